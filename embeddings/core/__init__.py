@@ -1,0 +1,1 @@
+"""The numerical library. It knows nothing of Django, Celery or Plotly."""

@@ -1,0 +1,58 @@
+"""The stored form of corpora and vectors: a folder of arrays under a versioned manifest."""
+
+import json
+import mmap
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from embeddings.core.errors import InputError
+
+MANIFEST = "manifest.json"
+
+
+def write_json(path: Path, value: Any) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        json.dump(value, file, ensure_ascii=False)
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def write_manifest(folder: Path, kind: str, version: int, **fields: Any) -> None:
+    write_json(folder / MANIFEST, {"format": kind, "version": version, **fields})
+
+
+def read_manifest(folder: Path, kind: str, version: int) -> dict[str, Any]:
+    manifest: dict[str, Any] = read_json(folder / MANIFEST)
+    if manifest["format"] != kind:
+        raise InputError(f"This folder holds {manifest['format']}, not {kind}.")
+    if manifest["version"] > version:
+        raise InputError(
+            f"A newer Firth stored this (format version {manifest['version']}); "
+            "upgrade Firth to open it."
+        )
+    return manifest
+
+
+def map_npy(path: Path) -> np.ndarray:
+    """Read-only and shared between processes, as a plain array."""
+    return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+
+
+def map_raw(path: Path, dtype: str) -> np.ndarray:
+    """A headerless array, for those written as a stream of unknown length."""
+    if path.stat().st_size == 0:
+        return np.empty(0, dtype)
+    return np.asarray(np.memmap(path, dtype, mode="r"))
+
+
+def release_pages(array: np.ndarray) -> None:
+    """Let go of a mapped array's pages, so that a pass over it does not grow the process."""
+    owner: Any = array
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    if isinstance(owner, mmap.mmap):
+        owner.madvise(mmap.MADV_DONTNEED)

@@ -1,0 +1,105 @@
+"""Parameters are declared once. Forms, flags and stored jobs all derive from the declaration."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from embeddings.core.errors import InputError
+
+
+def param(
+    default: Any,
+    label: str,
+    help: str,
+    *,
+    advanced: bool = False,
+    choices: Mapping[str, str] | None = None,
+    only_when: Mapping[str, list[str]] | None = None,
+    **bounds: Any,
+) -> Any:
+    """Declare a parameter.
+
+    `choices` gives each value of a Literal its label. `only_when` names the values of other
+    parameters under which this one has any effect.
+    """
+    extra: dict[str, Any] = {
+        "advanced": advanced,
+        "labels": dict(choices or {}),
+        "only_when": dict(only_when or {}),
+    }
+    return Field(default, title=label, description=help, json_schema_extra=extra, **bounds)
+
+
+@dataclass(frozen=True)
+class Spec:
+    """One parameter, as a form or a command line needs to know it."""
+
+    name: str
+    type: str
+    default: Any
+    label: str
+    help: str
+    advanced: bool
+    choices: dict[str, str]
+    only_when: dict[str, list[str]]
+    minimum: float | None
+    maximum: float | None
+
+    def applies_to(self, values: Mapping[str, Any]) -> bool:
+        return all(
+            values[other] in allowed for other, allowed in self.only_when.items() if other in values
+        )
+
+
+class InvalidParams(InputError):
+    """One message for each parameter at fault."""
+
+    def __init__(self, by_field: dict[str, str]) -> None:
+        self.by_field = by_field
+        field, message = next(iter(by_field.items()))
+        super().__init__(message, field or None)
+
+
+class Params(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, str_strip_whitespace=True
+    )
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(dict(values))
+        except ValidationError as error:
+            by_field = {}
+            for problem in error.errors():
+                name = str(problem["loc"][0]) if problem["loc"] else ""
+                by_field[name] = cls._explain(name, problem["msg"])
+            raise InvalidParams(by_field) from None
+
+    @classmethod
+    def _explain(cls, name: str, message: str) -> str:
+        if message.startswith("Value error, "):
+            return message.removeprefix("Value error, ")
+        if name not in cls.model_fields:
+            return f"There is no parameter {name} here; choose from {', '.join(cls.model_fields)}."
+        return f"{cls.model_fields[name].title} {message.partition(' ')[2]}."
+
+    @classmethod
+    def specs(cls) -> list[Spec]:
+        return [
+            Spec(
+                name=name,
+                type=schema["type"],
+                default=schema["default"],
+                label=schema["title"],
+                help=schema["description"],
+                advanced=schema["advanced"],
+                choices={v: schema["labels"].get(v, v) for v in schema.get("enum", ())},
+                only_when=schema["only_when"],
+                minimum=schema.get("minimum", schema.get("exclusiveMinimum")),
+                maximum=schema.get("maximum"),
+            )
+            for name, schema in cls.model_json_schema()["properties"].items()
+        ]

@@ -1,0 +1,66 @@
+"""What long work is given besides its input: a way to report, threads, and a cache."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from embeddings.core import machine
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+
+@dataclass
+class Run:
+    """`listener` hears every report, and stops the work by raising `Stopped`."""
+
+    listener: Callable[["Run"], None] = lambda run: None
+    threads: int = field(default_factory=machine.cores)
+    # Folder for results that later runs on the same corpus can use again.
+    cache: Path | None = None
+    # Folder for large temporary files. None is the system's.
+    scratch: Path | None = None
+
+    stage: str = ""
+    fraction: float = 0.0
+    words_per_second: float | None = None
+    seconds_left: float | None = None
+    # (epochs done, mean loss since the point before)
+    curve: list[tuple[float, float]] = field(default_factory=list)
+    epoch_losses: list[float] = field(default_factory=list)
+    # Findings for the summary, such as the number of non-zero cells.
+    facts: dict[str, int | float | str | bool] = field(default_factory=dict)
+    _stage_began: float = field(default_factory=time.perf_counter)
+
+    def begin(self, stage: str) -> None:
+        self.stage, self._stage_began = stage, time.perf_counter()
+        self.report(0.0)
+
+    def report(self, fraction: float, words: int | None = None) -> None:
+        """`fraction` of this stage is done, and `words` have been read in it."""
+        elapsed = time.perf_counter() - self._stage_began
+        self.fraction = min(fraction, 1.0)
+        self.words_per_second = words / elapsed if words and elapsed else None
+        self.seconds_left = elapsed * (1 / self.fraction - 1) if fraction > 0 else None
+        self.listener(self)
+
+    def in_order(self, work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
+        """Map `work` over `tasks` on threads, only a few tasks ahead of the reader."""
+        if self.threads == 1:
+            yield from map(work, tasks)
+            return
+        pool = ThreadPoolExecutor(self.threads)
+        pending: deque[Future[Outcome]] = deque()
+        try:
+            for task in tasks:
+                pending.append(pool.submit(work, task))
+                if len(pending) > 2 * self.threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)

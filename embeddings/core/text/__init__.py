@@ -1,0 +1,1 @@
+"""From files to an encoded corpus."""

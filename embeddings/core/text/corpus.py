@@ -1,0 +1,89 @@
+"""The encoded corpus: every token as an id, with nothing pruned.
+
+Ids run from the commonest word to the rarest, ties in order of first appearance, so the
+vocabulary for any minimum count is the ids below some number.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from embeddings.core import folders
+from embeddings.core.text.options import TextOptions
+from embeddings.core.text.tokenizers import Normalizer
+
+FORMAT = "firth-corpus"
+VERSION = 1
+
+
+@dataclass
+class FileReport:
+    """What became of one file."""
+
+    name: str
+    encoding: str = ""
+    unit: str = ""
+    documents: int = 0
+    tokens: int = 0
+    notes: list[str] = field(default_factory=list)
+    error: str = ""
+
+
+class Corpus:
+    """Opens a stored corpus. Each part is mapped when it is first needed."""
+
+    def __init__(self, folder: Path) -> None:
+        manifest = folders.read_manifest(folder, FORMAT, VERSION)
+        self.folder = folder
+        self.options = TextOptions.parse(manifest["options"])
+        self.normalizer = Normalizer.for_options(self.options)
+        self.tokens: int = manifest["tokens"]
+        self.documents: int = manifest["documents"]
+        self.checksum: str = manifest["checksum"]
+        # In reading order, so that their document counts tell each document's file.
+        self.files = [FileReport(**report) for report in manifest["files"]]
+
+    @cached_property
+    def ids(self) -> np.ndarray:
+        return folders.map_raw(self.folder / "ids.i32", "<i4")
+
+    @cached_property
+    def boundaries(self) -> np.ndarray:
+        """Document `d` is `ids[boundaries[d] : boundaries[d + 1]]`."""
+        return folders.map_npy(self.folder / "boundaries.npy")
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return folders.map_npy(self.folder / "counts.npy")
+
+    @cached_property
+    def words(self) -> list[str]:
+        words: list[str] = folders.read_json(self.folder / "words.json")
+        return words
+
+    @cached_property
+    def anchors(self) -> np.ndarray:
+        """Rows of (token position, byte offset in the decoded text), a few KB apart at most."""
+        return folders.map_npy(self.folder / "anchors.npy")
+
+    def vocabulary_size(self, min_count: int) -> int:
+        return int(np.count_nonzero(self.counts >= min_count))
+
+    def passage(self, position: int) -> str:
+        """The stretch of the original text that holds the token at `position`."""
+        anchor = int(np.searchsorted(self.anchors[:, 0], position, side="right")) - 1
+        start, stop = self.anchors[anchor : anchor + 2, 1]
+        with (self.folder / "text.txt").open("rb") as text:
+            text.seek(start)
+            return text.read(stop - start).decode()
+
+    def token_lines(self, block: int = 100_000) -> Iterator[str]:
+        """The tokens as text, one document a line, in strings of bounded size."""
+        words = np.array(self.words, dtype=object)
+        for start, stop in zip(self.boundaries[:-1], self.boundaries[1:], strict=True):
+            for at in range(start, stop, block):
+                end = min(at + block, stop)
+                yield " ".join(words[self.ids[at:end]]) + ("\n" if end == stop else " ")

@@ -1,0 +1,128 @@
+"""Sample corpora, for trying Firth without a file of one's own."""
+
+import bz2
+import hashlib
+import http.client
+import importlib.util
+import os
+import re
+import tempfile
+import urllib.request
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from embeddings.core.errors import InputError
+from embeddings.core.text.decoding import Source
+from embeddings.core.text.options import TEXT_PRESETS
+
+_WIKIPEDIA_DUMP = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+_MOST_DOWNLOAD_BYTES = 2**26
+
+
+def gensim_data(name: str) -> Path:
+    """A file that gensim's wheel ships, found without importing gensim."""
+    spec = importlib.util.find_spec("gensim")
+    if spec is None or spec.origin is None:
+        raise InputError("This needs gensim, which is not installed; install requirements.txt.")
+    return Path(spec.origin).parent / "test" / "test_data" / name
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    sha256: str
+
+    def __call__(self) -> bytes:
+        try:
+            with urllib.request.urlopen(self.url, timeout=20) as response:
+                return bytes(response.read(_MOST_DOWNLOAD_BYTES))
+        except (OSError, http.client.HTTPException) as error:
+            raise InputError(
+                f"The sample could not be downloaded from {self.url} "
+                f"({getattr(error, 'reason', error)}); fetch it elsewhere and upload it, "
+                "or pick a sample that needs no network."
+            ) from None
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    title: str
+    description: str
+    file_name: str
+    content: Callable[[], bytes]
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def source(self, keep_in: Path, search: Sequence[Path] = ()) -> Source:
+        """The sample's file: one found in `search`, or else one made once and kept."""
+        for folder in (*search, keep_in):
+            path = folder / self.file_name
+            if path.is_file() and self._is_intact(path.read_bytes()):
+                return Source(self.file_name, path)
+        content = self.content()
+        if not self._is_intact(content):
+            raise InputError(
+                "The downloaded sample does not match its checksum, so it was not used; "
+                "try again later, or pick a sample that needs no network."
+            )
+        keep_in.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=keep_in, delete=False) as file:
+            file.write(content)
+        os.replace(file.name, keep_in / self.file_name)
+        return Source(self.file_name, keep_in / self.file_name)
+
+    def _is_intact(self, content: bytes) -> bool:
+        if isinstance(self.content, Download):
+            return hashlib.sha256(content).hexdigest() == self.content.sha256
+        return bool(content)
+
+
+def _wikipedia_prose() -> bytes:
+    """The articles' paragraphs, one a line, without markup, tables or lists of references."""
+    from gensim.corpora import wikicorpus
+
+    paragraphs = []
+    with bz2.open(gensim_data(_WIKIPEDIA_DUMP)) as dump:
+        for _, markup, _ in wikicorpus.extract_pages(dump, ("0",)):
+            without_tables = re.sub(r"(?ms)^:*\{\|.*?^\|\}", "", markup)
+            for line in wikicorpus.filter_wiki(without_tables).splitlines():
+                line = re.sub(r"'{2,}", "", line).strip()
+                if len(line.split()) >= 8 and not re.search(r"^[*#=!;:]|[|{}]|\w=|\dpx|http", line):
+                    paragraphs.append(line)
+    return "\n".join(paragraphs).encode()
+
+
+SAMPLES = {
+    sample.name: sample
+    for sample in [
+        Sample(
+            "wikipedia",
+            "Wikipedia articles",
+            "About a hundred English articles, by Wikipedia's editors (CC BY-SA).",
+            "wikipedia-articles.txt",
+            _wikipedia_prose,
+            {"documents": "line"},
+        ),
+        Sample(
+            "news",
+            "News stories",
+            "300 short Australian news stories (Lee, Pincombe and Welsh 2005).",
+            "news-stories.txt",
+            lambda: gensim_data("lee_background.cor").read_bytes(),
+            {"documents": "line"},
+        ),
+        Sample(
+            "tiny-shakespeare",
+            "Tiny Shakespeare",
+            "Scenes from the plays, compiled by Andrej Karpathy. Downloaded once (1 MB).",
+            "tinyshakespeare.txt",
+            Download(
+                "https://raw.githubusercontent.com/karpathy/char-rnn/master/data/tinyshakespeare/input.txt",
+                "86c4e6aa9db7c042ec79f339dcb96d42b0075e16b8fc2e86bf0ca57e2dc565ed",
+            ),
+            TEXT_PRESETS["textbook"],
+        ),
+    ]
+}

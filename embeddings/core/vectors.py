@@ -1,0 +1,126 @@
+"""What every method returns."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from embeddings.core import folders
+from embeddings.core.errors import InputError
+from embeddings.core.text.tokenizers import Normalizer
+
+FORMAT = "firth-vectors"
+VERSION = 1
+
+Rows: TypeAlias = np.ndarray | sparse.csr_array
+
+_ARRAY_PARTS = ("counts", "context", "biases", "singular_values", "keep", "noise")
+_SPARSE_ARRAYS = ("data", "indices", "indptr")
+
+
+def check_parts(parts: Collection[str], needs: Iterable[str]) -> None:
+    for need in needs:
+        if need == "dense" and need not in parts:
+            raise InputError(
+                "These vectors are sparse rows with a column for every word, which this cannot "
+                "hold; use .npz, or train a method with a dimension, such as ppmi-svd."
+            )
+        if need not in parts:
+            raise InputError(
+                f"This needs the {need.replace('_', ' ')} that some methods keep and these "
+                "vectors lack; train with such a method."
+            )
+
+
+@dataclass(eq=False)
+class Vectors:
+    """A row for each word, commonest first. Every other part is optional."""
+
+    words: list[str]
+    rows: Rows
+    counts: np.ndarray | None = None
+    normalizer: Normalizer | None = None
+    context: np.ndarray | None = None
+    # Two columns: each word's bias as a centre and as a context.
+    biases: np.ndarray | None = None
+    singular_values: np.ndarray | None = None
+    # The chance that subsampling kept each word, and that a negative draw picked it.
+    keep: np.ndarray | None = None
+    noise: np.ndarray | None = None
+
+    @property
+    def dim(self) -> int:
+        return int(self.rows.shape[1])
+
+    @property
+    def parts(self) -> list[str]:
+        """What an analysis or an export can name among its needs."""
+        optional = (*_ARRAY_PARTS, "normalizer")
+        present = [name for name in optional if getattr(self, name) is not None]
+        return [*present, "dense"] if isinstance(self.rows, np.ndarray) else present
+
+    def require(self, needs: Iterable[str]) -> None:
+        check_parts(self.parts, needs)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.words)}
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        if isinstance(self.rows, np.ndarray):
+            squares = np.einsum("ij,ij->i", self.rows, self.rows)
+        else:
+            squares = self.rows.power(2).sum(axis=1)
+        return np.sqrt(squares, dtype=np.float32)
+
+    def row(self, index: int) -> np.ndarray:
+        if isinstance(self.rows, np.ndarray):
+            return np.asarray(self.rows[index])
+        return np.asarray(self.rows[[index]].toarray()[0])
+
+    def cosines(self, vector: np.ndarray) -> np.ndarray:
+        """The cosine of `vector` with every row; 0 where either has no length."""
+        scale = self.lengths * np.float32(np.linalg.norm(vector))
+        dots = self.rows @ vector.astype(np.float32, copy=False)
+        return np.asarray(np.divide(dots, scale, out=np.zeros_like(scale), where=scale > 0))
+
+    def save(self, folder: Path) -> None:
+        arrays = {name: getattr(self, name) for name in (*_ARRAY_PARTS, "lengths")}
+        if isinstance(self.rows, np.ndarray):
+            arrays["rows"] = self.rows
+        else:
+            arrays |= {f"rows.{name}": getattr(self.rows, name) for name in _SPARSE_ARRAYS}
+        arrays = {name: array for name, array in arrays.items() if array is not None}
+        for name, array in arrays.items():
+            np.save(folder / f"{name}.npy", array)
+        folders.write_json(folder / "words.json", self.words)
+        folders.write_manifest(
+            folder,
+            FORMAT,
+            VERSION,
+            dim=self.dim,
+            arrays=list(arrays),
+            normalizer=asdict(self.normalizer) if self.normalizer else None,
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> "Vectors":
+        """The arrays are memory-mapped, so processes share them."""
+        manifest = folders.read_manifest(folder, FORMAT, VERSION)
+        arrays = {name: folders.map_npy(folder / f"{name}.npy") for name in manifest["arrays"]}
+        words = folders.read_json(folder / "words.json")
+        rows = arrays.get("rows")
+        if rows is None:
+            parts = tuple(arrays[f"rows.{name}"] for name in _SPARSE_ARRAYS)
+            rows = sparse.csr_array(parts, shape=(len(words), manifest["dim"]))
+        vectors = cls(words, rows)
+        for name in (*_ARRAY_PARTS, "lengths"):
+            setattr(vectors, name, arrays.get(name))
+        if manifest["normalizer"]:
+            vectors.normalizer = Normalizer(**manifest["normalizer"])
+        return vectors

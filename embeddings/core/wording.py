@@ -1,0 +1,21 @@
+"""Numbers as people say them, for messages and pages alike."""
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def size(byte_count: float) -> str:
+    if byte_count < 2**20:
+        return f"{max(1, round(byte_count / 2**10))} KB"
+    if byte_count < 2**30:
+        return f"{byte_count / 2**20:.0f} MB"
+    return f"{byte_count / 2**30:.1f} GB".replace(".0 ", " ")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return counted(max(1, round(seconds)), "second")
+    if seconds < 5400:
+        return counted(round(seconds / 60), "minute")
+    return f"{seconds / 3600:.1f} hours"
