@@ -1,0 +1,15 @@
+"""The registry of methods, in the order that the training form offers them."""
+
+from importlib import import_module
+
+from embeddings.core.methods.method import Method
+
+_MODULES = [
+    "skipgram",
+    "ppmi_svd",
+]
+
+METHODS: dict[str, Method] = {
+    method.name: method
+    for method in (import_module(f"{__name__}.{module}").METHOD for module in _MODULES)
+}

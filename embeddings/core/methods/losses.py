@@ -1,0 +1,57 @@
+"""Turns the sums that a training loop returns into progress, a loss curve and epoch losses."""
+
+import math
+
+from embeddings.core.errors import Diverged, InputError
+from embeddings.core.methods.mixins import NO_PAIRS
+from embeddings.core.run import Run
+
+_MOST_POINTS = 1500
+# A loss this many times an untrained model's will not come back.
+_HOPELESS = 10
+
+
+def points_per_epoch(epochs: int) -> int:
+    return max(1, min(50, _MOST_POINTS // epochs))
+
+
+class LossTally:
+    """`untrained` is the loss at the start, and `rate` the parameter to blame for divergence."""
+
+    def __init__(
+        self, run: Run, epochs: int, tokens: int, untrained: float, rate: tuple[str, float]
+    ) -> None:
+        self.run, self.epochs, self.tokens = run, epochs, tokens
+        self.ceiling, self.rate = _HOPELESS * untrained, rate
+        self.points = points_per_epoch(epochs)
+        self.epoch = self.last_point = 0
+        self.point_loss = self.epoch_loss = 0.0
+        self.point_count = self.epoch_count = 0
+        run.begin("Training")
+
+    def add(self, loss: float, count: int, fraction: float) -> None:
+        """`count` more terms summed to `loss`, and `fraction` of this epoch is now done."""
+        if not math.isfinite(loss):
+            raise Diverged(*self.rate)
+        self.point_loss += loss
+        self.point_count += count
+        self.epoch_loss += loss
+        self.epoch_count += count
+        done = self.epoch + fraction
+        point = int(fraction * self.points + 1e-9)
+        if point > self.last_point and self.point_count:
+            mean = self.point_loss / self.point_count
+            if mean > self.ceiling:
+                raise Diverged(*self.rate)
+            self.run.curve.append((done, mean))
+            self.last_point, self.point_loss, self.point_count = point, 0.0, 0
+        self.run.report(done / self.epochs, round(done * self.tokens))
+
+    def end_epoch(self) -> None:
+        # Subsampling can empty one epoch of a tiny text, so only a run without any pair fails.
+        if self.epoch_count:
+            self.run.epoch_losses.append(self.epoch_loss / self.epoch_count)
+        self.epoch += 1
+        self.last_point, self.epoch_loss, self.epoch_count = 0, 0.0, 0
+        if self.epoch == self.epochs and not self.run.epoch_losses:
+            raise InputError(NO_PAIRS)

@@ -1,0 +1,112 @@
+"""How a method declares itself. A declaration is light: it loads neither numba nor torch."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from embeddings.core import machine, wording
+from embeddings.core.errors import Diverged, InputError
+from embeddings.core.params import Params, param
+from embeddings.core.run import Run
+from embeddings.core.text.corpus import Corpus
+from embeddings.core.vectors import Vectors
+
+# The interpreter, numba and the word list, before any table is made.
+_PROCESS_BYTES = 300 * 2**20
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Rough needs of a run, from the rates in docs/performance.md."""
+
+    seconds: float
+    bytes: float
+
+    def __add__(self, other: "Estimate") -> "Estimate":
+        return Estimate(self.seconds + other.seconds, self.bytes + other.bytes)
+
+
+class MethodParams(Params):
+    min_count: int = param(5, "Minimum count", "Rarer words get no vector.", ge=1, le=10**9)
+    threads: int = param(
+        1, "Threads", "How many processor cores to use.", advanced=True, ge=1, le=256
+    )
+
+    @classmethod
+    def defaults_for(cls, corpus: Corpus) -> dict[str, Any]:
+        """The values that suit this corpus better than the declared defaults."""
+        min_count = 5 if corpus.tokens >= 50_000 else 2 if corpus.tokens >= 2_000 else 1
+        if corpus.vocabulary_size(min_count) < 2:
+            min_count = 1
+        return {"min_count": min_count, "threads": min(machine.cores(), 8)}
+
+    def check(self, corpus: Corpus) -> None:
+        """Raise InputError if these values cannot work on this corpus."""
+        if len(corpus.counts) < 2:
+            raise InputError("The corpus has only one distinct word; add more text.")
+        kept = corpus.vocabulary_size(self.min_count)
+        if kept < 2:
+            raise InputError(
+                f"{'Only one word' if kept else 'No word'} reaches the minimum count of "
+                f"{self.min_count:,} (the commonest occurs "
+                f"{wording.counted(corpus.counts[0], 'time')}); "
+                f"lower it to {corpus.counts[1]:,} or less, or add more text.",
+                "min_count",
+            )
+
+    def estimate(self, corpus: Corpus) -> Estimate:
+        """Each method adds its own needs to these."""
+        return Estimate(1.0, _PROCESS_BYTES + 100 * len(corpus.counts))
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    title: str
+    summary: str
+    params: type[MethodParams]
+    # "module:function" of `train(corpus, params, run) -> Vectors`.
+    trainer: str
+    # What the loss is a mean of, for the methods that have one.
+    loss: str = ""
+    presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    def defaults(self, corpus: Corpus, preset: str | None = None) -> dict[str, Any]:
+        if preset and preset not in self.presets:
+            raise InputError(f"{self.name} has no {preset} preset; leave the preset out.")
+        declared = {spec.name: spec.default for spec in self.params.specs()}
+        return {
+            **declared,
+            **self.params.defaults_for(corpus),
+            **self.presets.get(preset or "", {}),
+        }
+
+    def resolve(
+        self,
+        corpus: Corpus,
+        given: Mapping[str, Any],
+        preset: str | None = None,
+        memory_limit: int | None = None,
+    ) -> MethodParams:
+        """Every value for a run, or an InputError if the run cannot work."""
+        params = self.params.parse({**self.defaults(corpus, preset), **given})
+        params.check(corpus)
+        needed, limit = params.estimate(corpus).bytes, memory_limit or machine.memory_bytes()
+        if needed > limit:
+            raise InputError(
+                f"This run needs about {wording.size(needed)} of memory and may use "
+                f"{wording.size(limit)}; raise the minimum count, or lower the dimension or window."
+            )
+        return params
+
+    def train(self, corpus: Corpus, params: MethodParams, run: Run) -> Vectors:
+        run.threads = min(run.threads, params.threads)
+        vectors: Vectors = pkgutil.resolve_name(self.trainer)(corpus, params, run)
+        if not np.isfinite(vectors.lengths).all():
+            raise Diverged("rate", getattr(params, "rate", 1.0))
+        vectors.counts = np.array(corpus.counts[: len(vectors.words)])
+        vectors.normalizer = corpus.normalizer
+        return vectors

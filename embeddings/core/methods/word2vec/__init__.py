@@ -1,0 +1,1 @@
+"""What skip-gram, CBOW and fastText share."""
