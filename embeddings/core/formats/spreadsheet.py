@@ -1,0 +1,24 @@
+"""Tables as CSV that a spreadsheet opens as text and numbers, never as formulas."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS):
+        return "'" + value
+    return round(value, 6) if isinstance(value, float) else value
+
+
+def to_csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    if rows:
+        writer.writerow(map(_cell, rows[0]))
+    writer.writerows(map(_cell, row.values()) for row in rows)
+    # Without the mark, Excel reads UTF-8 as the local code page.
+    return text.getvalue().encode("utf-8-sig")
