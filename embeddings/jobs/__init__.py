@@ -1,0 +1,1 @@
+"""Background work: queueing it, claiming it, doing it, and recovering it."""

@@ -1,0 +1,86 @@
+"""One worker's hold on a job. Every write is conditional on still having that hold."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connection, transaction
+from django.db.models.functions import Now
+
+from embeddings.core.errors import Stopped
+from embeddings.core.run import Run
+from embeddings.models.job import Job, JobQuerySet
+
+_REPORT_EVERY_SECONDS = 0.2
+
+log = logging.getLogger(__name__)
+
+
+def scratch_name(job: Job) -> str:
+    return f"{job.id.hex}-{job.attempt}"
+
+
+class Attempt:
+    def __init__(self, job: Job, should_stop: Callable[[], bool] = lambda: False) -> None:
+        self.job, self.should_stop = job, should_stop
+        self._reported_at, self._reported_stage = 0.0, ""
+
+    @property
+    def row(self) -> JobQuerySet:
+        """Empty once the job is cancelled, deleted, or given to another worker."""
+        return Job.objects.filter(
+            id=self.job.id, attempt=self.job.attempt, status=Job.Status.RUNNING
+        )
+
+    def write(self, **fields: Any) -> None:
+        if not self.row.update(heartbeat=Now(), **fields):
+            raise Stopped
+
+    def report(self, run: Run) -> None:
+        if self.should_stop():
+            raise Stopped
+        now = time.monotonic()
+        if run.stage == self._reported_stage and now - self._reported_at < _REPORT_EVERY_SECONDS:
+            return
+        self._reported_at, self._reported_stage = now, run.stage
+        self.write(
+            stage=run.stage,
+            progress=run.fraction,
+            words_per_second=run.words_per_second,
+            seconds_left=run.seconds_left,
+            curve=run.curve,
+        )
+
+    @contextmanager
+    def finishing(self, run: Run) -> Iterator[None]:
+        """Mark the job done in the transaction that records its outcome, or do neither."""
+        with transaction.atomic():
+            self.write(status=Job.Status.DONE, finished=Now(), progress=1, curve=run.curve)
+            yield
+
+    @contextmanager
+    def heartbeat(self) -> Iterator[None]:
+        """Shows that the worker lives while a long step reports nothing."""
+        ended = threading.Event()
+
+        def beat() -> None:
+            while not ended.wait(settings.JOB_STALE_SECONDS / 6):
+                try:
+                    self.row.update(heartbeat=Now())
+                except DatabaseError as error:
+                    log.warning("No heartbeat for %s: %s", self.job, error)
+                finally:
+                    connection.close()
+
+        thread = threading.Thread(target=beat, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            thread.join()

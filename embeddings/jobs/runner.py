@@ -1,0 +1,58 @@
+"""Works through a lane, and sees that each job it claims ends or goes back to the queue."""
+
+import errno
+import logging
+from collections.abc import Callable
+
+from django.db import InterfaceError, OperationalError
+
+from embeddings import storage
+from embeddings.core.errors import InputError, Stopped
+from embeddings.core.run import Run
+from embeddings.jobs import doorbell
+from embeddings.jobs.attempt import Attempt, scratch_name
+from embeddings.jobs.claim import claim
+from embeddings.jobs.kinds import KINDS
+from embeddings.models import Job
+
+log = logging.getLogger(__name__)
+
+
+def work(lane: str, should_stop: Callable[[], bool] = lambda: False) -> None:
+    while not should_stop() and (job := claim(lane)):
+        perform(Attempt(job, should_stop))
+        for waiting in set(job.dependents.values_list("lane", flat=True)):
+            doorbell.ring(waiting)
+
+
+def perform(attempt: Attempt) -> None:
+    job = attempt.job
+    log.info("Starting %s, attempt %d", job, job.attempt)
+    try:
+        with attempt.heartbeat(), storage.scratch(scratch_name(job)) as scratch:
+            (scratch / "out").mkdir()
+            KINDS[job.kind](attempt, Run(attempt.report, scratch=scratch), scratch / "out")
+    except Stopped:
+        # If the row is still ours, the worker is shutting down and another will take the job.
+        attempt.row.update(status=Job.Status.QUEUED)
+    except (InterfaceError, OperationalError):
+        # The database is away. The sweeper queues the job again once it is back.
+        raise
+    except Exception as error:
+        if attempt.row.end(Job.Status.FAILED, _explain(error)) and not isinstance(
+            error, InputError
+        ):
+            log.exception("%s failed", job)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The worker ran out of memory; raise the minimum count or lower the dimension."
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The server's disk is full; delete what you no longer need, then try again."
+    return (
+        f"Firth hit a fault of its own ({type(error).__name__}); try again, and if it fails "
+        "again ask the administrator to look in the worker's log."
+    )

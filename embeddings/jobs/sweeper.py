@@ -1,0 +1,31 @@
+"""Recovers jobs whose worker or message was lost. It runs outside the workers' pools."""
+
+import logging
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import F
+from django.db.models.functions import Now
+
+from embeddings.jobs import claim, doorbell
+from embeddings.models import Job
+
+MOST_LOST_ATTEMPTS = 3
+
+log = logging.getLogger(__name__)
+
+
+def sweep() -> None:
+    silent_since = Now() - timedelta(seconds=settings.JOB_STALE_SECONDS)
+    stale = Job.objects.filter(status=Job.Status.RUNNING, heartbeat__lt=silent_since)
+    if stale.exists():
+        stale.filter(lost__gte=MOST_LOST_ATTEMPTS - 1).end(
+            Job.Status.FAILED,
+            f"The worker died {MOST_LOST_ATTEMPTS} times on this job, most likely for lack of "
+            "memory; raise the minimum count, or lower the dimension or window.",
+        )
+        requeued = stale.update(status=Job.Status.QUEUED, lost=F("lost") + 1)
+        log.warning("Queued %d jobs again after their workers fell silent", requeued)
+    for lane in Job.Lane.values:
+        if claim.ready(lane).exists():
+            doorbell.ring(lane)

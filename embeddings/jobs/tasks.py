@@ -1,0 +1,22 @@
+"""The one Celery task."""
+
+import mmap
+from typing import Any
+
+from celery.signals import worker_shutting_down
+
+from embeddings.jobs import doorbell, runner
+
+# One byte that the worker shares with the children it forks. It has no lock that a killed child
+# could leave held.
+_shutting_down = mmap.mmap(-1, 1)
+
+
+@worker_shutting_down.connect
+def _ask_jobs_to_stop(**_: Any) -> None:
+    _shutting_down[0] = 1
+
+
+@doorbell.app.task(name=doorbell.TASK)
+def work(lane: str) -> None:
+    runner.work(lane, should_stop=lambda: bool(_shutting_down[0]))

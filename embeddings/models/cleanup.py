@@ -1,0 +1,48 @@
+"""What else goes when a row is deleted, by whatever route: its files, results and open jobs."""
+
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models.signals import post_delete, pre_delete
+from django.dispatch import receiver
+
+from embeddings import storage
+from embeddings.models.corpus import Corpus, Upload
+from embeddings.models.job import Job
+from embeddings.models.result import Result
+from embeddings.models.vector_set import VectorSet
+
+
+@receiver(post_delete, sender=Upload)
+@receiver(post_delete, sender=Corpus)
+@receiver(post_delete, sender=VectorSet)
+def _remove_files(instance: Upload | Corpus | VectorSet, **_: Any) -> None:
+    if instance.folder:
+        transaction.on_commit(partial(storage.remove, instance.folder))
+
+
+@receiver(pre_delete, sender=Corpus)
+def _end_corpus_jobs(instance: Corpus, **_: Any) -> None:
+    jobs = Job.objects.filter(corpus=instance)
+    jobs.filter(kind=Job.Kind.READ).delete()
+    jobs.end(Job.Status.FAILED, "The corpus was deleted before training was done.")
+
+
+@receiver(post_delete, sender=Corpus)
+def _remove_upload_and_cache(instance: Corpus, **_: Any) -> None:
+    Upload.objects.filter(id=instance.upload_id, corpora=None).delete()
+    if instance.folder:
+        transaction.on_commit(partial(storage.remove, storage.cache_key(instance.folder)))
+
+
+@receiver(pre_delete, sender=VectorSet)
+def _remove_results(instance: VectorSet, **_: Any) -> None:
+    Job.objects.filter(result__vector_sets=instance).delete()
+    Result.objects.filter(vector_sets=instance).delete()
+
+
+@receiver(post_delete, sender=VectorSet)
+def _remove_training_job(instance: VectorSet, **_: Any) -> None:
+    if instance.job_id:
+        Job.objects.filter(id=instance.job_id).delete()

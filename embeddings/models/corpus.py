@@ -1,0 +1,59 @@
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from embeddings import storage
+from embeddings.core.errors import InputError
+from embeddings.core.text import corpus as encoded
+from embeddings.core.text.decoding import Source
+from embeddings.core.text.samples import SAMPLES
+from embeddings.models.owned import NAME_LENGTH, Owned
+
+if TYPE_CHECKING:
+    from embeddings.models.job import Job
+
+
+class Upload(Owned):
+    """Original files, or the name of a sample."""
+
+    folder = models.CharField(max_length=80, blank=True)
+    # File `n` is stored under the name `n`: the names people give never become paths.
+    names = models.JSONField(default=list)
+    size = models.BigIntegerField(default=0)
+    sample = models.CharField(max_length=40, blank=True)
+
+    def sources(self) -> list[Source]:
+        if self.sample:
+            return [SAMPLES[self.sample].source(storage.path("samples"), settings.DATASETS_DIRS)]
+        folder = storage.path(self.folder)
+        return [Source(name, folder / str(number)) for number, name in enumerate(self.names)]
+
+
+class Corpus(Owned):
+    """An upload read with some text options. `folder` is blank until the reading is done."""
+
+    name = models.CharField(max_length=NAME_LENGTH)
+    upload = models.ForeignKey(Upload, on_delete=models.CASCADE, related_name="corpora")
+    options = models.JSONField()
+    folder = models.CharField(max_length=80, blank=True)
+    tokens = models.BigIntegerField(default=0)
+    vocabulary = models.IntegerField(default=0)
+    documents = models.BigIntegerField(default=0)
+    summary = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("corpus", args=[self.id])
+
+    @property
+    def reading(self) -> "Job | None":
+        return self.jobs.filter(kind="read").first()
+
+    def open(self) -> encoded.Corpus:
+        if not self.folder:
+            raise InputError("The corpus has not been read; its page says why.")
+        return encoded.Corpus(storage.path(self.folder))
