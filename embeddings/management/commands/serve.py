@@ -1,0 +1,106 @@
+import http.client
+import os
+import socket
+from typing import Any
+
+import psutil
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
+
+from embeddings.core import machine
+from embeddings.management.supervisor import Service, supervise, worker_services
+
+_EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+class Command(BaseCommand):
+    help = "Migrate, then run the web server and Celery workers until stopped."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in.")
+        parser.add_argument("--port", type=int, default=8000, help="0 picks a free one.")
+        parser.add_argument(
+            "--no-worker", action="store_true", help="Leave the jobs to `firth worker`."
+        )
+
+    def handle(self, *args: Any, host: str, port: int, no_worker: bool, **options: Any) -> None:
+        with _listen(host, port) as listener:
+            try:
+                call_command("migrate", verbosity=0, interactive=False)
+            except OperationalError as error:
+                reason = str(error).splitlines()[0]
+                raise CommandError(
+                    f"The database is out of reach ({reason}); check DATABASE_URL."
+                ) from None
+            names = [*settings.ALLOWED_HOSTS, *map(_in_url, _names_of(host))]
+            os.environ["FIRTH_ALLOWED_HOSTS"] = ",".join(names)
+            self.address = (_EVERY_INTERFACE.get(host, host), listener.getsockname()[1])
+            self.announced = False
+            workers = [] if no_worker else worker_services()
+            supervise([_web_service(listener), *workers], self.announce_when_ready)
+        self.stdout.write("Firth has stopped.")
+
+    def announce_when_ready(self) -> None:
+        if self.announced:
+            return
+        probe = http.client.HTTPConnection(*self.address, timeout=1)
+        try:
+            probe.request("GET", "/healthz")
+            probe.getresponse()
+        except (OSError, http.client.HTTPException):
+            return
+        finally:
+            probe.close()
+        self.announced = True
+        host, port = self.address
+        self.stdout.write(f"Firth is at http://{_in_url(host)}:{port}/")
+        self.stdout.write(f"Its data is in {settings.DATA_DIR}. Press Ctrl-C to stop.")
+        self.stdout.flush()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Bound here, so that a taken port is one clear sentence and a restart refuses nobody."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, OverflowError) as error:
+        reason = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise CommandError(
+            f"Cannot listen on {host} port {port} ({reason}); choose another --port or --host."
+        ) from None
+
+
+def _names_of(host: str) -> list[str]:
+    """The names under which people will reach a server bound to `host`."""
+    if host not in _EVERY_INTERFACE:
+        return [host]
+    addresses = [
+        address.address.partition("%")[0]
+        for interface in psutil.net_if_addrs().values()
+        for address in interface
+        if address.family in (socket.AF_INET, socket.AF_INET6)
+    ]
+    return [host, socket.gethostname(), f"{socket.gethostname()}.local", *addresses]
+
+
+def _in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+def _web_service(listener: socket.socket) -> Service:
+    return Service(
+        "web server",
+        [
+            *("gunicorn", "project.wsgi", f"--bind=fd://{listener.fileno()}"),
+            # Threads, because a sync worker is killed when an upload takes over 30 seconds.
+            *(
+                "--worker-class=gthread",
+                "--threads=8",
+                f"--workers={min(max(machine.cores(), 2), 4)}",
+            ),
+            *("--graceful-timeout=3", "--log-level=warning", "--no-control-socket"),
+        ],
+        keeps_files=(listener.fileno(),),
+    )

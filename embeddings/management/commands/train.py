@@ -1,0 +1,74 @@
+import json
+import os
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from embeddings.core.errors import InputError
+from embeddings.core.formats import EXPORTS, export_for
+from embeddings.core.methods import METHODS
+from embeddings.core.params import Spec
+from embeddings.management.offline import OfflineCommand, add_flags, flag, given, progress_bar
+
+
+def _every_parameter() -> list[Spec]:
+    """Each name once, with every method's choices and the methods that have it."""
+    by_name: dict[str, dict[str, Spec]] = {}
+    for method in METHODS.values():
+        for spec in method.params.specs():
+            by_name.setdefault(spec.name, {})[method.name] = spec
+    merged = []
+    for specs in by_name.values():
+        first = next(iter(specs.values()))
+        users = "" if len(specs) == len(METHODS) else f" For {', '.join(specs)}."
+        choices = {value: "" for spec in specs.values() for value in spec.choices}
+        merged.append(replace(first, help=first.help + users, choices=choices))
+    return merged
+
+
+class Command(OfflineCommand):
+    help = "Train vectors on some files, and print a summary as one line of JSON."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--method", required=True, choices=list(METHODS))
+        endings = ", ".join(f".{export.extension} ({export.title})" for export in EXPORTS.values())
+        parser.add_argument("--out", required=True, type=Path, help=f"Ends in {endings}.")
+        self.add_text_arguments(parser)
+        group = parser.add_argument_group("parameters (their defaults suit the corpus's size)")
+        add_flags(group, _every_parameter())
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        method, out = METHODS[options["method"]], options["out"]
+        chosen = given(options, _every_parameter())
+        # Whatever can be refused is refused before the long part.
+        export = export_for(out)
+        if out.is_dir() or not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
+            raise InputError(
+                f"{out} cannot be written; name a file in a folder that you may write to."
+            )
+        if out.exists() and any(path.exists() and out.samefile(path) for path in options["files"]):
+            raise InputError(f"{out} is one of the files to read; give the vectors another name.")
+        for name in chosen.keys() - method.params.model_fields.keys():
+            raise InputError(f"{method.name} has no parameter {flag(name)}; leave it out.")
+        method.params.parse(chosen)
+
+        began = time.perf_counter()
+        with self.corpus(options) as corpus:
+            read = time.perf_counter()
+            params = method.resolve(corpus, chosen, options["preset"])
+            with progress_bar() as run:
+                vectors = method.train(corpus, params, run)
+            trained = time.perf_counter()
+            export.save(vectors, out)
+        summary = {
+            "tokens": corpus.tokens,
+            "vocabulary": len(vectors.words),
+            "seconds": {"read": round(read - began, 3), "train": round(trained - read, 3)},
+            "losses": run.epoch_losses,
+            **run.facts,
+            "params": params.model_dump(),
+        }
+        self.stdout.write(json.dumps(summary))

@@ -1,0 +1,1 @@
+"""Function views. Each URL serves its page, or a named fragment of it to htmx."""

@@ -1,0 +1,49 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import retarget
+
+from embeddings import access
+from embeddings.core.methods import METHODS
+from embeddings.models import Job, VectorSet
+from embeddings.pages import charts
+from embeddings.views.responses import htmx, page_or_fragment
+
+
+def _render(request: HttpRequest, job: Job) -> HttpResponse:
+    method = METHODS.get(job.method)
+    context: dict[str, Any] = {
+        "job": job,
+        "method": method,
+        "vector_set": VectorSet.objects.filter(job=job).first(),
+    }
+    if method and method.loss and job.curve:
+        context["loss"] = charts.loss_curve(job.curve, job.params["epochs"], method.loss)
+    if htmx(request).target == "progress" and not job.is_active:
+        # The poll ends here, and the buttons around it change too.
+        return retarget(render(request, "jobs/job.html#job", context), "#job")
+    return page_or_fragment(request, "jobs/job.html", context, "job", "progress")
+
+
+@require_safe
+def show(request: HttpRequest, id: UUID) -> HttpResponse:
+    return _render(request, access.owned(request, Job, id))
+
+
+@require_POST
+def cancel(request: HttpRequest, id: UUID) -> HttpResponse:
+    job = access.owned(request, Job, id)
+    Job.objects.filter(id=job.id).end(Job.Status.CANCELLED)
+    job.refresh_from_db()
+    return _render(request, job) if htmx(request) else redirect(job)
+
+
+@require_POST
+def dismiss(request: HttpRequest, id: UUID) -> HttpResponse:
+    job = access.owned(request, Job, id)
+    if job.kind == Job.Kind.TRAIN and job.status in (Job.Status.FAILED, Job.Status.CANCELLED):
+        job.delete()
+    return HttpResponse() if htmx(request) else redirect("home")

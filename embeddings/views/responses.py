@@ -1,0 +1,35 @@
+"""Answers that several views give."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django_htmx.middleware import HtmxDetails
+
+# The one error status whose body htmx is set up to swap in.
+INVALID = 422
+
+
+def htmx(request: HttpRequest) -> HtmxDetails:
+    return HtmxDetails(request)
+
+
+def page_or_fragment(
+    request: HttpRequest,
+    template: str,
+    context: dict[str, Any],
+    *fragments: str,
+    status: int = 200,
+) -> HttpResponse:
+    """The partial named like htmx's target element if it is among `fragments`, or the page."""
+    target = htmx(request).target
+    if target in fragments:
+        template, context = f"{template}#{target}", {**context, "fragment": target}
+    return render(request, template, context, status=status)
+
+
+def attachment(name: str, extension: str) -> dict[str, str]:
+    stem = slugify(name, allow_unicode=True)[:80] or "firth"
+    return {"Content-Disposition": content_disposition_header(True, f"{stem}.{extension}") or ""}

@@ -1,0 +1,22 @@
+"""The `firth` command."""
+
+import os
+import sys
+
+from django.conf import settings
+from django.core.management import execute_from_command_line
+
+# These work on files alone, so they start quickly and leave no data folder behind.
+_WITHOUT_PORTAL = {"tokens", "train"}
+
+
+def main() -> None:
+    if sys.argv[1:2] and sys.argv[1] in _WITHOUT_PORTAL:
+        from django.core.management import load_command_class
+
+        settings.configure(USE_I18N=False)
+        load_command_class("embeddings", sys.argv[1]).run_from_argv(sys.argv)
+    else:
+        # Not setdefault: another project's settings in the environment must not win.
+        os.environ["DJANGO_SETTINGS_MODULE"] = "project.settings"
+        execute_from_command_line(sys.argv)

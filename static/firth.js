@@ -1,0 +1,92 @@
+// Small behaviours that htmx does not cover. Every page's state lives on the server.
+(() => {
+  const on = (name, handler) => document.addEventListener(name, handler);
+  const trouble = (message) => {
+    const box = document.getElementById("trouble");
+    box.textContent = message ?? "";
+    box.hidden = !message;
+  };
+
+  on("htmx:sendError", () => trouble("Firth cannot be reached. Nothing you sent before is lost."));
+  on("htmx:beforeSwap", ({ detail }) => detail.isError || trouble(null));
+  on("htmx:responseError", ({ detail: { xhr, elt } }) => {
+    const page = new DOMParser().parseFromString(xhr.responseText, "text/html");
+    trouble(page.querySelector("[data-reason]")?.textContent ?? `The server answered ${xhr.status}.`);
+    // htmx would go on polling for something that is gone.
+    if (xhr.status === 404) elt.dataset.gone = "";
+  });
+  on("htmx:beforeRequest", (event) => {
+    if ("gone" in event.detail.elt.dataset) event.preventDefault();
+  });
+
+  // A field that has no effect under the other fields' values is hidden.
+  const showRelevantFields = () => {
+    for (const input of document.querySelectorAll("[data-only-when]")) {
+      const field = input.closest(".field");
+      field.hidden = !field.querySelector(".error") && !Object.entries(JSON.parse(input.dataset.onlyWhen)).every(
+        ([name, allowed]) => !input.form.elements[name] || allowed.includes(input.form.elements[name].value),
+      );
+    }
+  };
+  on("htmx:load", showRelevantFields);
+  on("change", showRelevantFields);
+
+  const closeMenus = (spared) => {
+    for (const menu of document.querySelectorAll(".menu[open]")) {
+      if (menu.contains(spared)) continue;
+      if (menu.contains(document.activeElement)) menu.querySelector("summary").focus();
+      menu.open = false;
+    }
+  };
+  on("keydown", ({ key }) => key === "Escape" && closeMenus(null));
+  on("click", async ({ target }) => {
+    closeMenus(target);
+    if (!target.matches("[data-copy]")) return;
+    const input = target.parentElement.querySelector("input");
+    input.select();
+    // The clipboard API is missing on plain HTTP, as on a classroom's network.
+    if (navigator.clipboard) await navigator.clipboard.writeText(input.value);
+    else document.execCommand("copy");
+    target.textContent = "Copied";
+  });
+
+  const megabytes = (bytes) => `${(bytes / 2 ** 20).toLocaleString("en", { maximumFractionDigits: 1 })} MB`;
+  const total = (files) => [...files].reduce((sum, file) => sum + file.size, 0);
+
+  // Said before sending, since a browser shows no answer that comes while it is still uploading.
+  const checkUpload = (form) => {
+    const { files, text } = form.elements;
+    const { mostBytes, mostFiles, mostPasted } = form.dataset;
+    files.setCustomValidity(
+      files.files.length > mostFiles ? `Choose ${mostFiles} files at most, or join some of them.`
+      : total(files.files) > mostBytes ? `Choose ${megabytes(mostBytes)} at most, or compress the files.`
+      : "",
+    );
+    text.setCustomValidity(
+      new Blob([text.value]).size > 0.95 * mostPasted ? "This is too long to paste; save it as a file." : "",
+    );
+  };
+  on("change", ({ target }) => {
+    const form = target.closest("[data-upload]");
+    if (!form) return;
+    checkUpload(form);
+    const chosen = form.elements.files.files;
+    if (target.type !== "file" || !chosen.length) return;
+    const what = chosen.length === 1 ? chosen[0].name : `${chosen.length} files`;
+    const size = total(chosen) < 2 ** 20 ? `${Math.ceil(total(chosen) / 1024)} KB` : megabytes(total(chosen));
+    form.querySelector("[data-chosen]").textContent = `${what} · ${size}`;
+  });
+  // Not on "change", which comes as the button is pressed and would move it from under the pointer.
+  on("input", ({ target }) => target.closest("[data-upload]")?.querySelector(".notice.problem")?.remove());
+  for (const name of ["dragenter", "dragleave", "drop"]) {
+    on(name, ({ target }) => target.closest?.(".drop")?.classList.toggle("over", name === "dragenter"));
+  }
+  for (const name of ["htmx:xhr:progress", "htmx:afterRequest"]) {
+    on(name, ({ target, detail }) => {
+      if (!target.matches("[data-upload]")) return;
+      const bar = target.querySelector("progress");
+      bar.hidden = name === "htmx:afterRequest";
+      if (detail.total) bar.value = detail.loaded / detail.total;
+    });
+  }
+})();
