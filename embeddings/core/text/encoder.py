@@ -131,8 +131,9 @@ class _Writer:
             )
 
     def _write(self, piece: str, ends_document: bool) -> None:
-        self.text_bytes += self.text.write(piece.encode())
-        if packed := self.vocabulary.encode(piece):
+        utf8 = piece.encode()
+        self.text_bytes += self.text.write(utf8)
+        if packed := self.vocabulary.encode(utf8):
             self.tokens += self.ids.write(packed) // 4
             self.anchors.extend((self.tokens, self.text_bytes))
         else:

@@ -1,6 +1,7 @@
 """Tokenizers. Whitespace ends a token in all of them, which the encoder relies on."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -57,6 +58,11 @@ class Normalizer:
     @classmethod
     def for_options(cls, options: TextOptions) -> "Normalizer":
         return cls(options.tokenizer, options.lowercase)
+
+    @property
+    def separators(self) -> str:
+        """ASCII characters that end a token wherever they stand."""
+        return "" if self.tokenizer == "whitespace" else re.sub("['.,]", "", string.punctuation)
 
     def normalize(self, text: str) -> str:
         if not (text.isascii() and text.isprintable()):
