@@ -8,6 +8,9 @@ CORPUS_BYTES = 4 * 2**30
 # Longer runs of letters are data, not words. The reading report counts them.
 TOKEN_CHARACTERS = 100
 DIMENSIONS = 1_000
+# Every step of the full softmax scores every word.
+SOFTMAX_WORDS = 10_000
+SWEEP_RUNS = 12
 QUERY_CHARACTERS = 200
 PROJECTED_WORDS = 5_000
 # Slow analyses that the holders of one share link may start in a day.

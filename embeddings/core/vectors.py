@@ -11,6 +11,7 @@ from scipy import sparse
 
 from embeddings.core import folders
 from embeddings.core.errors import InputError
+from embeddings.core.subwords import Subwords
 from embeddings.core.text.tokenizers import Normalizer
 
 FORMAT = "firth-vectors"
@@ -51,6 +52,7 @@ class Vectors:
     # The chance that subsampling kept each word, and that a negative draw picked it.
     keep: np.ndarray | None = None
     noise: np.ndarray | None = None
+    subwords: Subwords | None = None
 
     @property
     def dim(self) -> int:
@@ -59,7 +61,7 @@ class Vectors:
     @property
     def parts(self) -> list[str]:
         """What an analysis or an export can name among its needs."""
-        optional = (*_ARRAY_PARTS, "normalizer")
+        optional = (*_ARRAY_PARTS, "normalizer", "subwords")
         present = [name for name in optional if getattr(self, name) is not None]
         return [*present, "dense"] if isinstance(self.rows, np.ndarray) else present
 
@@ -96,6 +98,10 @@ class Vectors:
         else:
             arrays |= {f"rows.{name}": getattr(self.rows, name) for name in _SPARSE_ARRAYS}
         arrays = {name: array for name, array in arrays.items() if array is not None}
+        ngrams = None
+        if table := self.subwords:
+            arrays |= {"subwords.keys": table.keys, "subwords.rows": table.rows}
+            ngrams = {"min_n": table.min_n, "max_n": table.max_n, "buckets": table.buckets}
         for name, array in arrays.items():
             np.save(folder / f"{name}.npy", array)
         folders.write_json(folder / "words.json", self.words)
@@ -105,6 +111,7 @@ class Vectors:
             VERSION,
             dim=self.dim,
             arrays=list(arrays),
+            subwords=ngrams,
             normalizer=asdict(self.normalizer) if self.normalizer else None,
         )
 
@@ -123,4 +130,6 @@ class Vectors:
             setattr(vectors, name, arrays.get(name))
         if manifest["normalizer"]:
             vectors.normalizer = Normalizer(**manifest["normalizer"])
+        if ngrams := manifest["subwords"]:
+            vectors.subwords = Subwords(arrays["subwords.keys"], arrays["subwords.rows"], **ngrams)
         return vectors

@@ -15,7 +15,8 @@ from embeddings.core.vectors import Vectors
 @dataclass(frozen=True)
 class Found:
     word: str
-    index: int
+    # None for a word that training never met, whose vector comes from its n-grams.
+    index: int | None
     vector: np.ndarray
 
     @property
@@ -33,9 +34,10 @@ def _spelling(vectors: Vectors, typed: str) -> str:
 def find(vectors: Vectors, typed: str) -> Found | None:
     word = typed if typed in vectors.index else _spelling(vectors, typed)
     index = vectors.index.get(word)
-    if index is None or not vectors.lengths[index]:
-        return None
-    return Found(word, index, vectors.row(index))
+    if index is not None:
+        return Found(word, index, vectors.row(index)) if vectors.lengths[index] else None
+    built = vectors.subwords.vector(word) if vectors.subwords and " " not in word else None
+    return Found(word, None, built) if built is not None and built.any() else None
 
 
 def explain_missing(vectors: Vectors, typed: str, most: int = 5) -> dict[str, Any]:
@@ -63,7 +65,9 @@ def completions(vectors: Vectors, typed: str, most: int = 8) -> list[str]:
 
 
 def describe(vectors: Vectors, found: Found) -> dict[str, Any]:
-    return _entry(vectors, found.index) | {"rank": found.index + 1}
+    if found.index is None:
+        return {"word": found.word, "count": None, "rank": None, "unseen": True}
+    return _entry(vectors, found.index) | {"rank": found.index + 1, "unseen": False}
 
 
 def best(
@@ -71,7 +75,7 @@ def best(
 ) -> list[dict[str, Any]]:
     """The `top` words by score. Words whose vector is all zeros have no direction to compare."""
     ranked = np.where(vectors.lengths > 0, -scores, np.inf)
-    ranked[[found.index for found in without]] = np.inf
+    ranked[[found.index for found in without if found.index is not None]] = np.inf
     cutoff = np.partition(ranked, min(top, len(ranked)) - 1)[min(top, len(ranked)) - 1]
     chosen = np.flatnonzero((ranked <= cutoff) & (ranked < np.inf))
     chosen = chosen[np.argsort(ranked[chosen], kind="stable")][:top]

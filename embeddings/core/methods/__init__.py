@@ -6,7 +6,13 @@ from embeddings.core.methods.method import Method
 
 _MODULES = [
     "skipgram",
+    "cbow",
+    "fasttext",
+    "glove",
     "ppmi_svd",
+    "lsa",
+    "ppmi",
+    "counts",
 ]
 
 METHODS: dict[str, Method] = {

@@ -1,7 +1,7 @@
 """How a method declares itself. A declaration is light: it loads neither numba nor torch."""
 
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,6 +43,27 @@ class MethodParams(Params):
             min_count = 1
         return {"min_count": min_count, "threads": min(machine.cores(), 8)}
 
+    @property
+    def repeatable(self) -> bool:
+        """Whether these values give the same bytes every time on one machine's processor."""
+        return True
+
+    def in_effect(self) -> dict[str, Any]:
+        """The values, with any choice left to Firth made, where it can be made in advance."""
+        return self.model_dump()
+
+    def check_in_effect(self, names: Collection[str]) -> None:
+        """Refuse a setting that was given on purpose but would be ignored."""
+        values = self.in_effect()
+        for spec in self.specs():
+            for other, allowed in spec.only_when.items():
+                if spec.name in names and values[other] not in allowed:
+                    raise InputError(
+                        f"The parameter {spec.name} has no effect while {other} is "
+                        f"{values[other]}; leave it out, or set {other} to {allowed[-1]}.",
+                        spec.name,
+                    )
+
     def check(self, corpus: Corpus) -> None:
         """Raise InputError if these values cannot work on this corpus."""
         if len(corpus.counts) < 2:
@@ -72,6 +93,8 @@ class Method:
     trainer: str
     # What the loss is a mean of, for the methods that have one.
     loss: str = ""
+    # Rows with a column for every word, which only some formats can hold.
+    sparse: bool = False
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def defaults(self, corpus: Corpus, preset: str | None = None) -> dict[str, Any]:
@@ -104,6 +127,7 @@ class Method:
 
     def train(self, corpus: Corpus, params: MethodParams, run: Run) -> Vectors:
         run.threads = min(run.threads, params.threads)
+        run.facts["repeatable"] = params.repeatable
         vectors: Vectors = pkgutil.resolve_name(self.trainer)(corpus, params, run)
         if not np.isfinite(vectors.lengths).all():
             raise Diverged("rate", getattr(params, "rate", 1.0))

@@ -11,6 +11,7 @@ from embeddings.core.errors import InputError
 from embeddings.core.formats import EXPORTS, export_for
 from embeddings.core.methods import METHODS
 from embeddings.core.params import Spec
+from embeddings.core.vectors import check_parts
 from embeddings.management.offline import OfflineCommand, add_flags, flag, given, progress_bar
 
 
@@ -53,7 +54,11 @@ class Command(OfflineCommand):
             raise InputError(f"{out} is one of the files to read; give the vectors another name.")
         for name in chosen.keys() - method.params.model_fields.keys():
             raise InputError(f"{method.name} has no parameter {flag(name)}; leave it out.")
-        method.params.parse(chosen)
+        if method.sparse:
+            check_parts((), export.needs)
+        method.params.parse(
+            {**method.presets.get(options["preset"], {}), **chosen}
+        ).check_in_effect(chosen)
 
         began = time.perf_counter()
         with self.corpus(options) as corpus:

@@ -249,6 +249,18 @@ def divide(typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def divide_by_root(typing: Any, a: Any, b: Any) -> Any:
+    """a / sqrt(b), which processors do by a refined estimate, far faster than by dividing."""
+
+    def operation(builder: Any, x: Any, y: Any) -> Any:
+        kind = ir.FunctionType(_STRIP, [_STRIP])
+        root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f32")
+        return builder.fdiv(x, builder.call(root, [y], fastmath=("fast",)), flags=("fast",))
+
+    return _lane_wise(operation, a, b)
+
+
+@intrinsic
 def maximum(typing: Any, a: Any, b: Any) -> Any:
     """NaN in `a` stays NaN."""
     return _lane_wise(

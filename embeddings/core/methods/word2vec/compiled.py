@@ -18,32 +18,29 @@ from embeddings.core.methods.kernels.word2vec import (
 )
 from embeddings.core.methods.losses import LossTally, points_per_epoch
 from embeddings.core.methods.sampling import new_seed, open_stream
+from embeddings.core.methods.word2vec.bags import Bags
+from embeddings.core.methods.word2vec.huffman import huffman_paths
 from embeddings.core.methods.word2vec.params import Word2VecParams
 from embeddings.core.run import Run
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.vectors import Vectors
 
 _TASK_CHUNKS = 100
-_FINAL_RATE_SHARE = 0.004
 # Mapped pages of the corpus count as this process's memory until they are let go.
 _RELEASE_ABOVE_BYTES = 2**27
 
 
 def train(corpus: Corpus, params: Word2VecParams, run: Run) -> Vectors:
     run.begin("Preparing")
-    size, dim = corpus.vocabulary_size(params.min_count), params.dim
+    bags, dim = Bags.of(corpus, params), params.dim
     rng = np.random.default_rng(params.seed)
-    inputs, outputs = rows.new_table(size, dim), rows.new_table(size, dim)
-    inputs[:, :dim] = (2 * rng.random((size, dim), np.float32) - 1) / dim
-    none = np.empty(0, np.int32)
-    model = Model(inputs, outputs, none, none, params.window_shape == "shrinking", params.cbow)
-    objective = Objective(
-        params.negatives,
-        alias_table(params.noise(corpus)),
-        np.empty((0, 0), np.int32),
-        np.empty(0, np.int64),
-        none,
-    )
+    inputs, outputs = rows.new_table(bags.rows, dim), rows.new_table(len(bags.words), dim)
+    # In blocks, since an n-gram table is too large to want a second copy of.
+    for block in np.array_split(inputs, math.ceil(len(inputs) / 10_000)):
+        block[:, :dim] = (2 * rng.random((len(block), dim), np.float32) - 1) / dim
+    shrinking = params.window_shape == "shrinking"
+    model = Model(inputs, outputs, bags.starts, bags.members, shrinking, params.cbow)
+    objective = _objective(corpus, params)
     stream = open_stream(corpus, params)
     work = partial(_train_task, stream, model, objective, dim)
     # Compile before the clock that tells words a second starts.
@@ -52,11 +49,11 @@ def train(corpus: Corpus, params: Word2VecParams, run: Run) -> Vectors:
     starts = np.arange(0, corpus.tokens, CHUNK_TOKENS)
     points = points_per_epoch(params.epochs)
     parts = min(len(starts), points * math.ceil(len(starts) / points / _TASK_CHUNKS))
-    untrained = (params.negatives + 1) * math.log(2)
+    untrained = (objective.paths.shape[1] or params.negatives + 1) * math.log(2)
     tally = LossTally(run, params.epochs, corpus.tokens, untrained, ("rate", params.rate))
     for epoch in range(params.epochs):
         done = (epoch + np.arange(len(starts)) / len(starts)) / params.epochs
-        rates = params.rate * (1 - (1 - _FINAL_RATE_SHARE) * done)
+        rates = params.rate * params.rate_share(done)
         # Shuffled, so that neither the vectors nor the loss curve follow the order of the files.
         order, seed = rng.permutation(starts), new_seed(rng)
         pieces = zip(np.array_split(order, parts), np.array_split(rates, parts), strict=True)
@@ -66,14 +63,15 @@ def train(corpus: Corpus, params: Word2VecParams, run: Run) -> Vectors:
             if corpus.ids.nbytes > _RELEASE_ABOVE_BYTES:
                 folders.release_pages(corpus.ids)
         tally.end_epoch()
-    words, contexts = inputs[:, :dim].copy(), outputs[:, :dim].copy()
-    return Vectors(
-        corpus.words[:size],
-        words + contexts if params.add_context else words,
-        context=contexts,
-        keep=params.keep(corpus),
-        noise=params.noise(corpus),
-    )
+    return bags.vectors(corpus, params, inputs, outputs[:, :dim])
+
+
+def _objective(corpus: Corpus, params: Word2VecParams) -> Objective:
+    if params.objective == "hierarchical":
+        tree = huffman_paths(corpus.counts[: corpus.vocabulary_size(params.min_count)])
+        return Objective(0, np.empty((0, 2), np.uint32), *tree)
+    no_tree = np.empty((0, 0), np.int32), np.empty(0, np.int64), np.empty(0, np.int32)
+    return Objective(params.negatives, alias_table(params.noise(corpus)), *no_tree)
 
 
 def _train_task(

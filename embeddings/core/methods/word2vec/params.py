@@ -4,6 +4,9 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from embeddings.core import limits, machine
+from embeddings.core.errors import InputError
+from embeddings.core.methods.engines import TORCH_BYTES, Iterative
 from embeddings.core.methods.method import Estimate
 from embeddings.core.methods.mixins import AddsContext, Dense, Windowed
 from embeddings.core.params import param
@@ -11,9 +14,12 @@ from embeddings.core.text.corpus import Corpus
 
 # Below this many tokens in all epochs together, one thread takes a few seconds, and repeats.
 _ONE_THREAD_TOKENS = 25_000_000
+MOST_NGRAM_ROWS = 2_000_000
+_FINAL_RATE_SHARE = 0.004
+_SAMPLED = {"objective": ["negative"]}
 
 
-class Word2VecParams(AddsContext, Dense, Windowed):
+class Word2VecParams(AddsContext, Iterative, Dense, Windowed):
     cbow: ClassVar[bool] = False
 
     window_shape: Literal["fixed", "shrinking"] = param(
@@ -23,14 +29,23 @@ class Word2VecParams(AddsContext, Dense, Windowed):
         advanced=True,
         choices={"fixed": "Fixed", "shrinking": "Shrinking"},
     )
-    epochs: int = param(
-        5, "Epochs", "Passes over the text. Small corpora need more.", ge=1, le=1000
+    objective: Literal["negative", "hierarchical", "softmax"] = param(
+        "negative",
+        "Objective",
+        f"The full softmax is exact but slow, and takes {limits.SOFTMAX_WORDS:,} words at most.",
+        advanced=True,
+        choices={
+            "negative": "Negative sampling",
+            "hierarchical": "Hierarchical softmax",
+            "softmax": "Full softmax",
+        },
     )
     negatives: int = param(
         5,
         "Negatives",
         "Random words that each real pair is told apart from.",
         advanced=True,
+        only_when=_SAMPLED,
         ge=1,
         le=50,
     )
@@ -39,6 +54,7 @@ class Word2VecParams(AddsContext, Dense, Windowed):
         "Noise exponent",
         "Negatives are drawn in proportion to their count to this power.",
         advanced=True,
+        only_when=_SAMPLED,
         ge=-1,
         le=1,
     )
@@ -47,9 +63,65 @@ class Word2VecParams(AddsContext, Dense, Windowed):
         "Learning rate",
         "The size of the first steps. It falls evenly to nearly zero.",
         advanced=True,
+        only_when={"engine": ["auto", "compiled"], "objective": ["negative", "hierarchical"]},
         gt=0,
         le=100,
     )
+    adam_rate: float = param(
+        0.01,
+        "Adam's learning rate",
+        "The size of torch's steps.",
+        advanced=True,
+        only_when={"engine": ["torch"]},
+        gt=0,
+        le=100,
+    )
+    adam_decay: bool = param(
+        True,
+        "Let Adam's rate fall",
+        "Evenly, to nearly zero at the end.",
+        advanced=True,
+        only_when={"engine": ["torch"]},
+    )
+
+    @property
+    def required_engine(self) -> str | None:
+        only = {"hierarchical": "compiled", "softmax": "torch"}
+        return super().required_engine or only.get(self.objective)
+
+    @property
+    def ngram_lengths(self) -> tuple[int, int] | None:
+        return None
+
+    @property
+    def repeatable(self) -> bool:
+        return self.threads == 1
+
+    def rate_share(self, done: Any) -> Any:
+        """The share of the learning rate that is left `done` of the way through."""
+        return 1 - (1 - _FINAL_RATE_SHARE) * done
+
+    def check(self, corpus: Corpus) -> None:
+        super().check(corpus)
+        if self.objective == "hierarchical" and self.engine == "torch":
+            raise InputError(
+                "Hierarchical softmax runs on the compiled engine; choose that.", "engine"
+            )
+        if self.objective == "hierarchical" and self.add_context:
+            raise InputError(
+                "Hierarchical softmax learns no context vectors to add; turn this off.",
+                "add_context",
+            )
+        if self.objective == "softmax" and self.engine == "compiled":
+            raise InputError("The full softmax runs on the torch engine; choose that.", "engine")
+        words = corpus.vocabulary_size(self.min_count)
+        if self.objective == "softmax" and words > limits.SOFTMAX_WORDS:
+            raise InputError(
+                f"The full softmax takes {limits.SOFTMAX_WORDS:,} words at most, and this corpus "
+                f"has {words:,}; raise the minimum count to "
+                f"{corpus.counts[limits.SOFTMAX_WORDS] + 1:,}, or choose another objective.",
+                "objective",
+            )
 
     @classmethod
     def defaults_for(cls, corpus: Corpus) -> dict[str, Any]:
@@ -67,8 +139,19 @@ class Word2VecParams(AddsContext, Dense, Windowed):
         return np.asarray(weights / weights.sum())
 
     def estimate(self, corpus: Corpus) -> Estimate:
-        contexts = 1 if self.cbow else 2 * self.distance_weights().sum()
-        per_token = 1e-7 + (self.dim + 20) * (self.negatives + 1) * (contexts + 2) * 7e-11
-        seconds = self.epochs * self.kept_tokens(corpus) * per_token / self.threads**0.7
-        tables = 16 * (self.dim + 16) * corpus.vocabulary_size(self.min_count)
-        return super().estimate(corpus) + Estimate(seconds, tables)
+        words = corpus.vocabulary_size(self.min_count)
+        tokens = self.epochs * self.kept_tokens(corpus)
+        pairs = 1 if self.cbow else 2 * self.distance_weights().sum()
+        targets = {"negative": self.negatives + 1, "hierarchical": 14, "softmax": 6}[self.objective]
+        tables = 16 * (self.dim + 16) * words
+        if self.required_engine == "torch":
+            each = 1e-6 + 5e-9 * self.dim * (targets + 2 * self.window * self.cbow)
+            scores = words if self.objective == "softmax" else 0
+            seconds = 3 + tokens * pairs * (each + scores * (4e-9 + 6e-11 * self.dim))
+            batch = 16 * self.batch_size * (scores + self.dim * (targets + 2 * self.window))
+            own = Estimate(seconds, 2 * tables + batch + 3e7 * self.window + TORCH_BYTES)
+        else:
+            steps = -(-targets // 6)
+            each = 6e-8 + (self.dim + 20) * steps * (pairs + 5) * 3e-10
+            own = Estimate(tokens * each / min(self.threads, machine.cores()) ** 0.8, tables)
+        return super().estimate(corpus) + own

@@ -1,0 +1,30 @@
+"""Continuous bag of words (Mikolov et al. 2013)."""
+
+from typing import Any, ClassVar
+
+from embeddings.core.methods import word2vec
+from embeddings.core.methods.method import Method
+from embeddings.core.methods.word2vec.params import Word2VecParams
+from embeddings.core.text.corpus import Corpus
+
+
+class CbowParams(Word2VecParams):
+    cbow: ClassVar[bool] = True
+
+    @classmethod
+    def defaults_for(cls, corpus: Corpus) -> dict[str, Any]:
+        defaults = super().defaults_for(corpus)
+        # word2vec's own rate for CBOW. A window is one example where skip-gram makes several,
+        # so smaller batches keep the number of steps.
+        return defaults | {"rate": 0.05, "batch_size": max(16, defaults["batch_size"] // 8)}
+
+
+METHOD = Method(
+    name="cbow",
+    title="CBOW",
+    summary="word2vec: predicts a word from the mean of its window. Quick, but wants more text.",
+    params=CbowParams,
+    trainer=word2vec.TRAINER,
+    loss="window",
+    presets={"textbook": word2vec.TEXTBOOK_SETTINGS},
+)

@@ -1,0 +1,105 @@
+"""GloVe's AdaGrad step, over cells sorted into tiles.
+
+The words are dealt into blocks, and a tile holds the cells of one block of words against one
+block of contexts. A tile's rows stay in the cache while it is trained, and tiles that share no
+block can run at once without touching each other's rows.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from embeddings.core.methods.kernels import rows
+from embeddings.core.methods.kernels.compiler import inline, kernel
+from embeddings.core.methods.kernels.rows import Width
+
+# `word` and `context` count from the start of their blocks.
+CELL = np.dtype([("word", "u2"), ("context", "u2"), ("target", "f4"), ("weight", "f4")])
+_AHEAD = 12
+
+
+class Side(NamedTuple):
+    """Words or contexts. Entry 2i holds number i's values, and entry 2i + 1 AdaGrad's sums."""
+
+    table: np.ndarray
+    biases: np.ndarray
+
+
+@kernel
+def count_tiles(
+    members: np.ndarray,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    block_of: np.ndarray,
+    sizes: np.ndarray,
+) -> None:
+    """The number of cells that the words `members` have in each block of contexts."""
+    for word in members:
+        for cell in range(indptr[word], indptr[word + 1]):
+            sizes[block_of[indices[cell]]] += 1
+
+
+@kernel
+def fill_tiles(
+    members: np.ndarray,
+    matrix: tuple[np.ndarray, np.ndarray, np.ndarray],
+    block_of: np.ndarray,
+    slot_of: np.ndarray,
+    x_max: float,
+    exponent: float,
+    cursors: np.ndarray,
+    cells: np.ndarray,
+) -> float:
+    """Write the cells of `members` from `cursors[context block]` on. Returns their loss at zero."""
+    indptr, indices, counts = matrix
+    log_cap, power, loss = np.float32(np.log(x_max)), np.float32(exponent), 0.0
+    for word in members:
+        for at in range(indptr[word], indptr[word + 1]):
+            context, target = indices[at], np.log(counts[at])
+            weight = np.exp(power * min(target - log_cap, np.float32(0)))
+            cell = cells[cursors[block_of[context]]]
+            cursors[block_of[context]] += 1
+            cell["word"], cell["context"] = slot_of[word], slot_of[context]
+            cell["target"], cell["weight"] = target, weight
+            loss += weight * target * target
+    return loss
+
+
+@inline
+def _descend(side: Side, at: int, values: Any, gradient: Any, error: float, width: Width) -> None:
+    sums = rows.multiply_add(gradient, gradient, rows.load(side.table, at + 1, width))
+    rows.store(side.table, at + 1, sums)
+    rows.store(side.table, at, rows.add(values, rows.divide_by_root(gradient, sums)))
+    bias_sum = side.biases[np.uint64(at + 1)] + error * error
+    side.biases[np.uint64(at + 1)] = bias_sum
+    side.biases[np.uint64(at)] += error / np.sqrt(bias_sum)
+
+
+@kernel
+def train_tiles(
+    words: Side,
+    contexts: Side,
+    cells: np.ndarray,
+    tiles: np.ndarray,
+    losses: np.ndarray,
+    width: Width,
+) -> None:
+    """A row of `tiles` is a range of cells, then where its two blocks begin in the tables."""
+    for tile in range(len(tiles)):
+        first, last = np.uint64(tiles[tile, 0]), np.uint64(tiles[tile, 1])
+        loss = 0.0
+        for n in range(first, last):
+            soon = cells[min(n + np.uint64(_AHEAD), last - np.uint64(1))]
+            cell = cells[n]
+            if soon["word"] != cells[min(n + np.uint64(_AHEAD - 1), last - np.uint64(1))]["word"]:
+                for half in range(2):
+                    rows.prefetch(words.table, 2 * (tiles[tile, 2] + soon["word"]) + half, width)
+            i, j = 2 * (tiles[tile, 2] + cell["word"]), 2 * (tiles[tile, 3] + cell["context"])
+            word, context = rows.load(words.table, i, width), rows.load(contexts.table, j, width)
+            biases = words.biases[np.uint64(i)] + contexts.biases[np.uint64(j)]
+            short_by = cell["target"] - biases - rows.dot(word, context)
+            error = cell["weight"] * short_by
+            loss += error * short_by
+            _descend(words, i, word, rows.multiply(context, error), error, width)
+            _descend(contexts, j, context, rows.multiply(word, error), error, width)
+        losses[tile] = loss

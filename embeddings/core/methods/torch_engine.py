@@ -1,0 +1,83 @@
+"""The one batched training loop, on CUDA when there is a GPU and on the CPU otherwise."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Protocol
+
+import numpy as np
+import torch
+
+from embeddings.core.errors import InputError
+from embeddings.core.methods.losses import LossTally
+from embeddings.core.run import Run
+
+Batch = Sequence[torch.Tensor]
+
+
+class Problem(Protocol):
+    """What a method gives the loop."""
+
+    optimizer: torch.optim.Optimizer
+
+    def batches(self) -> Iterator[tuple[Batch, float]]:
+        """One epoch's batches, each with the share of the epoch that is done after it."""
+
+    def losses(self, batch: Batch) -> torch.Tensor:
+        """The loss of each example."""
+
+    def descend(self, losses: torch.Tensor, done: float) -> None:
+        """Take one step, `done` of the way through the run."""
+
+
+@contextmanager
+def device_for(run: Run, threads: int) -> Iterator[torch.device]:
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    run.facts["device"] = device.type
+    if device.type == "cuda":
+        # A GPU adds up gradients in no fixed order.
+        run.facts["repeatable"] = False
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        # Summed gradients are valid sparse tensors, and checking them would cost a pass.
+        with torch.sparse.check_sparse_tensor_invariants(False):  # type: ignore[no-untyped-call]
+            yield device
+    except torch.OutOfMemoryError:
+        raise InputError(
+            "The GPU ran out of memory; lower the batch size or the dimension, "
+            "or choose the compiled engine."
+        ) from None
+    finally:
+        torch.set_num_threads(before)
+        if device.type == "cuda":
+            torch.cuda.empty_cache()
+
+
+def new_table(values: np.ndarray, device: torch.device) -> torch.Tensor:
+    return torch.tensor(values, dtype=torch.float32, device=device, requires_grad=True)
+
+
+def to_numpy(table: torch.Tensor) -> np.ndarray:
+    return table.detach().cpu().numpy()
+
+
+def shuffled_batches(
+    columns: Batch, size: int, rng: np.random.Generator
+) -> Iterator[tuple[Batch, float]]:
+    total = len(columns[0])
+    order = torch.from_numpy(rng.permutation(total)).to(columns[0].device)
+    for start in range(0, total, size):
+        yield (
+            [column[order[start : start + size]] for column in columns],
+            min(1, (start + size) / total),
+        )
+
+
+def fit(problem: Problem, tally: LossTally) -> None:
+    for epoch in range(tally.epochs):
+        for batch, fraction in problem.batches():
+            losses = problem.losses(batch)
+            problem.optimizer.zero_grad()
+            problem.descend(losses, (epoch + fraction) / tally.epochs)
+            tally.add(losses.detach().sum(dtype=torch.float64).item(), len(losses), fraction)
+        tally.end_epoch()

@@ -1,0 +1,74 @@
+"""Which rows of the input table make up each word, and the vectors that come of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from embeddings.core.methods.word2vec.params import MOST_NGRAM_ROWS, Word2VecParams
+from embeddings.core.subwords import Subwords, ngram_hashes
+from embeddings.core.text.corpus import Corpus
+from embeddings.core.vectors import Vectors
+
+
+@dataclass(frozen=True)
+class Bags:
+    """The table has a row for each word, then one for each n-gram key.
+
+    Word `w` is the mean of the rows `members[starts[w] : starts[w + 1]]`. Without n-grams there
+    are no members, and it is row `w`.
+    """
+
+    words: list[str]
+    starts: np.ndarray
+    members: np.ndarray
+    keys: np.ndarray
+    buckets: int = 0
+
+    @classmethod
+    def of(cls, corpus: Corpus, params: Word2VecParams) -> "Bags":
+        words, none = (
+            corpus.words[: corpus.vocabulary_size(params.min_count)],
+            np.empty(0, np.int32),
+        )
+        if params.ngram_lengths is None:
+            return cls(words, none, none, none)
+        owners, hashes = ngram_hashes(words, *params.ngram_lengths)
+        # A row for each n-gram in the vocabulary, unless they are so many that they must share.
+        keys, rows = np.unique(hashes, return_inverse=True)
+        buckets = MOST_NGRAM_ROWS if len(keys) > MOST_NGRAM_ROWS else 0
+        if buckets:
+            keys, rows = np.unique(hashes % np.uint32(buckets), return_inverse=True)
+        own = np.arange(len(words))
+        firsts = np.searchsorted(owners, own)
+        members = np.insert(rows + len(words), firsts, own).astype(np.int32)
+        return cls(
+            words, np.append(firsts + own, len(members)).astype(np.int32), members, keys, buckets
+        )
+
+    @property
+    def rows(self) -> int:
+        return len(self.words) + len(self.keys)
+
+    def vectors(
+        self, corpus: Corpus, params: Word2VecParams, inputs: np.ndarray, outputs: np.ndarray
+    ) -> Vectors:
+        """`inputs` may have columns of padding."""
+        subwords = None
+        if params.ngram_lengths:
+            table = inputs[len(self.words) :, : params.dim]
+            subwords = Subwords(self.keys, table, *params.ngram_lengths, self.buckets)
+            sizes = np.diff(self.starts)
+            shares = np.repeat(1 / sizes.astype(np.float32), sizes)
+            means = sparse.csr_array((shares, self.members, self.starts), (len(sizes), self.rows))
+            inputs = means @ inputs
+        rows = inputs[:, : params.dim] + outputs if params.add_context else inputs[:, : params.dim]
+        return Vectors(
+            self.words,
+            np.ascontiguousarray(rows),
+            # Under hierarchical softmax the output rows belong to the tree, not to words.
+            context=None if params.objective == "hierarchical" else np.ascontiguousarray(outputs),
+            keep=params.keep(corpus),
+            noise=params.noise(corpus) if params.objective == "negative" else None,
+            subwords=subwords,
+        )
