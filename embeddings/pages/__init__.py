@@ -8,6 +8,7 @@ _MODULES = [
     "neighbors",
     "analogies",
     "projection",
+    "evaluate",
     "training",
 ]
 

@@ -28,16 +28,17 @@ def settings_shown(declared: type[Params], values: Mapping[str, Any]) -> list[tu
 
 def present(data: Data, params: Params, grant: Grant) -> dict[str, Any]:
     method = METHODS[data["method"]]
+    values = data["params"] | ({"engine": data["engine"]} if "engine" in data else {})
     context: dict[str, Any] = {
         "method": method,
-        "settings": settings_shown(method.params, data["params"]),
+        "settings": settings_shown(method.params, values),
         "text_settings": settings_shown(TextOptions, data["text_options"]),
     }
     if data["curve"]:
         context["loss"] = charts.loss_curve(data["curve"], data["params"]["epochs"], method.loss)
-    if values := data["singular_values"]:
+    if spectrum := data["singular_values"]:
         context["spectrum"] = {
-            "data": [charts.line(range(1, len(values) + 1), values, "%{x}: %{y:.4g}")],
+            "data": [charts.line(range(1, len(spectrum) + 1), spectrum, "%{x}: %{y:.4g}")],
             "layout": {
                 "xaxis": charts.axis("Dimension"),
                 "yaxis": charts.axis("Singular value", rangemode="tozero"),

@@ -51,11 +51,8 @@ class ParamsForm(forms.Form):
         self.defaults = {spec.name: spec.default for spec in self.specs} | dict(defaults or {})
         if data is not None:
             # A browser sends nothing for a box that is not ticked.
-            data = {
-                spec.name: data.get(spec.name)
-                or (False if spec.type == "boolean" else self.defaults[spec.name])
-                for spec in self.specs
-            }
+            blank = self.defaults | {s.name: False for s in self.specs if s.type == "boolean"}
+            data = blank | {name: data[name] for name in blank if data.get(name, "") != ""}
         super().__init__(data, initial=self.defaults, label_suffix="")
         self.fields.update({spec.name: _field(spec) for spec in self.specs})
 

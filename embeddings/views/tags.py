@@ -11,6 +11,7 @@ from django.utils.html import format_html
 from embeddings.access import Grant
 from embeddings.core import wording
 from embeddings.pages.charts import Figure
+from embeddings.views.training import again_url
 
 register = template.Library()
 register.filter("duration", wording.duration)
@@ -60,6 +61,9 @@ def word_field(
     }
     url = context["grant"].url("suggestions", {"field": field.name})
     return {"field": field, "url": url}
+
+
+register.simple_tag(again_url)
 
 
 @register.simple_tag
