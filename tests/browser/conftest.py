@@ -1,0 +1,61 @@
+import os
+import shutil
+import uuid
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.portal import PASSWORD
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = [os.environ.get("FIRTH_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        pytest.skip("needs Chromium on PATH, or its path in FIRTH_TEST_BROWSER")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def new_page(browser, portal):
+    """Pages with separate cookies. A script error, CSP violation or other host fails the test."""
+    contexts, faults = [], []
+
+    def note_console(message):
+        if message.type == "error" and "Failed to load resource" not in message.text:
+            faults.append(message.text)
+
+    def note_request(request):
+        if not request.url.startswith((portal.url, "data:", "blob:")):
+            faults.append(request.url)
+
+    def new_page():
+        contexts.append(browser.new_context(base_url=portal.url))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(30_000)
+        page.on("console", note_console)
+        page.on("request", note_request)
+        page.on("pageerror", lambda error: faults.append(error))
+        return page
+
+    yield new_page
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+@pytest.fixture
+def page(new_page):
+    """Signed up, on an empty account."""
+    page = new_page()
+    page.goto("/")
+    page.get_by_role("link", name="Create an account").click()
+    page.get_by_label("Username").fill(uuid.uuid4().hex)
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("Password confirmation").fill(PASSWORD)
+    page.get_by_role("button", name="Create account").click()
+    return page

@@ -1,0 +1,95 @@
+from playwright.sync_api import expect
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def test_from_sign_up_to_a_shared_link(page, new_page, shared):
+    page.get_by_role("link", name="Add your own text").click()
+    page.get_by_label("Files").set_input_files(shared("tinyshakespeare.txt"))
+    button(page, "Upload").click()
+    expect(page.locator(".figures")).to_contain_text("203,863")
+    expect(page.locator("#zipf .scatterlayer path")).to_have_count(2)
+
+    page.get_by_label("Epochs").fill("150")
+    button(page, "Train").click()
+    curve = page.locator("#loss .scatterlayer path.js-line")
+    shape, chart = curve.get_attribute("d"), page.locator("#loss").element_handle()
+    expect(curve).not_to_have_attribute("d", shape)
+    assert chart.is_visible(), "the chart was replaced, not updated in place"
+    expect(page.locator("#progress")).to_contain_text("Words a second")
+
+    page.get_by_role("link", name="Explore the vectors").click()
+    page.get_by_label("Word", exact=True).wait_for()
+    loads = []
+    page.on("load", lambda event: loads.append(event))
+    page.get_by_label("Word", exact=True).press_sequentially("Rom")
+    expect(page.locator("datalist option[value=romeo]")).to_be_attached()
+    page.get_by_label("Word", exact=True).fill("Romoe")
+    page.keyboard.press("Enter")
+    page.locator(".notice").get_by_role("link", name="romeo", exact=True).click()
+    expect(
+        page.locator(".ranking tbody tr:nth-child(-n+5)").filter(has_text="juliet")
+    ).to_be_visible()
+
+    page.get_by_text("Share this view").click()
+    button(page, "Create link").click()
+    link = page.get_by_label("The link").input_value()
+
+    page.get_by_role("link", name="Projection").click()
+    expect(page.locator("#projection .point")).to_have_count(500)
+    page.get_by_label("Method").select_option("tsne")
+    page.get_by_label("Find a word").fill("king")
+    button(page, "Draw").click()
+    expect(page.get_by_text("t-SNE of 500 words")).to_be_visible()
+    expect(page.locator("#projection .textpoint").get_by_text("king", exact=True)).to_be_visible()
+    assert page.locator("#projection .textpoint").count() > 50
+    page.locator("#projection .point").last.click(force=True, delay=100)
+    expect(page.locator(".headword")).to_contain_text("king")
+    assert page.url.endswith("/neighbors/?word=king")
+    assert not loads, "a tab reloaded the whole page"
+    page.go_back()
+    expect(page.get_by_text("t-SNE of 500 words")).to_be_visible()
+
+    guest = new_page()
+    guest.goto(link)
+    expect(guest.get_by_role("link", name="Sign in")).to_be_visible()
+    guest.locator(".ranking").get_by_role("link", name="juliet").click()
+    expect(guest.locator(".headword")).to_contain_text("juliet")
+
+    page.get_by_role("link", name="Links").click()
+    button(page, "Revoke").click()
+    expect(page.get_by_text("Nothing is shared")).to_be_visible()
+    assert guest.goto(link).status == 404
+
+
+def test_three_clicks_reach_a_trained_model(page):
+    page.get_by_role("button", name="News stories").click()
+    button(page, "Train").click()
+    page.get_by_role("link", name="Explore the vectors").click()
+    expect(button(page, "Find neighbors")).to_be_visible()
+
+
+def test_a_refused_upload_keeps_what_was_typed_and_a_run_cancels(page):
+    page.goto("/corpora/new/")
+    page.get_by_label("Name").fill("Kept")
+    page.get_by_label("Files").set_input_files(
+        {"name": "void.txt", "mimeType": "text/plain", "buffer": b""}
+    )
+    button(page, "Upload").click()
+    expect(page.get_by_text("void.txt is empty")).to_be_visible()
+    page.get_by_label("Or paste text").fill("one two three four five six " * 20_000)
+    button(page, "Upload").click()
+    expect(page.get_by_role("heading", name="Kept")).to_be_visible()
+
+    page.get_by_label("Epochs").fill("1000")
+    page.get_by_label("Dimension").fill("0")
+    button(page, "Train").click()
+    expect(page.locator("#id_dim_error")).to_contain_text("greater than or equal to 1")
+    page.get_by_label("Dimension").fill("300")
+    page.get_by_text("Advanced parameters").click()
+    page.get_by_label("Subsampling threshold").fill("0")
+    button(page, "Train").click()
+    button(page, "Cancel").click()
+    expect(page.locator(".status")).to_have_text("Cancelled")

@@ -1,0 +1,57 @@
+import os
+
+import pytest
+
+from embeddings.core.run import Run
+from embeddings.core.text.decoding import Source
+from embeddings.core.text.encoder import encode
+from embeddings.core.text.options import TEXT_PRESETS, TextOptions
+from tests import data
+
+pytest_plugins = ["tests.portal"]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has the data, the browser and the servers, so there a skip is a broken set-up."""
+    report = yield
+    if report.skipped and os.environ.get("FIRTH_TEST_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def shared():
+    def path(name):
+        if not (data.FOLDER / name).exists():
+            pytest.skip(f"{name} is not in {data.FOLDER}; set FIRTH_TEST_DATA to its folder")
+        return data.FOLDER / name
+
+    return path
+
+
+@pytest.fixture(scope="session")
+def read(tmp_path_factory):
+    """Encode texts, bytes or files as one corpus."""
+
+    def read(*contents, **options):
+        folder, sources = tmp_path_factory.mktemp("corpus"), []
+        for number, content in enumerate(contents):
+            path = content
+            if isinstance(content, str | bytes):
+                path = folder / f"file{number}.txt"
+                path.write_bytes(content.encode() if isinstance(content, str) else content)
+            sources.append(Source(path.name, path))
+        return encode(sources, TextOptions.parse(options), folder, Run())
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def shakespeare(read, shared):
+    return read(shared("tinyshakespeare.txt"), **TEXT_PRESETS["textbook"])
+
+
+@pytest.fixture(scope="session")
+def topics(read):
+    return read(data.topic_text(), documents="line")

@@ -1,0 +1,53 @@
+"""The figures that the textbook prints for Tiny Shakespeare."""
+
+import pytest
+
+from embeddings.core.analysis import neighbors
+from embeddings.core.analysis.analysis import Subject
+from tests.training import train
+
+PPMI_NEIGHBORS = {
+    "king": "richard henry edward vi york iii",
+    "thou": "art wilt dost hast not didst",
+    "sword": "hands date company gage promise ring",
+    "night": "morrow day last farewell romeo good",
+    "romeo": "juliet mercutio tybalt laurence nurse friar",
+    "love": "o hate soul juliet fear her",
+    "weep": "wherefore breathe choose oppression gaoler prevail",
+}
+
+
+def nearest(vectors, word):
+    data = neighbors.ANALYSIS.compute(Subject(vectors), neighbors.NeighborsParams(word=word, top=6))
+    return " ".join(row["word"] for row in data["neighbors"])
+
+
+def test_ppmi_svd(shakespeare):
+    vectors, run = train(shakespeare, "ppmi-svd", "textbook")
+    assert (shakespeare.tokens, len(vectors.words), run.facts["nonzeros"]) == (
+        203_839,
+        3322,
+        264_272,
+    )
+    assert {word: nearest(vectors, word) for word in PPMI_NEIGHBORS} == PPMI_NEIGHBORS
+
+
+def test_skipgram_with_its_defaults_finds_juliet(shakespeare):
+    assert "juliet" in nearest(train(shakespeare, "skipgram")[0], "romeo").split()
+
+
+def test_skipgram_on_the_torch_engine(shakespeare):
+    vectors, run = train(shakespeare, "skipgram", "textbook")
+    assert run.facts["engine"] == "torch"
+    printed = [2.863, 2.579, 2.516, 2.459, 2.416, 2.378, 2.344, 2.312]
+    assert run.epoch_losses == pytest.approx(printed, abs=0.02)
+    assert "juliet" in nearest(vectors, "romeo").split()
+
+
+def test_ppmi_mends_what_is_poor_in_raw_counts(shakespeare):
+    counts, run = train(shakespeare, "counts", "textbook")
+    ppmi, _ = train(shakespeare, "ppmi", "textbook")
+    assert counts.rows.nnz == run.facts["nonzeros"] == 264_272
+    # Under raw counts the commonest words make any two words look alike.
+    assert counts.cosines(counts.row(counts.index["king"]))[:300].mean() > 0.3
+    assert ppmi.cosines(ppmi.row(ppmi.index["king"]))[:300].mean() < 0.1

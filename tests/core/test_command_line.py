@@ -1,0 +1,69 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from gensim.models import KeyedVectors
+
+from tests import data
+
+
+@pytest.fixture
+def firth(tmp_path):
+    (tmp_path / "text.txt").write_text(data.topic_text(300))
+    (tmp_path / "empty.txt").touch()
+
+    def run(arguments, stdin=None):
+        command = [sys.executable, data.ROOT / "manage.py", *arguments.split()]
+        env = {**os.environ, "FIRTH_DATA_DIR": str(tmp_path / "state")}
+        done = subprocess.run(
+            command, cwd=tmp_path, env=env, input=stdin, capture_output=True, encoding="utf-8"
+        )
+        assert not (tmp_path / "state").exists()
+        return done
+
+    return run
+
+
+def test_tokens(firth):
+    done = firth("tokens /dev/stdin --documents line --no-lowercase", "Ça va?\n\nTrès bien.")
+    assert done.stdout == "Ça va\nTrès bien\n"
+    assert "utf-8, 4 tokens in 2 documents" in done.stderr
+
+
+def test_train(firth, tmp_path):
+    done = firth("train text.txt --method skipgram --out out.bin --dim 12 --epochs 3")
+    summary = json.loads(done.stdout)
+    assert (summary["tokens"], summary["vocabulary"], len(summary["losses"])) == (3600, 34, 3)
+    assert summary["seconds"].keys() == {"read", "train"}
+    assert KeyedVectors.load_word2vec_format(tmp_path / "out.bin", binary=True).vectors.shape == (
+        34,
+        12,
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("tokens empty.txt", "empty.txt is empty"),
+        ("tokens absent.txt", "no file absent.txt"),
+        ("tokens text.txt --encoding klingon", "--encoding: “klingon” is not a known encoding"),
+        ("train text.txt --method skipgram", "--out"),
+        ("train text.txt --method skipgram --out o.doc", "end it in one of"),
+        ("train text.txt --method skipgram --out no/o.vec", "cannot be written"),
+        (
+            "train text.txt --method skipgram --out o.vec --dim 0",
+            "--dim: Dimension should be greater",
+        ),
+        ("train text.txt --method skipgram --out o.vec --shift 2", "no parameter --shift"),
+        ("train text.txt --method skipgram --out o.vec --min-count 9999", "No word reaches"),
+        ("train text.txt --method skipgram --out o.vec --rate 50", "diverged"),
+    ],
+)
+def test_bad_input_gets_one_sentence(firth, tmp_path, arguments, message):
+    done = firth(arguments)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert message in done.stderr.splitlines()[-1]
+    assert "Traceback" not in done.stderr
+    assert not (tmp_path / "o.vec").exists()

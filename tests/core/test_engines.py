@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+from scipy.special import log_softmax
+from scipy.stats import spearmanr
+
+from embeddings.core import limits
+from embeddings.core.errors import Diverged, InputError
+from embeddings.core.methods import METHODS, engines
+from embeddings.core.methods.counting import cooccurrence
+from embeddings.core.methods.counting.params import Counted
+from embeddings.core.methods.word2vec import batched
+from embeddings.core.run import Run
+from tests import data
+from tests.training import train
+
+ITERATIVE = ["skipgram", "cbow", "fasttext", "glove"]
+
+
+def agreement(vectors, other, words=300):
+    """Spearman's correlation between two sets' cosines among the commonest words."""
+
+    def cosines(rows):
+        units = rows[:words] - rows[:words].mean(0)
+        units /= np.linalg.norm(units, axis=1, keepdims=True)
+        return (units @ units.T)[np.triu_indices(words, 1)]
+
+    return spearmanr(cosines(vectors.rows), cosines(other.rows)).statistic
+
+
+@pytest.mark.parametrize("method", ITERATIVE)
+def test_torch_learns_as_well_as_the_kernels(shakespeare, method):
+    """Judged by the loss, and by agreement with a method that shares no training code."""
+    given = {"dim": 16, "window": 2, "min_count": 20}
+    reference, _ = train(shakespeare, "ppmi-svd", **given)
+    kernel, first = train(shakespeare, method, engine="compiled", epochs=8, **given)
+    torch, second = train(shakespeare, method, engine="torch", epochs=8, **given)
+    assert (first.facts["engine"], second.facts["engine"]) == ("compiled", "torch")
+    assert second.epoch_losses[-1] < first.epoch_losses[-1] * 1.05
+    assert agreement(torch, reference) > max(0.3, agreement(kernel, reference) - 0.05)
+
+
+@pytest.mark.parametrize("method", ["skipgram", "cbow", "fasttext"])
+def test_torch_with_sparse_steps(topics, method, monkeypatch):
+    monkeypatch.setattr(batched, "_DENSE_ROWS", 0)
+    assert (
+        data.topic_purity(train(topics, method, engine="torch", epochs=3, dim=16, subsample=0)[0])
+        > 0.95
+    )
+
+
+@pytest.mark.parametrize("method", ["skipgram", "cbow"])
+@pytest.mark.parametrize(
+    ("objective", "engine"), [("hierarchical", "compiled"), ("softmax", "torch")]
+)
+def test_the_other_objectives_learn(topics, method, objective, engine):
+    vectors, run = train(topics, method, objective=objective, epochs=5, dim=16, subsample=0)
+    assert run.facts["engine"] == engine
+    assert data.topic_purity(vectors) > 0.95
+    # Knowing the topic leaves ten words to choose from; knowing nothing, about thirty.
+    assert np.log(9) < run.epoch_losses[-1] < np.log(16)
+
+
+def test_the_softmax_loss_is_the_negative_log_likelihood(topics):
+    window = {"window": 2, "window_shape": "fixed", "subsample": 0}
+    vectors, run = train(topics, "skipgram", objective="softmax", epochs=5, dim=16, **window)
+    pairs = cooccurrence.count(topics, Counted(**window), Run()).toarray()
+    expected = -(pairs * log_softmax(vectors.rows @ vectors.context.T, axis=1)).sum() / pairs.sum()
+    assert run.epoch_losses[-1] == pytest.approx(expected, rel=0.005)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"objective": "softmax"}, "takes 10 words at most.*raise the minimum count"),
+        ({"objective": "softmax", "engine": "compiled"}, "runs on the torch engine"),
+        ({"objective": "hierarchical", "engine": "torch"}, "runs on the compiled engine"),
+        ({"objective": "hierarchical", "add_context": True}, "no context vectors"),
+    ],
+)
+def test_what_cannot_run_is_refused(topics, given, message, monkeypatch):
+    monkeypatch.setattr(limits, "SOFTMAX_WORDS", 10)
+    with pytest.raises(InputError, match=message):
+        METHODS["skipgram"].resolve(topics, given)
+
+
+def test_torch_diverges_with_advice(topics):
+    with pytest.raises(Diverged) as failure:
+        train(topics, "skipgram", engine="torch", adam_rate=50, epochs=3)
+    assert failure.value.field == "adam_rate"
+
+
+@pytest.mark.parametrize("torch_pace", [0.1, 10])
+def test_with_a_gpu_auto_takes_the_engine_that_its_trial_finds_faster(
+    topics, torch_pace, monkeypatch
+):
+    clock = [0.0]
+
+    def trainer(pace):
+        def train(corpus, params, run):
+            run.begin("Training")
+            for step in range(1, 101):
+                clock[0] += pace
+                run.report(step / 100)
+            return pace
+
+        return train
+
+    monkeypatch.setattr(engines, "gpu_is_present", lambda: True)
+    monkeypatch.setattr(engines, "WORTH_A_TRIAL_SECONDS", 0)
+    monkeypatch.setattr(engines, "time", type("Clock", (), {"perf_counter": lambda: clock[0]}))
+    monkeypatch.setattr(
+        data, "trainers", type("Fakes", (), {"a": trainer(1), "b": trainer(torch_pace)}), False
+    )
+    trainers = {"compiled": "tests.data:trainers.a", "torch": "tests.data:trainers.b"}
+    params = METHODS["skipgram"].resolve(topics, {})
+    assert engines.train_on_best(trainers, topics, params, Run()) == min(1, torch_pace)

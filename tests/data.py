@@ -1,0 +1,33 @@
+"""Texts for tests: where the real ones are, and a made-up one whose structure is known."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parent.parent
+FOLDER = Path(os.environ.get("FIRTH_TEST_DATA", ROOT.parent / "shared" / "data"))
+
+TOPICS = {
+    "fruit": ["apple", "pear", "plum", "cherry", "melon", "grape", "lemon", "peach"],
+    "tools": ["hammer", "saw", "drill", "chisel", "wrench", "pliers", "file", "clamp"],
+    "birds": ["wren", "heron", "finch", "crow", "swift", "robin", "eagle", "gull"],
+    "rivers": ["nile", "rhine", "volga", "congo", "indus", "seine", "tiber", "loire"],
+}
+
+
+def topic_text(lines=2500):
+    """Each line draws its words from one topic, mixed with a few that go with anything."""
+    rng = np.random.default_rng(0)
+    groups = [[*words, "the", "of"] for words in TOPICS.values()]
+    return "\n".join(" ".join(rng.choice(groups[rng.integers(4)], 12)) for _ in range(lines))
+
+
+def topic_purity(vectors):
+    """The share of each topic word's three nearest words that are of its own topic."""
+    hits = []
+    for words in TOPICS.values():
+        for word in words:
+            nearest = np.argsort(-vectors.cosines(vectors.row(vectors.index[word])))[1:4]
+            hits += [vectors.words[index] in words for index in nearest]
+    return np.mean(hits)

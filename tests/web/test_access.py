@@ -1,0 +1,154 @@
+"""Every route, as its owner, a stranger, nobody, and the holder of a link."""
+
+import re
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from embeddings import storage
+from embeddings.models import ShareLink, VectorSet
+from embeddings.pages import PAGES
+
+PUBLIC, MEMBERS, OWNER, LINK, NOBODY = "public", "members", "owner", "link", "nobody"
+VECTORS, SHARED = "vectors/<uuid:id>/", "s/<slug:token>/<uuid:id>/"
+# Who may use each route, and with which verbs.
+ROUTES = {
+    "": (PUBLIC, "get"),
+    "healthz": (PUBLIC, "get"),
+    "sign-up/": (PUBLIC, "get post"),
+    "sign-in/": (PUBLIC, "get post"),
+    "sign-out/": (PUBLIC, "post"),
+    "password/": (MEMBERS, "get post"),
+    "corpora/new/": (MEMBERS, "get post"),
+    "samples/<slug:name>/": (MEMBERS, "post"),
+    "corpora/<uuid:id>/": (OWNER, "get"),
+    "corpora/<uuid:id>/reread/": (OWNER, "post"),
+    "corpora/<uuid:id>/rename/": (OWNER, "post"),
+    "corpora/<uuid:id>/delete/": (OWNER, "post"),
+    "corpora/<uuid:id>/train/": (OWNER, "get post"),
+    "jobs/<uuid:id>/": (OWNER, "get"),
+    "jobs/<uuid:id>/cancel/": (OWNER, "post"),
+    "jobs/<uuid:id>/dismiss/": (OWNER, "post"),
+    "links/<int:id>/revoke/": (OWNER, "post"),
+    VECTORS: (OWNER, "get"),
+    VECTORS + "rename/": (OWNER, "post"),
+    VECTORS + "delete/": (OWNER, "post"),
+    VECTORS + "links/": (OWNER, "get post"),
+    VECTORS + "suggestions/": (OWNER, "get"),
+    VECTORS + "download.<slug:extension>": (OWNER, "get"),
+    VECTORS + "<slug:tab>.csv": (OWNER, "get"),
+    VECTORS + "<slug:tab>/": (OWNER, "get post"),
+    "s/<slug:token>/": (LINK, "get"),
+    SHARED + "suggestions/": (LINK, "get"),
+    SHARED + "download.<slug:extension>": (NOBODY, "get"),
+    SHARED + "<slug:tab>.csv": (LINK, "get"),
+    SHARED + "<slug:tab>/": (LINK, "get post"),
+}
+
+
+def declared_routes(patterns=None, prefix=""):
+    for entry in get_resolver().url_patterns if patterns is None else patterns:
+        if isinstance(entry, URLResolver):
+            yield from declared_routes(entry.url_patterns, prefix + str(entry.pattern))
+        else:
+            yield prefix + str(entry.pattern)
+
+
+def addresses(route, world, token):
+    things = {"corpora": world.corpus, "jobs": world.job, "links": world.link}
+    values = {"id": things.get(route.split("/")[0], world.vectors).id, "token": token}
+    values |= {"name": "news", "extension": "vec"}
+    template = "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", route)
+    return {template.format(tab=tab, **values) for tab in PAGES}
+
+
+def gets_in(client, verb, address):
+    with transaction.atomic():
+        response = getattr(client, verb)(address, {"tab": "neighbors"})
+        transaction.set_rollback(True)
+    if response.status_code == 302:
+        return not response.url.startswith("/sign-in/")
+    assert response.status_code in (200, 202, 403, 404, 422), address
+    return response.status_code not in (403, 404)
+
+
+def test_every_route(world, owner, stranger):
+    assert set(declared_routes()) == set(ROUTES), "say above who may use the new route"
+    roles = {
+        "owner": (owner.user, world.link.token, {PUBLIC, MEMBERS, OWNER, LINK}),
+        "stranger": (stranger.user, "guessed", {PUBLIC, MEMBERS}),
+        "anonymous": (None, "guessed", {PUBLIC}),
+        "link holder": (None, world.link.token, {PUBLIC, LINK}),
+        "member with the link": (stranger.user, world.link.token, {PUBLIC, MEMBERS, LINK}),
+    }
+    for role, (user, token, allowed) in roles.items():
+        for route, (audience, verbs) in ROUTES.items():
+            client = Client()
+            if user:
+                client.force_login(user)
+            if audience == LINK:
+                client.get(f"/s/{token}/")
+            for address in addresses(route, world, token):
+                for verb in verbs.split():
+                    assert gets_in(client, verb, address) == (audience in allowed), (
+                        role,
+                        verb,
+                        address,
+                    )
+                if "get" not in verbs and audience in allowed:
+                    assert client.get(address).status_code == 405
+
+
+def test_a_link_opens_only_its_own_vector_sets(world, owner, work):
+    owner.train(world.corpus, dim=3)
+    work()
+    other = VectorSet.objects.get(dim=3)
+    assert Client().get(f"/s/{world.link.token}/{other.id}/neighbors/").status_code == 404
+
+
+def test_a_link_opens_on_its_query_and_shows_nothing_private(world):
+    response = Client().get(f"/s/{world.link.token}/", follow=True)
+    assert response.redirect_chain[0][0] == f"{world.shared_url}/neighbors/?word=apple&top=3"
+    assert len(response.context["data"]["neighbors"]) == 3
+    assert response["X-Robots-Tag"].startswith("noindex")
+    for private in ["/vectors/", "/corpora/", "download.", "owner"]:
+        assert private not in response.text
+
+
+def test_a_link_may_allow_downloads(world, owner):
+    owner.post(f"{world.url}/links/", {"tab": "neighbors", "allow_download": "on"})
+    token = ShareLink.objects.get(allow_download=True).token
+    response = Client().get(f"/s/{token}/{world.vectors.id}/download.vec")
+    assert response.getvalue().startswith(b"34 4\n")
+
+
+def test_a_revoked_link_is_dead(world, owner):
+    owner.post(f"/links/{world.link.id}/revoke/")
+    assert Client().get(f"{world.shared_url}/neighbors/").status_code == 404
+
+
+def test_a_link_starts_only_so_much_work(world, owner, monkeypatch):
+    monkeypatch.setattr("embeddings.core.limits.LINK_ANALYSES_PER_DAY", 2)
+    statuses = [
+        Client().get(f"{world.shared_url}/projection/?words={n}").status_code for n in (5, 6, 7, 5)
+    ]
+    assert statuses == [202, 202, 422, 202]
+    assert owner.get(f"{world.url}/projection/?words=7").status_code == 202
+
+
+def test_the_library_lists_only_ones_own(world, owner, stranger):
+    assert world.vectors.name in owner.get("/").text
+    assert "file0" not in stranger.get("/").text
+
+
+def test_an_expired_session_leaves_the_fragment_for_the_sign_in_page(world):
+    response = Client().get(f"{world.url}/neighbors/", headers={"HX-Request": "true"})
+    assert response["HX-Redirect"].startswith("/sign-in/")
+
+
+@pytest.mark.parametrize("key", ["", "vectors"])
+def test_storage_never_removes_a_whole_area(key):
+    with pytest.raises(ValueError, match="one stored thing"):
+        storage.remove(key)

@@ -1,0 +1,105 @@
+import pytest
+
+from embeddings.core import limits
+from embeddings.models import Corpus, Job, Result, ShareLink, Upload, VectorSet
+
+
+def test_the_corpus_page(owner, work, rings):
+    url = owner.post("/corpora/new/", {"text": "To be, or not to be", "lowercase": "on"}).url
+    assert rings == ["short"]
+    assert "Waiting for a free worker" in owner.get(url).text
+    work()
+    page = owner.get(url)
+    corpus = page.context["corpus"]
+    assert (corpus.name, corpus.tokens, corpus.vocabulary) == ("Pasted text", 6, 4)
+    assert corpus.summary["top"][0] == {"rank": 1, "word": "to", "count": 2}
+    assert page.context["zipf"]["data"][1]["y"] == [2, 2, 1, 1]
+
+
+def test_many_files_and_a_long_paste(owner, work):
+    owner.upload(*[f"file number {n}" for n in range(300)], text="word " * 700_000)
+    work()
+    assert Corpus.objects.get().tokens == 700_900
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [
+        ([], "no text yet"),
+        ([b""], "file0.txt is empty"),
+        ([bytes(range(256)) * 9], "file0.txt is a binary file"),
+    ],
+)
+def test_unusable_uploads_are_refused_before_anything_is_queued(owner, stored, contents, message):
+    response = owner.upload(*contents)
+    assert response.status_code == 422
+    assert message in response.text
+    assert not Job.objects.exists()
+    assert not stored()
+
+
+def test_one_bad_file_is_named_and_the_rest_are_read(owner, work):
+    url = owner.upload("good words", b"\0\1\2\3" * 50).url
+    work()
+    assert "file1.txt is a binary file" in owner.get(url).text
+    assert Corpus.objects.get().tokens == 2
+
+
+def test_oversized_bodies_are_refused_unread(owner, client, monkeypatch, stored):
+    assert client.post("/sign-in/", {"username": "x" * 100_000}).status_code == 413
+    monkeypatch.setattr(limits, "UPLOAD_BYTES", 1000)
+    assert "at most" in owner.upload("word " * 1000).text
+    assert not stored()
+
+
+def test_a_failed_reading_can_be_mended_without_another_upload(owner, work):
+    url = owner.upload("Война и мир", tokenizer="letters").url
+    work()
+    assert "choose another tokenizer" in owner.get(url).text
+    owner.post(f"{url}reread/", {"tokenizer": "words"})
+    work()
+    assert Corpus.objects.get().open().words == ["Война", "и", "мир"]
+
+
+def test_a_minimum_count_out_of_reach_is_refused_beside_its_field(owner, corpus):
+    response = owner.train(corpus, min_count=5000)
+    assert "No word reaches" in response.context["setup"].form.errors["min_count"][0]
+    assert not Job.objects.filter(kind="train").exists()
+
+
+def test_a_sample_trains_once_it_is_read(owner, work):
+    url = owner.post("/samples/news/", {"train": ""}).url
+    assert "Waiting for the corpus" in owner.get(url).text
+    work()
+    assert "Explore the vectors" in owner.get(url).text
+    assert Job.objects.get(kind="train").params["dim"] == VectorSet.objects.get().dim == 50
+
+
+def test_rename(world, owner):
+    owner.post(f"{world.url}/rename/", {"name": "Orchard"})
+    owner.post(f"/corpora/{world.corpus.id}/rename/", {"name": "Market"})
+    assert owner.post(f"{world.url}/rename/", {"name": " "}).status_code == 422
+    assert (VectorSet.objects.get().name, Corpus.objects.get().name) == ("Orchard", "Market")
+
+
+def test_deleting_removes_rows_and_files(world, owner, work, stored):
+    owner.get(f"{world.url}/projection/")
+    work()
+    owner.post(f"/corpora/{world.corpus.id}/delete/")
+    assert {path.parent.parent.name for path in stored()} == {"vectors"}
+    assert "pear" in owner.get(f"{world.url}/neighbors/?word=apple").text
+    owner.post(f"{world.url}/delete/")
+    assert not stored()
+    assert not any(model.objects.exists() for model in (Upload, Job, Result, ShareLink))
+
+
+def test_an_upload_stays_while_a_corpus_needs_it(owner, corpus, work):
+    owner.post(f"/corpora/{corpus.id}/reread/", {"documents": "file"})
+    owner.post(f"/corpora/{corpus.id}/delete/")
+    work()
+    assert Corpus.objects.get().documents == 1
+
+
+def test_deleting_an_account_removes_its_files(world, owner, stored):
+    owner.user.delete()
+    assert not stored()

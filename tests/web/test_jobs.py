@@ -1,0 +1,141 @@
+import errno
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from embeddings import storage
+from embeddings.core.methods import METHODS
+from embeddings.core.vectors import Vectors
+from embeddings.jobs import attempt, doorbell, janitor, runner, submit, sweeper
+from embeddings.jobs.attempt import Attempt
+from embeddings.jobs.claim import claim
+from embeddings.models import Job, VectorSet
+
+
+@pytest.fixture
+def job(owner, corpus):
+    owner.train(corpus, "skipgram", epochs=3, dim=16)
+    return Job.objects.get(kind="train")
+
+
+def fall_silent():
+    Job.objects.update(heartbeat=timezone.now() - timedelta(minutes=5))
+
+
+def outcome(job):
+    job.refresh_from_db()
+    return job.status, VectorSet.objects.count(), len(storage.keys_in("vectors"))
+
+
+def test_a_job_is_claimed_once(job):
+    assert claim("short") is None
+    assert claim("long").id == job.id
+    assert claim("long") is None
+
+
+def test_owners_take_turns(owner, stranger, corpus):
+    for member in (owner, owner, owner, stranger, stranger):
+        submit.training(member.user, corpus, METHODS["skipgram"], {})
+    order = []
+    while job := claim("long"):
+        order.append(job.owner.username[0])
+        Job.objects.filter(id=job.id).end("done")
+    assert "".join(order) == "ososo"
+
+
+def test_a_cancelled_job_shows_so_at_once_and_stops_at_its_next_report(owner, job, monkeypatch):
+    monkeypatch.setattr(attempt, "_REPORT_EVERY_SECONDS", 0)
+    held, reports = Attempt(claim("long")), []
+
+    def cancel_midway():
+        reports.append(Job.objects.get(id=job.id).progress)
+        if reports[-1] > 0.3:
+            assert "Cancelled" in owner.post(f"/jobs/{job.id}/cancel/", follow=True).text
+
+    held.should_stop = cancel_midway
+    runner.perform(held)
+    assert sum(progress > 0.3 for progress in reports) == 1
+    assert outcome(job) == ("cancelled", 0, 0)
+
+
+def test_cancelling_too_late_changes_nothing(owner, job, work):
+    work()
+    owner.post(f"/jobs/{job.id}/cancel/")
+    assert outcome(job) == ("done", 1, 1)
+
+
+def test_a_worker_that_wakes_after_losing_its_job_publishes_nothing(job, work, monkeypatch):
+    frozen, save = Attempt(claim("long")), Vectors.save
+
+    def freeze_while_saving(vectors, folder):
+        monkeypatch.setattr(Vectors, "save", save)
+        fall_silent()
+        sweeper.sweep()
+        work()
+        save(vectors, folder)
+
+    monkeypatch.setattr(Vectors, "save", freeze_while_saving)
+    runner.perform(frozen)
+    assert outcome(job) == ("done", 1, 1)
+    assert job.attempt == 2
+
+
+def test_the_sweeper_spares_live_jobs_and_gives_up_on_deadly_ones(job):
+    for _ in range(sweeper.MOST_LOST_ATTEMPTS):
+        assert claim("long")
+        sweeper.sweep()
+        assert outcome(job)[0] == "running"
+        fall_silent()
+        sweeper.sweep()
+    assert outcome(job)[0] == "failed"
+    assert "died 3 times" in job.error
+
+
+def test_a_broker_that_is_down_loses_nothing(owner, corpus, rings, monkeypatch):
+    rings.clear()
+    with monkeypatch.context() as patch:
+        patch.setattr(doorbell.app, "send_task", lambda *_, **__: 1 / 0)
+        assert owner.train(corpus).status_code == 302
+    sweeper.sweep()
+    assert rings == ["long"]
+
+
+def test_a_diverged_run_advises_and_publishes_nothing(owner, corpus, work):
+    url = owner.train(corpus, "skipgram", rate=50).url
+    work()
+    assert "lower the learning rate" in owner.get(url).text
+    assert outcome(Job.objects.get(kind="train")) == ("failed", 0, 0)
+
+
+def test_a_full_disk_is_named(job, work, monkeypatch):
+    def save(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Vectors, "save", save)
+    work()
+    assert outcome(job) == ("failed", 0, 0)
+    assert "disk is full" in job.error
+
+
+def test_deleting_the_corpus_ends_its_training(owner, corpus, job, stored):
+    held = Attempt(claim("long"))
+    owner.post(f"/corpora/{corpus.id}/delete/")
+    runner.perform(held)
+    assert outcome(job) == ("failed", 0, 0)
+    assert "corpus was deleted" in owner.get(f"/jobs/{job.id}/").text
+    assert not stored()
+
+
+def test_the_janitor_removes_only_old_orphans(world, stored, settings):
+    kept = stored()
+    for area in ("vectors", "scratch", "cache"):
+        storage.path(f"{area}/orphan").mkdir()
+        storage.path(f"{area}/orphan/file").touch()
+    janitor.tidy()
+    assert len(stored()) >= len(kept) + 2
+    janitor.tidy(grace_seconds=0)
+    assert stored() == kept
+    settings.CACHE_BYTES = 0
+    janitor.tidy()
+    assert stored() == [path for path in kept if "cache" not in path.parts] != kept

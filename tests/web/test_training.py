@@ -1,0 +1,83 @@
+import html
+import re
+
+import pytest
+
+from embeddings.core.methods import METHODS
+from embeddings.models import Job, VectorSet
+
+
+def queued(name):
+    return sorted(job.params[name] for job in Job.objects.filter(kind="train", status="queued"))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_trains_from_its_form_and_answers(owner, corpus, work, method):
+    form = owner.get(f"/corpora/{corpus.id}/train/?method={method}").context["setup"].form
+    job = owner.train(corpus, method, **{field.name: field.value() for field in form}).url
+    assert Job.objects.get(kind="train").params == METHODS[method].defaults(corpus.open())
+    work()
+    assert "This run is repeatable" in owner.get(job).text
+    url = VectorSet.objects.get().get_absolute_url()
+    assert len(owner.get(f"{url}neighbors/?word=apple").context["data"]["neighbors"]) == 15
+    assert owner.get(f"{url}analogies/?sum=apple-pear%2Bsaw").context["data"]["3cosmul"]
+    assert owner.get(f"{url}download.vec").status_code == (422 if METHODS[method].sparse else 200)
+    assert ("Singular values" in owner.get(f"{url}training/").text) == (
+        method in ("lsa", "ppmi-svd")
+    )
+
+
+def test_train_again_starts_from_the_same_values(owner, corpus, work):
+    owner.train(corpus, "glove", window=3, epochs=2, x_max=10)
+    work()
+    first = VectorSet.objects.get()
+    page = owner.get(first.get_absolute_url(), follow=True).text
+    setup = owner.get(html.unescape(re.search(r'href="([^"]*)">Train again', page)[1])).context[
+        "setup"
+    ]
+    assert setup.runs[0].model_dump() == first.training["params"]
+    assert first.name == "GloVe on file0 (window 3, epochs 2, add_context False, x_max 10)"
+
+
+def test_a_sweep_queues_a_run_for_each_value(owner, corpus):
+    owner.train(corpus, sweep="window", sweep_values="2, 5;10 2")
+    assert queued("window") == [2, 5, 10]
+    assert len({job.name for job in Job.objects.filter(kind="train")}) == 3
+
+
+@pytest.mark.parametrize(
+    ("sweep", "values", "message"),
+    [
+        ("window", "2, 99", "With “99”: Window should be less"),
+        ("window", "", "give its values"),
+        ("seed", " ".join(map(str, range(13))), "12 values at most"),
+        ("batch_size", "64, 128", "has no effect while engine is auto"),
+    ],
+)
+def test_a_faulty_sweep_queues_nothing(owner, corpus, sweep, values, message):
+    assert message in owner.train(corpus, "skipgram", sweep=sweep, sweep_values=values).text
+    assert not queued("window")
+
+
+def test_the_estimate_follows_the_form_and_refuses_what_cannot_fit(owner, corpus, settings):
+    def setup(query):
+        return owner.get(f"/corpora/{corpus.id}/train/?method=skipgram&{query}").context["setup"]
+
+    assert setup("epochs=1000").seconds > setup("epochs=10").seconds
+    settings.JOB_MEMORY_BYTES = int(setup("dim=100").bytes) + 1
+    assert setup("dim=100").runs
+    assert "of memory" in setup("dim=1000").problems[0]
+    assert owner.train(corpus, "skipgram", dim=1000).status_code == 422
+    assert not queued("dim")
+
+
+@pytest.mark.parametrize(
+    "query", ["neighbors/?word=", "analogies/?a=pear&b=saw&c=", "projection/?find="]
+)
+def test_an_unseen_word_is_marked_wherever_it_is_typed(owner, corpus, work, query):
+    owner.train(corpus, "fasttext")
+    work()
+    url = f"{VectorSet.objects.get().get_absolute_url()}{query}appel"
+    owner.get(url)
+    work()
+    assert "appel</span> is unseen" in owner.get(url).text
