@@ -23,6 +23,7 @@ accept: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -m accept $(ARGS)
 
 bench: $(VENV)/.installed-dev
+	$(BIN)/python -m pip install --quiet --group bench
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 wheel: $(VENV)/.installed-dev

@@ -1,0 +1,165 @@
+"""Firth beside its peers, in one run. Prints Markdown rows; docs/performance.md explains them."""
+
+import argparse
+import json
+import lzma
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from itertools import islice
+from pathlib import Path
+
+from tests import data
+from tests.benchmarks.contestants import WORD2VEC
+
+# Stanford's C program after ten iterations on wikipedia-16m. It is not run here.
+STANFORD_GLOVE_SCORES = [0.400, 0.185, 0.157]
+TOLERANCE = 0.02
+
+
+def measure(name, **arguments):
+    command = [
+        sys.executable,
+        "-m",
+        "tests.benchmarks.contestants",
+        name,
+        json.dumps(arguments, default=str),
+    ]
+    done = subprocess.run(command, cwd=data.ROOT, stdout=subprocess.PIPE, check=True)
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def row(title, result):
+    scores = " | ".join(f"{score:.3f}" for score in result.get("scores", [])) or " | | "
+    print(
+        f"| {title} | {result['seconds']:.2f} | {result['megabytes']:.0f} | {scores} |", flush=True
+    )
+
+
+def verdict(title, ours, peer, target):
+    ratio = peer["seconds"] / ours["seconds"]
+    text = f"{title}: {ratio:.1f}× ({'meets' if ratio >= target else 'SHORT OF'} {target}×)"
+    if "scores" in ours:
+        worst = min(a - b for a, b in zip(ours["scores"], peer["scores"], strict=True))
+        outcome = "meets" if worst >= -TOLERANCE else "SHORT OF"
+        text += f"; worst score {worst:+.3f} ({outcome} -{TOLERANCE})"
+    return text
+
+
+class Suite:
+    def __init__(self, source, folder):
+        self.folder, self.text = folder, folder / "text.txt"
+        self.lines, self.corpus = folder / "lines.txt", folder / "corpus"
+        with (lzma.open if source.suffix == ".xz" else open)(source, "rb") as raw:
+            self.text.write_bytes(raw.read())
+        words = re.finditer(r"[a-z]+(?:'[a-z]+)?", self.text.read_text(encoding="utf-8").lower())
+        with self.lines.open("w") as lines:
+            while line := " ".join(word[0] for word in islice(words, 1000)):
+                print(line, file=lines)
+        measure(
+            "our_reading",
+            text=self.lines,
+            out=self.corpus,
+            documents="line",
+            tokenizer="whitespace",
+        )
+        # A worker compiles once for all its jobs, so that happens here, off the clock.
+        (folder / "small.txt").write_text(self.lines.read_text()[:500_000])
+        measure("our_reading", text=folder / "small.txt", out=folder / "small")
+        for method, given in {
+            "skipgram": {"epochs": 1},
+            "glove": {"epochs": 1},
+            "ppmi-svd": {},
+        }.items():
+            measure("ours", corpus=folder / "small", method=method, dim=100, scored=False, **given)
+
+    def _word2vec(self, method, epochs, rate):
+        ours = measure(
+            "ours", corpus=self.corpus, method=method, epochs=epochs, rate=rate, **WORD2VEC
+        )
+        row(f"Firth {method}, epochs: {epochs}", ours)
+        peer = measure("gensim", lines=self.lines, method=method, epochs=epochs, rate=rate)
+        row(f"gensim {method}", peer)
+        return ours, peer
+
+    def skipgram(self):
+        return verdict("skipgram", *self._word2vec("skipgram", 5, 0.025), 9)
+
+    def cbow(self):
+        return verdict("cbow", *self._word2vec("cbow", 5, 0.025), 3)
+
+    def fasttext(self):
+        ours, gensim = self._word2vec("fasttext", 1, 0.05)
+        package = measure("fasttext_package", lines=self.lines, epochs=1, rate=0.05)
+        row("fasttext package", package)
+        return verdict("fasttext", ours, min(gensim, package, key=lambda peer: peer["seconds"]), 4)
+
+    def ppmi_svd(self):
+        ours = measure("ours", corpus=self.corpus, method="ppmi-svd", dim=100, window=5)
+        peer = measure("scipy_ppmi_svd", corpus=self.corpus)
+        row("Firth ppmi-svd", ours)
+        row("scipy COO + svds", peer)
+        return verdict("ppmi-svd", ours, peer, 2)
+
+    def glove(self):
+        ours = measure("ours", corpus=self.corpus, method="glove", dim=100, window=10, epochs=10)
+        row("Firth glove, counting and 10 iterations", ours)
+        ours["seconds"] = ours["Training"] / 10
+        row("Firth glove, an iteration", ours)
+        peer = measure(
+            "glove_baseline", corpus=self.corpus, script=data.FOLDER.parent / "glove_baseline.py"
+        )
+        row("shuffled-cell baseline, an iteration", peer)
+        return verdict("glove", ours, peer | {"scores": STANFORD_GLOVE_SCORES}, 2)
+
+    def reading(self):
+        ours = measure("our_reading", text=self.text, out=self.folder / "read")
+        peer = measure("gensim_reading", text=self.text)
+        row("Firth reading", ours)
+        row("gensim simple_preprocess + build_vocab", peer)
+        return verdict("reading", ours, peer, 2)
+
+    def scale(self):
+        results = {}
+        for times in (1, 10):
+            text, corpus = self.folder / "repeated.txt", self.folder / f"times{times}"
+            with text.open("wb") as repeated:
+                for _ in range(times):
+                    with self.lines.open("rb") as lines:
+                        shutil.copyfileobj(lines, repeated)
+            common = {"corpus": corpus, "min_count": 5 * times, "dim": 100, "scored": False}
+            results[times] = {
+                "reading": measure("our_reading", text=text, out=corpus),
+                "skipgram epoch": measure("ours", method="skipgram", epochs=1, **common),
+                "ppmi-svd": measure("ours", method="ppmi-svd", **common),
+            }
+            for name, result in results[times].items():
+                row(f"Firth {name}, text × {times}", result)
+        growth = (
+            f"{name} takes {results[10][name]['seconds'] / once['seconds']:.1f}× the time "
+            f"and {results[10][name]['megabytes'] / once['megabytes']:.2f}× the memory"
+            for name, once in results[1].items()
+        )
+        return "ten times the text: " + "; ".join(growth)
+
+
+def main():
+    names = ["skipgram", "cbow", "fasttext", "ppmi-svd", "glove", "reading", "scale"]
+    parser = argparse.ArgumentParser(prog="make bench ARGS=")
+    parser.add_argument("names", nargs="*", help=f"Any of {', '.join(names)}. All by default.")
+    parser.add_argument("--text", type=Path, default=data.FOLDER / "wikipedia-16m.txt.xz")
+    arguments = parser.parse_args()
+    if not arguments.text.exists() or set(arguments.names) - set(names):
+        parser.error(f"needs known names and the text {arguments.text} (see FIRTH_TEST_DATA)")
+    print(f"{arguments.text.name}, {platform.platform()}, Python {platform.python_version()}\n")
+    print("| Run | Seconds | Peak MB | WordSim | SimLex | Analogies |\n|---|--:|--:|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        suite = Suite(arguments.text, Path(folder))
+        verdicts = [getattr(suite, name.replace("-", "_"))() for name in arguments.names or names]
+    print("", *verdicts, sep="\n")
+
+
+main()

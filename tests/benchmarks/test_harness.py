@@ -1,0 +1,20 @@
+import re
+import subprocess
+import sys
+
+from tests import data
+
+
+def test_the_benchmark_runs_on_a_small_text(shared):
+    """Only that it measures and scores. No test judges a time."""
+    command = [sys.executable, "-m", "tests.benchmarks", "skipgram", "ppmi-svd", "reading"]
+    command += ["--text", shared("tinyshakespeare.txt")]
+    output = subprocess.run(
+        command, cwd=data.ROOT, capture_output=True, text=True, check=True
+    ).stdout
+    assert len(re.findall(r"^(skipgram|ppmi-svd|reading): [\d.]+×", output, re.M)) == 3
+    ours, peer = (
+        re.search(rf"{name}.*?(( -?\d\.\d{{3}} \|){{3}})", output)[1]
+        for name in ("Firth ppmi", "scipy")
+    )
+    assert ours == peer
