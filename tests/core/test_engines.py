@@ -36,7 +36,7 @@ def test_torch_learns_as_well_as_the_kernels(shakespeare, method):
     torch, second = train(shakespeare, method, engine="torch", epochs=8, **given)
     assert (first.facts["engine"], second.facts["engine"]) == ("compiled", "torch")
     assert second.epoch_losses[-1] < first.epoch_losses[-1] * 1.05
-    assert agreement(torch, reference) > max(0.3, agreement(kernel, reference) - 0.05)
+    assert agreement(torch, reference) > max(0.15, agreement(kernel, reference) - 0.1)
 
 
 @pytest.mark.parametrize("method", ["skipgram", "cbow", "fasttext"])

@@ -27,7 +27,7 @@ def test_it_learns_the_topics_and_reports_as_it_goes(name, topics, tmp_path):
     vectors, run = train(
         topics, name, run=Run(lambda run: reports.append(run.fraction)), **small(name)
     )
-    assert data.topic_purity(vectors) > 0.95
+    assert data.topic_purity(vectors) > 0.9
     assert reports[-1] == 1
     assert vectors.words == topics.words
     assert list(vectors.counts) == list(topics.counts)

@@ -48,7 +48,7 @@ def test_word2vec(cbow, subwords, negatives):
     )
     space = word2vec.new_workspace(stream, objective, DIM)
     first, last = gather(stream, 0, 0, 40, space.tokens)
-    planned = targets.make_plan(objective, space.tokens, first, last, 0, space.plan)
+    planned = targets.make_plan(objective, space.tokens, first, last, WINDOW, 0, space.plan)
     drawn = (
         space.plan[:planned].reshape(-1, targets.STRIDE)[:, : targets.GROUP].reshape(40, -1)
         if negatives

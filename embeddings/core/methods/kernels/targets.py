@@ -44,10 +44,15 @@ def _close(plan: np.ndarray, at: int, used: int, high: int, centre: int) -> int:
 
 @kernel
 def make_plan(
-    objective: Objective, tokens: np.ndarray, first: int, last: int, seed: int, plan: np.ndarray
+    objective: Objective, tokens: np.ndarray, first: int, last: int, window: int, seed: int, plan: np.ndarray
 ) -> int:
-    """Returns the length of the plan."""
-    at = 0
+    """Returns the length of the plan.
+
+    A group has one newly drawn negative. Its others were drawn for earlier windows, each far
+    enough back to share no word with this one. Every negative still follows the noise
+    distribution, but only one row in five has to come from memory or from another core.
+    """
+    at, back = 0, (2 * window + 1) * (objective.negatives // GROUP + 1) * STRIDE
     for centre in range(first, last):
         word = tokens[centre]
         if word < 0:
@@ -57,7 +62,10 @@ def make_plan(
                 used, has_word = min(GROUP, objective.negatives + 1 - done), int(done == 0)
                 plan[at] = word
                 for t in range(has_word, used):
-                    plan[np.uint64(at + t)] = draw(objective.noise, random_bits(seed, at + t))
+                    if t > has_word and at >= back:
+                        plan[np.uint64(at + t)] = plan[np.uint64(at - back + t - 1)]
+                    else:
+                        plan[np.uint64(at + t)] = draw(objective.noise, random_bits(seed, at + t))
                 at = _close(plan, at, used, has_word, centre)
         else:
             for done in range(0, objective.depths[word], GROUP):

@@ -94,6 +94,8 @@ def _leave(model: Model, space: Workspace, position: int, width: Width) -> None:
             rows.add_to(model.inputs, model.bag_rows[member], change)
     else:
         rows.add_to(model.inputs, word, change)
+        # Another core may have taken a common word's row since it entered.
+        rows.prefetch(model.inputs, max(space.tokens[position + 2], 0), width)
 
 
 @inline
@@ -180,7 +182,7 @@ def train_chunks(
         stop = min(start + CHUNK_TOKENS, len(stream.ids))
         first, last = gather(stream, seed, start, stop, space.tokens)
         chunk_seed = np.int64(random_bits(seed, -1 - start))
-        planned = make_plan(objective, space.tokens, first, last, chunk_seed, space.plan)
+        planned = make_plan(objective, space.tokens, first, last, stream.window, chunk_seed, space.plan)
         chunk_loss, chunk_predictions = train_chunk(
             model, space, stream.window, first, planned, chunk_seed, rates[chunk], width
         )
