@@ -9,6 +9,10 @@ class InputError(Exception):
         self.field = field
 
 
+class OverLimit(InputError):
+    """Ends a whole reading, where other input errors end one file."""
+
+
 class Diverged(InputError):
     def __init__(self, field: str, rate: float) -> None:
         super().__init__(

@@ -1,16 +1,31 @@
-"""Every limit on what people may bring or ask for."""
+"""Every limit on what people may bring or ask for. docs/files.md states them."""
 
-UPLOAD_BYTES = 2 * 2**30
-UPLOAD_FILES = 10_000
+UPLOAD_BYTES = 8 * 2**30
+UPLOAD_FILES = 20_000
 PASTE_BYTES = 32 * 2**20
-# After decompression, so that a small archive cannot fill the disk.
+# After unpacking, so that a small archive cannot fill the disk.
 CORPUS_BYTES = 4 * 2**30
-# Longer runs of letters are data, not words. The reading report counts them.
+VECTOR_FILE_BYTES = 16 * 2**30
+# Packings inside each other. A .tar.gz is two.
+NESTING = 5
+# Longer runs of letters are data, not words. The receipt counts them.
 TOKEN_CHARACTERS = 100
+# Distinct tokens of a corpus, or words of a vector file.
+VOCABULARY = 5_000_000
+# A table's row is held in memory while it is read.
+CELL_CHARACTERS = 256 * 2**20
+# Stop words, replacements and the like.
+LIST_CHARACTERS = 100_000
+# A metadata column with more values than this is not offered for sub-corpora.
+FACET_VALUES = 200
+SUBCORPORA_AT_ONCE = 100
+
 DIMENSIONS = 1_000
+IMPORTED_DIMENSIONS = 10_000
 # Every step of the full softmax scores every word.
 SOFTMAX_WORDS = 10_000
 SWEEP_RUNS = 12
+
 QUERY_CHARACTERS = 200
 PROJECTED_WORDS = 5_000
 # Slow analyses that the holders of one share link may start in a day.

@@ -15,6 +15,8 @@ def param(
     help: str,
     *,
     advanced: bool = False,
+    group: str = "",
+    multiline: bool = False,
     choices: Mapping[str, str] | None = None,
     only_when: Mapping[str, list[str]] | None = None,
     **bounds: Any,
@@ -26,6 +28,8 @@ def param(
     """
     extra: dict[str, Any] = {
         "advanced": advanced,
+        "group": group,
+        "multiline": multiline,
         "labels": dict(choices or {}),
         "only_when": dict(only_when or {}),
     }
@@ -42,6 +46,8 @@ class Spec:
     label: str
     help: str
     advanced: bool
+    group: str
+    multiline: bool
     choices: dict[str, str]
     only_when: dict[str, list[str]]
     minimum: float | None
@@ -96,6 +102,8 @@ class Params(BaseModel):
                 label=schema["title"],
                 help=schema["description"],
                 advanced=schema["advanced"],
+                group=schema["group"],
+                multiline=schema["multiline"],
                 choices={v: schema["labels"].get(v, v) for v in schema.get("enum", ())},
                 only_when=schema["only_when"],
                 minimum=schema.get("minimum", schema.get("exclusiveMinimum")),

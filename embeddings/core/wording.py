@@ -5,6 +5,11 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def listed(names: list[str], most: int = 10) -> str:
+    quoted = [f"“{name[:60]}”" for name in names[:most]] + ["others"] * (len(names) > most)
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+
+
 def size(byte_count: float) -> str:
     if byte_count < 2**20:
         return f"{max(1, round(byte_count / 2**10))} KB"

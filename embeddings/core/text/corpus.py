@@ -4,8 +4,8 @@ Ids run from the commonest word to the rarest, ties in order of first appearance
 vocabulary for any minimum count is the ids below some number.
 """
 
+import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -13,23 +13,11 @@ import numpy as np
 
 from embeddings.core import folders
 from embeddings.core.text.options import TextOptions
+from embeddings.core.text.report import FileReport
 from embeddings.core.text.tokenizers import Normalizer
 
 FORMAT = "firth-corpus"
 VERSION = 1
-
-
-@dataclass
-class FileReport:
-    """What became of one file."""
-
-    name: str
-    encoding: str = ""
-    unit: str = ""
-    documents: int = 0
-    tokens: int = 0
-    notes: list[str] = field(default_factory=list)
-    error: str = ""
 
 
 class Corpus:
@@ -39,12 +27,20 @@ class Corpus:
         manifest = folders.read_manifest(folder, FORMAT, VERSION)
         self.folder = folder
         self.options = TextOptions.parse(manifest["options"])
-        self.normalizer = Normalizer.for_options(self.options)
+        self.normalizer = Normalizer.for_options(self.options, manifest["language"])
         self.tokens: int = manifest["tokens"]
         self.documents: int = manifest["documents"]
         self.checksum: str = manifest["checksum"]
-        # In reading order, so that their document counts tell each document's file.
-        self.files = [FileReport(**report) for report in manifest["files"]]
+
+    @cached_property
+    def files(self) -> list[FileReport]:
+        """In reading order, so that their document counts tell each document's file."""
+        return [FileReport(**report) for report in folders.read_json(self.folder / "files.json")]
+
+    @cached_property
+    def facets(self) -> dict[str, dict[str, int]]:
+        """Tokens by field and value, for each value that could make a sub-corpus."""
+        return folders.read_json(self.folder / "facets.json")
 
     @cached_property
     def ids(self) -> np.ndarray:
@@ -79,6 +75,11 @@ class Corpus:
         with (self.folder / "text.txt").open("rb") as text:
             text.seek(start)
             return text.read(stop - start).decode()
+
+    def metadata(self) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each document that came from a table's row, with the row's other cells."""
+        with (self.folder / "metadata.jsonl").open("rb") as lines:
+            yield from map(tuple, map(json.loads, lines))
 
     def token_lines(self, block: int = 100_000) -> Iterator[str]:
         """The tokens as text, one document a line, in strings of bounded size."""

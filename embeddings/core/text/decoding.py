@@ -1,29 +1,12 @@
-"""From a file's bytes to text: decompression, the check that it is text, and its encoding."""
+"""Whether some bytes are text, and in which encoding."""
 
-import bz2
 import codecs
-import gzip
-import io
-import lzma
 import re
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
 
 import charset_normalizer
 
-from embeddings.core import limits
-from embeddings.core.errors import InputError
-
-_HEAD_BYTES = 64 * 1024
-_DECOMPRESSORS: list[tuple[re.Pattern[bytes], Any]] = [
-    (re.compile(rb"\x1f\x8b"), gzip),
-    (re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)"), bz2),
-    (re.compile(rb"\xfd7zXZ\x00"), lzma),
-]
+_BLOCK_BYTES = 2**16
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -32,91 +15,89 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_SIGNATURES = {
-    b"%PDF-": "a PDF",
-    b"PK\x03\x04": "a zip archive or an Office or EPUB document",
-    b"\xd0\xcf\x11\xe0": "an Office document",
-    b"{\\rtf": "a rich-text document",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-}
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\v\f\r\x1a\x1b"))
+_DECLARED = re.compile(rb"""<(?:\?xml[^>]*encoding|meta[^>]*charset)\s*=\s*["']?([\w-]+)""", re.I)
+# What people's files come in. Offered more, the detector now and then prefers a curiosity.
+_CANDIDATES = [
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp1253",
+    "cp1254",
+    "cp1255",
+    "cp1256",
+    "cp1257",
+    "cp874",
+    "iso8859_2",
+    "iso8859_5",
+    "iso8859_7",
+    "koi8_r",
+    "cp866",
+    "mac_roman",
+    "cp932",
+    "euc_jp",
+    "gb18030",
+    "big5",
+    "cp949",
+]
 
 
-@dataclass(frozen=True)
-class Source:
-    """A file to read, and the name that its owner knows it by."""
-
-    name: str
-    path: Path
-
-    @contextmanager
-    def open(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-        """The decompressed bytes, and the file beneath them, whose position tells progress."""
-        try:
-            raw = self.path.open("rb")
-        except OSError as error:
-            raise InputError(
-                f"{self.name} cannot be opened ({error.strerror}); check its path."
-            ) from None
-        with raw:
-            head = raw.peek(10)
-            module = next((m for magic, m in _DECOMPRESSORS if magic.match(head)), None)
-            try:
-                yield (module.open(raw) if module else raw), raw
-            except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-                # An errno means that the system failed (a full disk), not the file.
-                if module is None or getattr(error, "errno", None):
-                    raise
-                raise InputError(
-                    f"{self.name} is compressed, but damaged or cut short; "
-                    "compress it again or use the plain text."
-                ) from None
-
-    @contextmanager
-    def open_text(self, encoding: str) -> Iterator[tuple[IO[str], IO[bytes]]]:
-        with self.open() as (stream, raw):
-            yield io.TextIOWrapper(stream, encoding, errors="replace"), raw
+def known_encoding(name: str) -> str | None:
+    try:
+        # Refuses codecs such as base64 too, which do not decode to text.
+        b"\0\0\0\0".decode(name, "replace")
+    except (LookupError, ValueError):
+        return None
+    return codecs.lookup(name).name
 
 
-def check_is_text(source: Source, encoding: str = "auto") -> str | None:
-    """Refuse an empty or binary file from its first bytes. Returns its encoding if they tell."""
-    with source.open() as (stream, _):
-        head = stream.read(_HEAD_BYTES)
-    marked = next((name for mark, name in _MARKS.items() if head.startswith(mark)), None)
-    if len(head) < _HEAD_BYTES and not head.decode(marked or "utf-8", "replace").strip():
-        raise InputError(f"{source.name} is empty; choose a file with some text in it.")
-    kind = next((kind for magic, kind in _SIGNATURES.items() if head.startswith(magic)), None)
-    if kind is None:
-        if encoding.startswith(("utf-16", "utf-32")):
-            return encoding
-        if marked:
-            return marked
-        if len(head) - len(head.translate(None, _CONTROL_BYTES)) <= len(head) // 50:
-            return None
-        guess = charset_normalizer.from_bytes(head, cp_isolation=["utf_16_le", "utf_16_be"]).best()
-        if guess and " " in str(guess):
-            return codecs.lookup(guess.encoding).name
-    raise InputError(
-        f"{source.name} is {kind or 'a binary file'}, not plain text; "
-        "save or export its text as a .txt file and use that."
-    )
+def evident_encoding(head: bytes) -> str | None:
+    """The encoding, if the first bytes tell it: by a mark, or as UTF-16 without one."""
+    for mark, name in _MARKS.items():
+        if head.startswith(mark):
+            return name
+    if b"\x1b$B" in head and head.isascii():
+        return "iso2022_jp"
+    if not _has_many_controls(head):
+        return None
+    for name in ("utf-16-le", "utf-16-be"):
+        text = head[: len(head) // 4 * 4].decode(name, "replace")
+        visible = "".join(text.split())
+        odd = sum(not c.isprintable() or c == "\ufffd" for c in visible)
+        # In the wrong byte order, spaces and line ends are other characters.
+        if (" " in text or "\n" in text) and odd <= len(visible) // 100:
+            return name
+    return None
 
 
-def find_encoding(source: Source, encoding: str) -> str:
-    """The encoding to read `source` in: the one asked for, or else the one that fits."""
-    told = check_is_text(source, encoding)
-    if encoding != "auto":
-        return encoding
-    if told:
-        return told
-    sample = _lines_beyond_ascii(source)
+def _has_many_controls(head: bytes) -> bool:
+    return len(head) - len(head.translate(None, _CONTROL_BYTES)) > max(2, len(head) // 50)
+
+
+def is_binary(head: bytes) -> bool:
+    if evident_encoding(head) or not _has_many_controls(head):
+        return False
+    # Text that is strewn with control characters is still mostly letters in valid UTF-8.
+    text = head.decode("utf-8", "replace")
+    return text.count("\ufffd") > 1 or sum(c.isalpha() or c == " " for c in text) < 0.7 * len(text)
+
+
+def find_encoding(path: Path, head: bytes) -> str:
+    if evident := evident_encoding(head):
+        return evident
+    sample = _lines_beyond_ascii(path)
     text = sample.decode("utf-8", "replace")
     broken = text.count("\ufffd") - sample.count("\ufffd".encode())
     # Other encodings seldom form valid UTF-8 by chance, so a few stray bytes are damage.
-    if 2 * broken <= sum(character > "\x7f" for character in text):
+    if 3 * broken <= sum(character > "\x7f" for character in text):
         return "utf-8"
-    matches = charset_normalizer.from_bytes(sample)
+    declared = (match := _DECLARED.search(head[:2048])) and known_encoding(match[1].decode())
+    if declared and not declared.startswith(("utf", "ascii")):
+        # As browsers do: files that say Latin-1 use Windows' quotes and dashes.
+        return "cp1252" if declared == "iso8859-1" else declared
+    matches = charset_normalizer.from_bytes(
+        sample, cp_isolation=_CANDIDATES, preemptive_behaviour=False
+    )
     best = matches.best()
     # Western text fits several Latin code pages equally well; the commonest wins the tie.
     if best is None or any(
@@ -126,14 +107,12 @@ def find_encoding(source: Source, encoding: str) -> str:
     return codecs.lookup(best.encoding).name
 
 
-def _lines_beyond_ascii(source: Source) -> bytes:
+def _lines_beyond_ascii(path: Path) -> bytes:
     """Only these lines tell encodings apart, and the first may come late in a file."""
     found = bytearray()
-    with source.open() as (stream, _):
-        for _ in range(limits.CORPUS_BYTES // _HEAD_BYTES):
-            block = stream.read(_HEAD_BYTES) + stream.readline(_HEAD_BYTES)
-            if not block or len(found) > _HEAD_BYTES:
-                break
+    with path.open("rb") as file:
+        while len(found) < _BLOCK_BYTES and (block := file.read(_BLOCK_BYTES)):
+            block += file.readline(_BLOCK_BYTES)
             if not block.isascii():
                 found += b"".join(line for line in block.splitlines(True) if not line.isascii())
     return bytes(found)

@@ -1,172 +1,226 @@
-"""Reads files once and writes them as a corpus."""
+"""Reads files once and writes them as a corpus, in ordered stages: unpack, identify, read,
+select, clean, tokenize."""
 
 import hashlib
-from array import array
+import tempfile
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import IO
-
-import numpy as np
 
 from embeddings.core import folders, limits, wording
-from embeddings.core.errors import InputError
+from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.run import Run
-from embeddings.core.text import plain
-from embeddings.core.text.corpus import FORMAT, VERSION, Corpus, FileReport
-from embeddings.core.text.decoding import Source, find_encoding
+from embeddings.core.text import catalog, language
+from embeddings.core.text.catalog import Facets, Row
+from embeddings.core.text.corpus import FORMAT, VERSION, Corpus
+from embeddings.core.text.documents import Piece, find_sheets, read_file
 from embeddings.core.text.options import TextOptions
+from embeddings.core.text.pieces import peek
+from embeddings.core.text.readers.file import File
+from embeddings.core.text.report import FileReport
 from embeddings.core.text.tokenizers import Normalizer
 from embeddings.core.text.vocabulary import Vocabulary
+from embeddings.core.text.writer import Writer
+from embeddings.core.unpacking import Skipped, Source, Unpacker
 
 _REPORT_EVERY_BYTES = 2**20
-_BLOCK_TOKENS = 2**22
-
-
-class _TooMuchText(InputError):
-    """Ends the whole reading, where other errors end one file."""
+_SAMPLE_CHARACTERS = 20_000
+_PREVIEW_CHARACTERS = 160
 
 
 def encode(sources: Sequence[Source], options: TextOptions, folder: Path, run: Run) -> Corpus:
     """Write the corpus into `folder`. An unreadable file is reported and the others go on."""
-    run.begin("Reading")
-    with (folder / "ids.i32").open("wb") as ids, (folder / "text.txt").open("wb") as text:
-        writer = _Writer(options, ids, text, run, sum(map(_size, sources)))
-        reports = [writer.add(source) for source in sources]
-    if not writer.tokens:
-        others = f" None of the {len(reports)} files could be read." if len(reports) > 1 else ""
-        raise InputError(reports[0].error + others)
+    run.begin("Unpacking")
+    with tempfile.TemporaryDirectory(dir=run.scratch) as unpacked, Writer(folder) as writer:
+        entries = Unpacker(Path(unpacked), limits.CORPUS_BYTES, run).unpack(sources)
+        files = [entry for entry in entries if isinstance(entry, Source)]
+        run.begin("Reading")
+        encoder = _Encoder(options, writer, files, run)
+        reports = [report for entry in entries if (report := encoder.add(entry))]
+        if not writer.tokens:
+            raise InputError(_why_nothing(reports, options))
+        if options.phrases:
+            run.begin("Joining phrases")
+        threshold = options.phrase_threshold if options.phrases else None
+        boundaries, checksum = writer.finish(list(encoder.vocabulary.ids), threshold)
 
-    checksum = hashlib.sha256(writer.boundaries)
-    words, counts = _sort_by_frequency(folder / "ids.i32", writer.vocabulary.words, checksum)
-    folders.write_json(folder / "words.json", words)
-    np.save(folder / "counts.npy", counts)
-    np.save(folder / "boundaries.npy", np.asarray(writer.boundaries))
-    np.save(folder / "anchors.npy", np.asarray(writer.anchors).reshape(-1, 2))
+    languages: Counter[str] = Counter()
+    first = 0
+    for report in reports:
+        joined = report.tokens - int(boundaries[first + report.documents] - boundaries[first])
+        if joined:
+            report.notes.append(f"Joined {wording.counted(joined, 'pair')} of words into phrases.")
+        report.tokens -= joined
+        first += report.documents
+        languages[report.language] += report.tokens
     folders.write_manifest(
         folder,
         FORMAT,
         VERSION,
         options=options.model_dump(),
-        tokens=writer.tokens,
-        documents=len(writer.boundaries) - 1,
-        checksum=checksum.hexdigest(),
-        files=[asdict(report) for report in reports],
+        language=languages.most_common(1)[0][0],
+        tokens=int(boundaries[-1]),
+        documents=len(boundaries) - 1,
+        checksum=checksum,
     )
+    folders.write_json(folder / "files.json", [asdict(report) for report in reports])
+    folders.write_json(folder / "facets.json", encoder.facets.choices(writer.tokens))
     return Corpus(folder)
 
 
-def _size(source: Source) -> int:
-    return source.path.stat().st_size if source.path.exists() else 0
+def _why_nothing(reports: list[FileReport], options: TextOptions) -> str:
+    errors = [report.error for report in reports if report.error]
+    if len(errors) > 1:
+        return f"None of the {len(errors):,} files could be read. The first: {errors[0]}"
+    if errors:
+        return errors[0]
+    if options.where:
+        return f"No document has {options.where}; check the spelling of the field and the value."
+    return f"No words are left to read ({reports[0]}); add some text, or drop less of it."
 
 
-class _Writer:
-    def __init__(
-        self, options: TextOptions, ids: IO[bytes], text: IO[bytes], run: Run, total_bytes: int
+class _Encoder:
+    def __init__(self, options: TextOptions, writer: Writer, files: list[Source], run: Run) -> None:
+        self.options, self.writer, self.run = options, writer, run
+        self.vocabulary, self.facets = Vocabulary(), Facets()
+        self.sheets, self.metadata = find_sheets(files, options)
+        self.sizes = {file: file.path.stat().st_size for file in files}
+        self.total_bytes, self.done_bytes = max(1, sum(self.sizes.values())), 0
+        self.seen: dict[bytes, None] = {}
+
+    def add(self, entry: Source | Skipped) -> FileReport | None:
+        """None for a file outside the sub-corpus."""
+        if entry.name in self.sheets:
+            return self.sheets[entry.name]
+        report = FileReport(entry.name, metadata=self.metadata.get(entry.name, {}))
+        condition = self.options.condition
+        matches = (
+            catalog.file_matches(condition, entry.name, report.metadata) if condition else True
+        )
+        if isinstance(entry, Skipped):
+            report.notes, report.error = (
+                ([entry.reason], "") if entry.litter else ([], entry.reason)
+            )
+        else:
+            if matches is not False:
+                self._add_file(entry, report, None if matches else condition)
+            self.done_bytes += self.sizes[entry]
+            self.run.report(self.done_bytes / self.total_bytes, self.writer.tokens)
+        return None if matches is False else report
+
+    def _add_file(
+        self, source: Source, report: FileReport, condition: tuple[str, str] | None
     ) -> None:
-        self.options, self.ids, self.text, self.run = options, ids, text, run
-        self.total_bytes, self.done_bytes = max(total_bytes, 1), 0
-        self.vocabulary = Vocabulary(Normalizer.for_options(options))
-        self.tokens = self.text_bytes = 0
-        self.boundaries = array("q", [0])
-        self.anchors = array("q", [0, 0])
-
-    def add(self, source: Source) -> FileReport:
-        report = FileReport(source.name)
-        tokens, text_bytes = self.tokens, self.text_bytes
-        boundaries, anchors = len(self.boundaries), len(self.anchors)
+        start, seen, facets = self.writer.mark(), len(self.seen), Facets()
         try:
-            self._read(source, report)
-            if self.tokens == tokens:
+            with File(source, self.options, report) as file:
+                dropped = self._write(file, condition, facets)
+            if self.writer.tokens == start.tokens and not (dropped or condition):
                 raise InputError(
                     f"{source.name} holds no words that the “{self.options.tokenizer}” tokenizer "
                     "can find; choose another tokenizer or a file with running text."
                 )
-        except _TooMuchText:
+        except OverLimit:
             raise
         except InputError as error:
             report.error = str(error)
             # Half of a damaged file would pass for the whole of it, so none of it stays.
-            self.tokens, self.text_bytes = tokens, text_bytes
-            del self.boundaries[boundaries:], self.anchors[anchors:]
-            self.ids.truncate(self.ids.seek(4 * tokens))
-            self.text.truncate(self.text.seek(text_bytes))
-        report.tokens = self.tokens - tokens
-        report.documents = len(self.boundaries) - boundaries
-        self.done_bytes += _size(source)
-        self.run.report(self.done_bytes / self.total_bytes, self.tokens)
-        return report
+            self.writer.take_back(start)
+            while len(self.seen) > seen:
+                self.seen.popitem()
+            return
+        report.tokens = self.writer.tokens - start.tokens
+        report.documents = len(self.writer.boundaries) - start.boundaries
+        if report.tokens:
+            places = [("folder", folder) for folder in catalog.folders_of(source.name)]
+            for field, value in [*places, ("file", source.name), *report.metadata.items()]:
+                self.facets.add(field, value, report.tokens)
+            self.facets.update(facets)
 
-    def _read(self, source: Source, report: FileReport) -> None:
-        report.encoding = find_encoding(source, self.options.encoding)
-        report.unit = self.options.documents
-        undecodable = self.vocabulary.overlong = 0
-        next_report = self.text_bytes + _REPORT_EVERY_BYTES
-        try:
-            if report.unit == "auto":
-                with source.open_text(report.encoding) as (text, _):
-                    report.unit = plain.guess_documents(text)
-            with source.open_text(report.encoding) as (text, raw):
-                for piece, ends_document in plain.read_pieces(text, report.unit):
-                    undecodable += piece.count("\ufffd")
-                    self._write(piece, ends_document)
-                    if self.text_bytes >= next_report:
-                        next_report += _REPORT_EVERY_BYTES
-                        self._check_size()
-                        done = self.done_bytes + raw.tell()
-                        self.run.report(done / self.total_bytes, self.tokens)
-        except UnicodeError:
-            raise InputError(
-                f"{source.name} is not in the encoding {report.encoding}; set the encoding to auto."
-            ) from None
+    def _normalizer(self, report: FileReport, first: list[Piece]) -> Normalizer:
+        options, sample = self.options, " ".join(text for text, _, _ in first)
+        report.preview = _preview(sample)
+        report.language = (
+            language.detect(sample) if options.language == "auto" else options.language
+        )
+        normalizer = Normalizer.for_options(options, report.language)
+        stop_words = normalizer.split(options.stop_words.replace(",", " "))
+        if options.drop_stop_words:
+            listed = language.stop_words(report.language)
+            if not listed:
+                report.warnings.append(
+                    "No stop words are known for its language; set the language."
+                )
+            stop_words += [
+                form(word) for word in listed for form in (normalizer.normalize, str.capitalize)
+            ]
+        self.vocabulary.start_file(normalizer, frozenset(stop_words))
+        return normalizer
+
+    def _write(self, file: File, condition: tuple[str, str] | None, facets: Facets) -> bool:
+        """Returns whether any words were dropped on purpose."""
+        writer, vocabulary, report = self.writer, self.vocabulary, file.report
+        first, pieces = peek(
+            read_file(file, condition), _SAMPLE_CHARACTERS, lambda piece: len(piece[0]) + 1
+        )
+        normalizer = self._normalizer(report, first)
+        deduplicate = self.options.drop_duplicates
+        undecodable = respelt = duplicates = next_report = 0
+        document, digest = writer.mark(), hashlib.blake2b(digest_size=16)
+        for text, ends_document, metadata in pieces:
+            utf8 = text.encode(errors="replace")
+            undecodable += text.count("\ufffd")
+            text, replaced = normalizer.respell(text)
+            packed = vocabulary.encode(text.encode(errors="replace") if replaced else utf8)
+            respelt += replaced
+            writer.write(utf8, packed)
+            if deduplicate:
+                digest.update(packed)
+            if ends_document and writer.tokens > writer.boundaries[-1]:
+                if deduplicate and self._seen_before(digest.digest()):
+                    writer.take_back(document)
+                    duplicates += 1
+                else:
+                    self._end_document(metadata, facets)
+                if deduplicate:
+                    document, digest = writer.mark(), hashlib.blake2b(digest_size=16)
+            if writer.text_bytes >= next_report:
+                next_report = writer.text_bytes + _REPORT_EVERY_BYTES
+                done = self.done_bytes + file.fraction * self.sizes[file.source]
+                self.run.report(done / self.total_bytes, writer.tokens)
         if undecodable:
-            report.notes.append(
-                f"{wording.counted(undecodable, 'character')} came out unreadable in "
-                f"{report.encoding}; if they are many, name another encoding."
+            report.warnings.append(
+                f"{wording.counted(undecodable, 'character')} came out unreadable; "
+                "if they are many, name another encoding."
             )
-        if self.vocabulary.overlong:
-            report.notes.append(
-                f"Left out {wording.counted(self.vocabulary.overlong, 'token')} of more than "
-                f"{limits.TOKEN_CHARACTERS} characters."
-            )
+        if respelt:
+            report.notes.append(f"Replaced {wording.counted(respelt, 'spelling')}.")
+        report.left_out(
+            vocabulary.overlong,
+            "token",
+            f"of more than {limits.TOKEN_CHARACTERS} characters",
+            warn=True,
+        )
+        report.left_out(vocabulary.stopped, "stop word")
+        report.left_out(duplicates, "duplicate document")
+        return bool(duplicates or vocabulary.stopped)
 
-    def _write(self, piece: str, ends_document: bool) -> None:
-        utf8 = piece.encode()
-        self.text_bytes += self.text.write(utf8)
-        if packed := self.vocabulary.encode(utf8):
-            self.tokens += self.ids.write(packed) // 4
-            self.anchors.extend((self.tokens, self.text_bytes))
-        else:
-            self.anchors[-1] = self.text_bytes
-        if ends_document and self.tokens > self.boundaries[-1]:
-            self.boundaries.append(self.tokens)
+    def _seen_before(self, digest: bytes) -> bool:
+        seen = digest in self.seen
+        self.seen[digest] = None
+        return seen
 
-    def _check_size(self) -> None:
-        if self.text_bytes > limits.CORPUS_BYTES:
-            raise _TooMuchText(
-                f"The files hold more than {wording.size(limits.CORPUS_BYTES)} of text; "
-                "split them into several corpora."
-            )
+    def _end_document(self, metadata: Row, facets: Facets) -> None:
+        for field, value in metadata.items():
+            facets.add(field, value, self.writer.tokens - self.writer.boundaries[-1])
+        self.writer.end_document(metadata)
 
 
-def _sort_by_frequency(
-    path: Path, words: list[str], checksum: "hashlib._Hash"
-) -> tuple[list[str], np.ndarray]:
-    """Renumber the ids in place, a block at a time, and add the result to `checksum`."""
-    counts = np.zeros(len(words), np.int64)
-    with path.open("r+b") as file:
-        while block := file.read(4 * _BLOCK_TOKENS):
-            counts += np.bincount(np.frombuffer(block, "<i4"), minlength=len(words))
-        order = np.argsort(-counts, kind="stable")
-        rank = np.empty(len(words), "<i4")
-        rank[order] = np.arange(len(words))
-        file.seek(0)
-        while block := file.read(4 * _BLOCK_TOKENS):
-            renumbered = rank[np.frombuffer(block, "<i4")].tobytes()
-            file.seek(-len(block), 1)
-            file.write(renumbered)
-            checksum.update(renumbered)
-    order = order[: np.count_nonzero(counts)]
-    words = [words[i] for i in order]
-    checksum.update("\n".join(words).encode())
-    return words, counts[order]
+def _preview(sample: str) -> str:
+    """From the start, unless the first letters that could show a wrong encoding come later."""
+    text = " ".join(sample.encode(errors="replace").decode().split())
+    telling = next((at for at, c in enumerate(text) if not c.isascii()), 0)
+    start = text.find(" ", telling - 60, telling) + 1 if telling > _PREVIEW_CHARACTERS - 20 else 0
+    shown = "".join(filter(str.isprintable, text[start : start + _PREVIEW_CHARACTERS]))
+    return "…" * (start > 0) + shown + "…" * (start + _PREVIEW_CHARACTERS < len(text))

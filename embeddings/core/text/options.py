@@ -1,56 +1,194 @@
-"""How text becomes tokens."""
+"""How files become documents and tokens."""
 
-import codecs
+import re
 from typing import Any, Literal
 
 from pydantic import field_validator
 
+from embeddings.core import limits
 from embeddings.core.params import Params, param
+from embeddings.core.text.decoding import known_encoding
+
+
+def pairs_in(text: str) -> dict[str, str]:
+    """Reads `left = right`, one pair a line or with semicolons between."""
+    pairs = {}
+    for entry in filter(None, map(str.strip, re.split(r"[\r\n;]", text))):
+        sides = re.split(r"\s*(?:=>|->|→|=|\t)\s*", entry)
+        sides = sides if len(sides) > 1 else re.split(r"\s*,\s*", entry)
+        if len(sides) != 2 or not all(sides):
+            raise ValueError(f"“{entry[:60]}” is not a pair; write each as left = right.")
+        pairs[sides[0]] = sides[1]
+    return pairs
+
+
+def _encoding(name: str) -> str:
+    if (known := known_encoding(name)) is None:
+        raise ValueError(f"“{name}” is not a known encoding; try auto, utf-8, utf-16 or cp1252.")
+    return known
+
+
+def _list(label: str, help: str, group: str) -> Any:
+    return param("", label, help, group=group, multiline=True, max_length=limits.LIST_CHARACTERS)
 
 
 class TextOptions(Params):
-    tokenizer: Literal["words", "letters", "whitespace"] = param(
+    tokenizer: Literal["words", "technical", "letters", "whitespace"] = param(
         "words",
         "Tokenizer",
         "What counts as a word.",
+        group="Words",
         choices={
-            "words": "Words and numbers, in any script",
-            "letters": "Letters a–z only, as in the textbook",
+            "words": "Words in any script",
+            "technical": "Technical: ERR_503, v2.1, C++",
+            "letters": "Letters a–z, as the textbook",
             "whitespace": "Anything between spaces",
         },
     )
-    documents: Literal["auto", "file", "paragraph", "line"] = param(
+    documents: Literal["auto", "file", "paragraph", "line", "row"] = param(
         "auto",
         "One document is",
         "A context window never reaches from one document into the next.",
+        group="Words",
         choices={
             "auto": "Guessed for each file",
             "file": "A whole file",
-            "paragraph": "A paragraph, up to a blank line",
+            "paragraph": "A paragraph",
             "line": "A line",
+            "row": "A table's row",
         },
     )
-    lowercase: bool = param(True, "Lower-case", "Count “King” and “king” as one word.")
+    language: str = param(
+        "auto",
+        "Language",
+        "Found for each file, unless you give a code such as en or tr.",
+        group="Words",
+    )
+    lowercase: bool = param(
+        True, "Lower-case", "Count “King” and “king” as one word.", group="Words"
+    )
+
+    drop_boilerplate: bool = param(
+        True, "Drop Gutenberg's boilerplate", "Its header, credits and licence.", group="Cleaning"
+    )
+    drop_duplicates: bool = param(
+        False,
+        "Drop duplicate documents",
+        "Keep the first of any with the same tokens.",
+        group="Cleaning",
+    )
+    drop_stop_words: bool = param(
+        False, "Drop stop words", "The language's function words, such as “the”.", group="Cleaning"
+    )
+    phrases: bool = param(
+        False, "Join phrases", "Make one token of fixed pairs, such as new_york.", group="Cleaning"
+    )
+    stop_words: str = _list("More words to drop", "With spaces or commas between them.", "Cleaning")
+    replacements: str = _list(
+        "Spellings to replace", "One a line, as in: to-day = today", "Cleaning"
+    )
+    phrase_threshold: float = param(
+        0.6,
+        "Phrase threshold",
+        "The normalized PMI that a pair needs, from 0 to 1. Lower joins more.",
+        group="Cleaning",
+        gt=0,
+        le=1,
+    )
+
+    text_column: str = param(
+        "auto",
+        "Text column",
+        "Its name or number, or several with commas between. The others become metadata.",
+        group="Tables",
+        max_length=500,
+    )
+    separator: Literal["auto", "comma", "semicolon", "tab", "pipe"] = param(
+        "auto",
+        "Separator",
+        "What stands between the cells.",
+        group="Tables",
+        choices={"auto": "Guessed"},
+    )
+    header: Literal["auto", "yes", "no"] = param(
+        "auto",
+        "Header",
+        "Whether a row names the columns.",
+        group="Tables",
+        choices={"auto": "Guessed"},
+    )
+    title_rows: str = param(
+        "auto",
+        "Title rows",
+        "How many rows above the table to skip, blank ones too.",
+        group="Tables",
+    )
+
+    format: Literal["auto", "text", "markdown", "html", "xml", "csv", "json"] = param(
+        "auto",
+        "Read text files as",
+        "If the guess is wrong.",
+        group="Files",
+        choices={"auto": "Guessed for each file"},
+    )
     encoding: str = param(
         "auto",
         "Encoding",
         "Found for each file, unless you name one such as cp1252.",
+        group="Files",
         max_length=40,
+    )
+    file_encodings: str = _list(
+        "Encodings of single files", "One a line, as in: anna.txt = koi8-r", "Files"
+    )
+    where: str = param(
+        "",
+        "Read only",
+        "A folder, file or metadata value, as in: folder = austen",
+        group="Files",
+        max_length=1000,
     )
 
     @field_validator("encoding")
     @classmethod
-    def _known_encoding(cls, name: str) -> str:
-        if name == "auto":
-            return name
-        try:
-            # Refuses codecs such as base64 too, which do not decode to text.
-            b"\0\0\0\0".decode(name, "replace")
-        except (LookupError, ValueError):
-            raise ValueError(
-                f"“{name}” is not a known encoding; try auto, utf-8, utf-16 or cp1252."
-            ) from None
-        return codecs.lookup(name).name
+    def _check_encoding(cls, name: str) -> str:
+        return name if name == "auto" else _encoding(name)
+
+    @field_validator("file_encodings")
+    @classmethod
+    def _check_file_encodings(cls, text: str) -> str:
+        return "\n".join(f"{name} = {_encoding(value)}" for name, value in pairs_in(text).items())
+
+    @field_validator("replacements")
+    @classmethod
+    def _check_replacements(cls, text: str) -> str:
+        return "\n".join(f"{old} = {new}" for old, new in pairs_in(text).items())
+
+    @field_validator("language")
+    @classmethod
+    def _check_language(cls, code: str) -> str:
+        if not (match := re.fullmatch(r"(auto|[a-z]{2,3})([-_]\w+)*", code.lower())):
+            raise ValueError(f"“{code[:40]}” is not a language code; try auto, en, de or tr.")
+        return match[1]
+
+    @field_validator("title_rows")
+    @classmethod
+    def _check_title_rows(cls, count: str) -> str:
+        if not re.fullmatch(r"auto|[0-9]{1,4}", count):
+            raise ValueError("Title rows should be auto, or a number such as 2.")
+        return count
+
+    @field_validator("where")
+    @classmethod
+    def _check_where(cls, condition: str) -> str:
+        if condition and not re.match(r"[^=]+=", condition):
+            raise ValueError("Say what to read as field = value, such as folder = austen.")
+        return condition
+
+    @property
+    def condition(self) -> tuple[str, str] | None:
+        field, _, value = self.where.partition("=")
+        return (field.strip(), value.strip()) if self.where else None
 
 
 TEXT_PRESETS: dict[str, dict[str, Any]] = {

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from embeddings.core.errors import InputError
-from embeddings.core.text.decoding import Source
 from embeddings.core.text.options import TEXT_PRESETS
+from embeddings.core.unpacking import Source
 
 _WIKIPEDIA_DUMP = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 _MOST_DOWNLOAD_BYTES = 2**26

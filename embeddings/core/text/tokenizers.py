@@ -5,16 +5,23 @@ import string
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Literal
 
 import regex
 from icu4py.breakers import WordBreaker
 
-from embeddings.core.text.options import TextOptions
+from embeddings.core.text.options import TextOptions, pairs_in
 
 _LETTERS = re.compile(r"[A-Za-z]+(?:'[A-Za-z]+)?")
 # Joiners stay inside a word: Persian and the Indic scripts spell with them.
 _WORD = regex.compile(
     r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:(?:['\u200c\u200d]|(?<=\d)[.,](?=\d))[\p{L}\p{N}\p{M}]+)*"
+)
+_TECHNICAL = regex.compile(
+    r"_*[\p{L}\p{N}][\p{L}\p{N}\p{M}_]*"
+    r"(?:(?:['.@\-\u200c\u200d]|(?<=\d),(?=\d))[\p{L}\p{N}][\p{L}\p{N}\p{M}_]*)*"
+    r"(?:\+\+|(?<=\p{L})#(?![\p{L}\p{N}]))?"
 )
 _UNSPACED_SCRIPT = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -25,12 +32,13 @@ _CONTROLS = dict.fromkeys(
 _TYPOGRAPHY = {
     **_CONTROLS,
     **dict.fromkeys(map(ord, "\u00ad\u2060\ufeff")),
-    **dict.fromkeys(map(ord, "\u2019\u02bc"), "'"),
+    **dict.fromkeys(map(ord, "\u2018\u2019\u02bc"), "'"),
+    **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
 }
 
 
-def _words(text: str) -> list[str]:
-    words: list[str] = _WORD.findall(text)
+def _words(pattern: "regex.Pattern[str]", text: str) -> list[str]:
+    words: list[str] = pattern.findall(text)
     if text.isascii() or not _UNSPACED_SCRIPT.search(text):
         return words
     return [
@@ -42,10 +50,15 @@ def _words(text: str) -> list[str]:
 
 
 _SPLITTERS: dict[str, Callable[[str], list[str]]] = {
-    "words": _words,
+    "words": partial(_words, _WORD),
+    "technical": partial(_words, _TECHNICAL),
     "letters": _LETTERS.findall,
     "whitespace": str.split,
 }
+
+
+# The punctuation that can be part of a token.
+_INNER = {"words": "'.,", "technical": "'.,_@-+#", "letters": "'", "whitespace": string.punctuation}
 
 
 @dataclass(frozen=True)
@@ -54,23 +67,50 @@ class Normalizer:
 
     tokenizer: str
     lowercase: bool
+    language: str = ""
+    replacements: str = ""
 
     @classmethod
-    def for_options(cls, options: TextOptions) -> "Normalizer":
-        return cls(options.tokenizer, options.lowercase)
+    def for_options(cls, options: TextOptions, language: str) -> "Normalizer":
+        return cls(options.tokenizer, options.lowercase, language, options.replacements)
 
     @property
     def separators(self) -> str:
         """ASCII characters that end a token wherever they stand."""
-        return "" if self.tokenizer == "whitespace" else re.sub("['.,]", "", string.punctuation)
+        return "".join(mark for mark in string.punctuation if mark not in _INNER[self.tokenizer])
+
+    @property
+    def has_dotless_i(self) -> bool:
+        return self.language in ("tr", "az")
 
     def normalize(self, text: str) -> str:
         if not (text.isascii() and text.isprintable()):
-            if self.tokenizer == "words":
-                text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY))
-            elif self.tokenizer == "whitespace":
-                text = unicodedata.normalize("NFC", text.translate(_CONTROLS))
-        return text.lower() if self.lowercase else text
+            # Compatibility forms would merge strings that someone else's tokenizer kept apart.
+            form: Literal["NFC", "NFKC"] = "NFC" if self.tokenizer == "whitespace" else "NFKC"
+            text = unicodedata.normalize(form, text.translate(_TYPOGRAPHY))
+        if not self.lowercase:
+            return text
+        return (text.replace("I", "ı") if self.has_dotless_i else text).replace("İ", "i").lower()
+
+    @cached_property
+    def _spellings(self) -> tuple[dict[str, str], "regex.Pattern[str]"]:
+        pairs = pairs_in(self.replacements).items()
+        table = {" ".join(self.normalize(old).split()): self.normalize(new) for old, new in pairs}
+        olds = sorted(filter(None, table), key=len, reverse=True)
+        # Whole words only, except in scripts that do not mark where words end.
+        edge = r"\S" if self.tokenizer == "whitespace" else rf"[\w--{_UNSPACED_SCRIPT.pattern}]"
+        choices = "|".join(r"\s+".join(map(regex.escape, old.split())) for old in olds) or "(?!)"
+        return table, regex.compile(rf"(?V1)(?<!{edge})(?:{choices})(?!{edge})")
+
+    def respell(self, text: str) -> tuple[str, int]:
+        """The text with its replacements made, and how many there were."""
+        if not self.replacements:
+            return text, 0
+        table, pattern = self._spellings
+        return pattern.subn(lambda old: table[" ".join(old[0].split())], self.normalize(text))
+
+    def split(self, text: str) -> list[str]:
+        return _SPLITTERS[self.tokenizer](self.normalize(text))
 
     def tokens(self, text: str) -> list[str]:
-        return _SPLITTERS[self.tokenizer](self.normalize(text))
+        return self.split(self.respell(text)[0])

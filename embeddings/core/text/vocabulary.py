@@ -4,10 +4,13 @@ import string
 import struct
 
 from embeddings.core import limits
+from embeddings.core.errors import OverLimit
 from embeddings.core.text.tokenizers import Normalizer
 
 _REMEMBERED_STRINGS = 1_000_000
 _REMEMBERED_BYTES = 48
+# No id has its top byte set, so these bytes can be found without minding alignment.
+_STOP_WORD = b"\xff\xff\xff\xff"
 
 
 class Vocabulary(dict[bytes, bytes]):
@@ -17,42 +20,58 @@ class Vocabulary(dict[bytes, bytes]):
     of the text is encoded by dictionary look-ups that never leave C.
     """
 
-    def __init__(self, normalizer: Normalizer) -> None:
-        self._tokens = normalizer.tokens
-        self._ids: dict[str, bytes] = {}
-        self.overlong = 0
+    def __init__(self) -> None:
+        # In order of first appearance, which is the order of the ids.
+        self.ids: dict[str, bytes] = {}
+        self._rules: tuple[bool, frozenset[str]] | None = None
+
+    def start_file(self, normalizer: Normalizer, stop_words: frozenset[str]) -> None:
+        self.overlong = self.stopped = 0
+        if self._rules == (rules := (normalizer.has_dotless_i, stop_words)):
+            return
+        self.clear()
+        self._rules, self._split, self._stop_words = rules, normalizer.split, stop_words
         # Changes that cannot alter the tokens, and make “Word,” and “word” one string.
-        blanks = normalizer.separators
-        capitals = string.ascii_uppercase if normalizer.lowercase else ""
+        blanks, self._dotless = normalizer.separators, normalizer.has_dotless_i
+        capitals = string.ascii_uppercase if normalizer.lowercase and not self._dotless else ""
         self._simplify = bytes.maketrans(
             (blanks + capitals).encode(), (" " * len(blanks) + capitals.lower()).encode()
         )
         self._drop_stops = bool(blanks)
-
-    @property
-    def words(self) -> list[str]:
-        """In order of first appearance, which is the order of their ids."""
-        return list(self._ids)
 
     def encode(self, utf8: bytes) -> bytes:
         """The ids of the tokens in some text, as little-endian int32."""
         utf8 = utf8.translate(self._simplify)
         if self._drop_stops:
             utf8 = utf8.replace(b". ", b"  ").replace(b", ", b"  ")
-        return b"".join(map(self.__getitem__, utf8.split()))
+        packed = b"".join(map(self.__getitem__, utf8.split()))
+        if self._stop_words:
+            self.stopped += packed.count(_STOP_WORD)
+            packed = packed.replace(_STOP_WORD, b"")
+        return packed
 
     def __missing__(self, text: bytes) -> bytes:
-        ids, parts = self._ids, []
-        for token in [text.decode()] if text.isalpha() else self._tokens(text.decode()):
+        ids, parts = self.ids, []
+        plain = text.isalpha() and not self._dotless
+        for token in [text.decode()] if plain else self._split(text.decode()):
             if len(token) > limits.TOKEN_CHARACTERS:
                 self.overlong += 1
-                continue
-            if token not in ids:
-                ids[token] = struct.pack("<i", len(ids))
-            parts.append(ids[token])
+            elif token in self._stop_words:
+                parts.append(_STOP_WORD)
+            else:
+                parts.append(ids.get(token) or self._add(token))
         packed = b"".join(parts)
         if len(text) <= _REMEMBERED_BYTES:
             if len(self) >= _REMEMBERED_STRINGS:
                 self.clear()
             self[text] = packed
+        return packed
+
+    def _add(self, token: str) -> bytes:
+        if len(self.ids) >= limits.VOCABULARY:
+            raise OverLimit(
+                f"The text has more than {limits.VOCABULARY:,} distinct tokens, so it is probably "
+                "codes or numbers; leave those out, or use the letters tokenizer."
+            )
+        self.ids[token] = packed = struct.pack("<i", len(self.ids))
         return packed

@@ -1,0 +1,99 @@
+"""What is known about files and documents besides their text: what sub-corpora are made by."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePosixPath
+
+from embeddings.core import limits
+
+Row = dict[str, str]
+
+
+def _key(name: str) -> str:
+    # macOS stores file names decomposed, and spreadsheets store them composed.
+    return unicodedata.normalize("NFC", name).replace("\\", "/").strip().casefold()
+
+
+def names_for(file_name: str) -> list[str]:
+    """What someone may call a file: any tail of its path, with or without the extension."""
+    parts = _key(file_name).split("/")
+    tails = ["/".join(parts[n:]) for n in range(len(parts))]
+    return [*tails, *(tail.removesuffix(PurePosixPath(tail).suffix) for tail in tails)]
+
+
+def look_up(by_name: Mapping[str, str], file_name: str) -> str | None:
+    keyed = {_key(name): value for name, value in by_name.items()}
+    return next((keyed[name] for name in names_for(file_name) if name in keyed), None)
+
+
+def sheet_by_file(rows: Sequence[Row], file_names: Iterable[str]) -> dict[str, Row]:
+    """If most cells of one column name files, each such file's other cells. Otherwise nothing."""
+    files = {name: names_for(name) for name in file_names}
+    known = {alias for aliases in files.values() for alias in aliases}
+    for column in rows[0] if rows else ():
+        by_alias = {_key(row.get(column, "")): row for row in rows}
+        # A bare number is more often a row's own id than the file 1.txt, unless the header says so.
+        numbers_count = any(word in column.lower() for word in ("file", "name", "path"))
+        named = sum(alias in known and (numbers_count or not alias.isdigit()) for alias in by_alias)
+        if 2 * named >= len(rows):
+            matches = {
+                name: [by_alias[a] for a in aliases if a in by_alias]
+                for name, aliases in files.items()
+            }
+            return {
+                name: {key: value.strip() for key, value in found[0].items() if key != column}
+                for name, found in matches.items()
+                if found
+            }
+    return {}
+
+
+def folders_of(file_name: str) -> list[str]:
+    return [str(parent) for parent in PurePosixPath(file_name).parents if parent.name]
+
+
+def file_matches(condition: tuple[str, str], file_name: str, metadata: Row) -> bool | None:
+    """None if the file itself cannot tell, and each of its rows must."""
+    field, value = condition
+    if field == "file":
+        return _key(value) in names_for(file_name)
+    if field == "folder":
+        return any(
+            f"/{_key(folder)}".endswith(f"/{_key(value).strip('/')}")
+            for folder in folders_of(file_name)
+        )
+    return metadata[field] == value if field in metadata else None
+
+
+class Facets:
+    """Tokens by metadata value, for the fields that have few enough values to choose among."""
+
+    def __init__(self) -> None:
+        self.tokens: dict[str, Counter[str]] = {}
+        self.too_varied: set[str] = set()
+
+    def add(self, field: str, value: str, tokens: int) -> None:
+        if value and field not in self.too_varied and len(self.tokens) <= limits.FACET_VALUES:
+            values = self.tokens.setdefault(field, Counter())
+            values[value] += tokens
+            # There are as many files as were uploaded, which has a limit of its own.
+            too_many = len(values) > limits.FACET_VALUES and field not in ("file", "folder")
+            if too_many or len(value) > 400 or "=" in field:
+                self.too_varied.add(field)
+                del self.tokens[field]
+
+    def update(self, other: "Facets") -> None:
+        self.too_varied |= other.too_varied
+        for field, values in other.tokens.items():
+            for value, tokens in values.items():
+                self.add(field, value, tokens)
+
+    def choices(self, total: int) -> dict[str, dict[str, int]]:
+        """Without the values that the whole corpus shares."""
+        parts = {
+            field: {value: tokens for value, tokens in sorted(values.items()) if tokens < total}
+            for field, values in self.tokens.items()
+            if field not in self.too_varied
+        }
+        return {field: values for field, values in parts.items() if values}

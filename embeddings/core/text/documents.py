@@ -1,0 +1,124 @@
+"""From what a reader finds in a file to pieces of documents with their metadata."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from embeddings.core import limits, wording
+from embeddings.core.errors import InputError
+from embeddings.core.text import catalog, readers
+from embeddings.core.text.catalog import Row
+from embeddings.core.text.gutenberg import Boilerplate
+from embeddings.core.text.options import TextOptions
+from embeddings.core.text.pieces import guess_documents, lines_of, peek, read_pieces
+from embeddings.core.text.readers.file import File, Prose, Table
+from embeddings.core.text.readers.layout import text_columns
+from embeddings.core.text.report import FileReport
+from embeddings.core.unpacking import Source
+
+# Some text, whether a document ends after it, and that document's metadata.
+Piece = tuple[str, bool, Row]
+
+_GUESS_CHARACTERS = 256 * 1024
+_SAMPLE_ROWS = 500
+_SHEET_BYTES = 2**23
+_SHEET_EXTENSIONS = (".csv", ".tsv", ".xlsx")
+
+
+def read_file(file: File, condition: tuple[str, str] | None) -> Iterator[Piece]:
+    """With a `condition`, only the rows of tables that meet it."""
+    with file.blame_file():
+        missed = []
+        for part in readers.read(file):
+            if isinstance(part, Prose):
+                if condition:
+                    file.report.notes.append(f"Left out: it has no {condition[0]}.")
+                else:
+                    yield from _prose(file, part)
+                continue
+            sample, rows = peek(part.rows, _SAMPLE_ROWS, lambda row: 1)
+            try:
+                columns = text_columns(sample, file)
+            except InputError as error:
+                missed.append((part.title, error))
+            else:
+                yield from _table(file, Table(rows, part.title), columns, condition)
+        if missed and not file.report.unit:
+            raise missed[0][1]
+        file.report.notes += [f"Left out {title}: it has no such text." for title, _ in missed]
+
+
+def _prose(file: File, prose: Prose) -> Iterator[Piece]:
+    boilerplate, unit = Boilerplate(), file.options.documents
+    lines = boilerplate.strip(prose.lines) if file.options.drop_boilerplate else prose.lines
+    first, lines = peek(lines, _GUESS_CHARACTERS, len)
+    guess = unit in ("auto", "row")
+    file.report.unit = (prose.unit or guess_documents("".join(first))) if guess else unit
+    nothing: Row = {}
+    for text, ends_document in read_pieces(lines, file.report.unit):
+        yield text, ends_document, nothing
+    file.report.left_out(boilerplate.words, "word", "of Project Gutenberg's boilerplate")
+
+
+def _table(
+    file: File, table: Table, columns: list[str], condition: tuple[str, str] | None
+) -> Iterator[Piece]:
+    report, unit = file.report, file.options.documents
+    report.unit = unit = "row" if unit == "auto" else unit
+    others: dict[str, None] = {}
+    empty = unmatched = 0
+    for row in table.rows:
+        if condition and row.get(condition[0], "").strip() != condition[1]:
+            unmatched += 1
+            continue
+        text = "\n\n".join(row.get(column, "") for column in columns)
+        metadata = {name: value.strip() for name, value in row.items() if name not in columns}
+        if len(others) < 12:
+            others |= dict.fromkeys(metadata)
+        empty += not text.strip()
+        lines = lines_of([text.replace("\r\n", "\n").replace("\r", "\n"), "\n"])
+        for piece, ends_document in read_pieces(lines, unit):
+            yield (piece, False, {}) if unit == "file" else (piece, ends_document, metadata)
+    yield "", True, {}
+    where = f" of {table.title}" if table.title else ""
+    rest = f"; {wording.listed(list(others))} became metadata" if others else ""
+    report.notes.append(f"The text{where} is from {wording.listed(columns)}{rest}.")
+    report.left_out(empty, "row", "with no text")
+    report.left_out(unmatched, "row", "outside this sub-corpus")
+
+
+def find_sheets(
+    files: list[Source], options: TextOptions
+) -> tuple[dict[str, FileReport], dict[str, Row]]:
+    """The reports of tables that describe the other files, and what they say of each."""
+    reports: dict[str, FileReport] = {}
+    metadata: dict[str, Row] = {}
+    small = [
+        f
+        for f in files
+        if f.extension in _SHEET_EXTENSIONS and f.path.stat().st_size < _SHEET_BYTES
+    ]
+    # Among very many tables, trying each as the catalogue of the rest would take too long.
+    for source in small if len(files) > 1 and len(small) <= 50 else []:
+        report = FileReport(source.name)
+        try:
+            with (
+                File(source, TextOptions(encoding=options.encoding, header="yes"), report) as file,
+                file.blame_file(),
+            ):
+                table = next((part for part in readers.read(file) if isinstance(part, Table)), None)
+                rows = list(islice(table.rows, 2 * limits.UPLOAD_FILES)) if table else []
+        except InputError:
+            # It gets its error when it is read as text.
+            continue
+        if described := catalog.sheet_by_file(rows, (f.name for f in files if f is not source)):
+            columns = wording.listed(list(next(iter(described.values()))))
+            report.notes = [
+                f"Not read as text: it gives {columns} for {wording.counted(len(described), 'file')}."
+            ]
+            report.left_out(
+                max(0, len(rows) - len(described)), "row", "naming no file here", warn=True
+            )
+            reports[source.name] = report
+            for name, row in described.items():
+                metadata[name] = metadata.get(name, {}) | row
+    return reports, metadata

@@ -1,0 +1,98 @@
+"""Cuts a stream of text into documents, and documents into pieces of bounded size."""
+
+import statistics
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import TypeVar
+
+import regex
+
+PIECE_CHARACTERS = 4096
+_WRAP_COLUMNS = range(50, 101)
+_UNSPACED_WRAP_COLUMNS = range(20, 51)
+_LAST_SPACE = regex.compile(r"(?r)\s")
+_LAST_PUNCTUATION = regex.compile(r"(?r)[^\p{L}\p{N}\p{M}\p{Cc}\p{Cf}'’]")
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_WRAP_INSIDE_WORD = regex.compile(rf"(?<={_UNSPACED})\n(?={_UNSPACED})|\u00ad\n")
+
+Item = TypeVar("Item")
+
+
+def peek(
+    items: Iterable[Item], enough: int, size: Callable[[Item], int]
+) -> tuple[list[Item], Iterator[Item]]:
+    """The first items, up to a total size of `enough`, and all the items from the start."""
+    rest, first, total = iter(items), [], 0
+    for item in rest:
+        first.append(item)
+        total += size(item)
+        if total >= enough:
+            break
+    return first, chain(first, rest)
+
+
+def lines_of(fragments: Iterable[str]) -> Iterator[str]:
+    """Whole lines, but for long ones, which come in parts."""
+    held = ""
+    for fragment in fragments:
+        for at in range(0, len(fragment), PIECE_CHARACTERS):
+            *lines, held = (held + fragment[at : at + PIECE_CHARACTERS]).split("\n")
+            yield from (line + "\n" for line in lines)
+            if len(held) >= PIECE_CHARACTERS:
+                yield held
+                held = ""
+    if held:
+        yield held
+
+
+def guess_documents(text: str) -> str:
+    """Whether a line, a paragraph or the whole file is the natural document."""
+    lines = text.strip().split("\n")
+    lengths = [len(line.rstrip()) for line in lines if line.strip()]
+    if len(lengths) < 2:
+        return "line"
+    lower, _, upper = statistics.quantiles(lengths, n=4)
+    if upper >= _WRAP_COLUMNS.stop:
+        return "line"
+    if len(lines) - len(lengths) > len(lines) // 100:
+        return "paragraph"
+    unspaced = len(regex.findall(_UNSPACED, text[:2000])) > len(text[:2000]) / 2
+    wraps = _UNSPACED_WRAP_COLUMNS if unspaced else _WRAP_COLUMNS
+    return "file" if len(lengths) >= 8 and round(upper) in wraps and lower > 0.8 * upper else "line"
+
+
+def read_pieces(lines: Iterable[str], unit: str) -> Iterator[tuple[str, bool]]:
+    """All of the text in short pieces, each with whether a document ends after it.
+
+    A piece ends between tokens, so a line of any length is read whole in bounded memory.
+    """
+    held = ""
+    line_is_blank = True
+    for part in lines:
+        held += part
+        line_is_blank = line_is_blank and part.isspace()
+        if part[-1] == "\n":
+            if unit == "line" or (unit == "paragraph" and line_is_blank):
+                yield _unwrap(held), True
+                held = ""
+            line_is_blank = True
+        if len(held) >= PIECE_CHARACTERS and (cut := _cut(held := _unwrap(held))):
+            yield held[:cut], False
+            held = held[cut:]
+    yield _unwrap(held), True
+
+
+def _unwrap(text: str) -> str:
+    """A line may wrap inside a word: after a soft hyphen, or anywhere in Chinese."""
+    return text if text.isascii() or "\n" not in text[:-1] else _WRAP_INSIDE_WORD.sub("", text)
+
+
+def _cut(text: str) -> int:
+    """Where `text` can end without splitting a token, or 0 to wait for more."""
+    # Not at the very end, where a line's end may yet turn out to be inside a word.
+    boundary = _LAST_SPACE.search(text, 0, len(text) - 1)
+    if boundary is None and len(text) > 16 * PIECE_CHARACTERS:
+        boundary = _LAST_PUNCTUATION.search(text)
+        if boundary is None:
+            return len(text)
+    return boundary.end() if boundary else 0

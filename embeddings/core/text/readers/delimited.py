@@ -1,0 +1,120 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from embeddings.core import limits
+from embeddings.core.text.options import TextOptions
+from embeddings.core.text.readers.file import File, Table
+from embeddings.core.text.readers.layout import Cells, rows_of
+
+SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
+_SAMPLE_CHARACTERS = 2**18
+# Excel's way of naming the separator.
+_DECLARATION = re.compile(r'"?sep=(.)"?\r?\n')
+
+csv.field_size_limit(limits.CELL_CHARACTERS)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quoted: bool = True
+    columns: int = 1
+    rows: int = 0
+    # The share of rows that have the usual number of columns.
+    evenness: float = 0.0
+    # Whether a space mostly follows the separator, as it does in prose.
+    spaced: bool = False
+
+    def parse(self, lines: Iterator[str]) -> Iterator[Cells]:
+        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        return csv.reader(lines, delimiter=self.separator, quoting=quoting, skipinitialspace=True)  # type: ignore[arg-type]
+
+
+def _measure(text: str, separator: str, quoted: bool) -> Dialect:
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    raw = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, quoting=quoting))  # type: ignore[arg-type]
+    rows = [
+        row
+        for row in Dialect(separator, quoted).parse(io.StringIO(text, newline=""))
+        if "".join(row).strip()
+    ]
+    widths = Counter(map(len, rows))
+    if not rows:
+        return Dialect(separator)
+    columns = max(widths, key=lambda width: (widths[width], width))
+    later = [cell for row in raw for cell in row[1:] if cell]
+    spaced = sum(cell[0] == " " for cell in later) > 0.5 * len(later)
+    return Dialect(separator, quoted, columns, len(rows), widths[columns] / len(rows), spaced)
+
+
+def _best(text: str, options: TextOptions) -> Dialect:
+    separators = (
+        [SEPARATORS[options.separator]]
+        if options.separator != "auto"
+        else list(SEPARATORS.values())
+    )
+    dialects = [_measure(text, separator, True) for separator in separators]
+    best = max(dialects, key=lambda d: (d.columns > 1) * (d.evenness - 0.2 * d.spaced))
+    if best.separator == "\t":
+        # Tab-separated files often quote nothing, and a cell's own quote would swallow rows.
+        bare = _measure(text, "\t", False)
+        if bare.rows > best.rows and bare.evenness >= best.evenness:
+            return bare
+    return best
+
+
+def looks_like_table(text: str, options: TextOptions) -> bool:
+    """For a file whose name does not say so. Prose with a comma in every line must not pass."""
+    if _DECLARATION.match(text):
+        return True
+    best = _best(text, options)
+    if options.separator != "auto" or options.text_column != "auto":
+        return best.columns > 1 and best.evenness > 0.8
+    return (
+        best.columns > 1
+        and best.rows >= 3
+        and best.evenness > 0.9
+        and not best.spaced
+        and not text[0].isspace()
+    )
+
+
+def read(file: File) -> Iterator[Table]:
+    sample = file.open_text(newline="").read(_SAMPLE_CHARACTERS)
+    text = file.open_text(newline="")
+    lines = iter(partial(text.readline, limits.CELL_CHARACTERS), "")
+    if declared := _DECLARATION.match(sample):
+        next(lines)
+    dialect = Dialect(declared[1], columns=2) if declared else _best(sample, file.options)
+    if dialect.columns == 1 and file.options.separator == "auto":
+        dialect = Dialect(",")
+    else:
+        name = next((n for n, s in SEPARATORS.items() if s == dialect.separator), dialect.separator)
+        file.report.notes.append(f"Separator: {name}.")
+    file.report.format = "TSV" if dialect.separator == "\t" else "CSV"
+    yield Table(rows_of(_noting_open_quotes(dialect, lines, file), file, dialect.separator))
+
+
+def _noting_open_quotes(dialect: Dialect, lines: Iterator[str], file: File) -> Iterator[Cells]:
+    ended = False
+
+    def watched() -> Iterator[str]:
+        nonlocal ended
+        yield from lines
+        ended = True
+
+    for cells in dialect.parse(watched()):
+        # The parser reads past a row's last line only if a quote is still open.
+        if ended:
+            file.report.warnings.append(
+                f"A quote that opens at “{cells[-1][:40]}” never closes, so the rest of the file "
+                "is one cell; close it and upload the file again."
+            )
+        yield cells

@@ -1,0 +1,102 @@
+"""The text that a browser would show, without scripts, styles and navigation."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from html.parser import HTMLParser
+
+from embeddings.core.text.pieces import lines_of
+from embeddings.core.text.readers.file import File, Prose
+
+BLOCK_CHARACTERS = 2**16
+_BLOCKS = set(
+    [
+        "address",
+        "article",
+        "aside",
+        "blockquote",
+        "body",
+        "caption",
+        "dd",
+        "details",
+        "div",
+        "dl",
+        "dt",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "header",
+        "hr",
+        "li",
+        "main",
+        "ol",
+        "p",
+        "pre",
+        "section",
+        "summary",
+        "table",
+        "tr",
+        "ul",
+    ]
+)
+_SPACED = {"td", "th", "img", "option", "button", "label"}
+# `rt` and `rp` are the readings printed over Japanese words, which would double them.
+_HIDDEN = {"script", "style", "title", "template", "noscript", "svg", "nav", "rt", "rp"}
+
+
+class _Text(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: list[str] = []
+        self.hidden_by: list[str] = []
+        self.preformatted = False
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self._close_readings(tag)
+        if tag in _HIDDEN:
+            self.hidden_by.append(tag)
+        self.preformatted |= tag == "pre"
+        self.found.append("\n" if tag == "br" else self._gap(tag))
+
+    def handle_endtag(self, tag: str) -> None:
+        self._close_readings(tag)
+        if tag in self.hidden_by:
+            while self.hidden_by.pop() != tag:
+                pass
+        self.preformatted &= tag != "pre"
+        self.found.append(self._gap(tag))
+
+    def handle_data(self, data: str) -> None:
+        if not self.hidden_by:
+            self.found.append(data if self.preformatted else re.sub(r"[ \t\r\n]+", " ", data))
+
+    def _close_readings(self, tag: str) -> None:
+        # HTML lets their end tags be left out.
+        if tag in ("ruby", "rt", "rp", "rb") and self.hidden_by[-1:] in (["rt"], ["rp"]):
+            self.hidden_by.pop()
+
+    def _gap(self, tag: str) -> str:
+        return "\n\n" if tag in _BLOCKS else " " if tag in _SPACED else ""
+
+
+def visible_text(markup: Iterable[str]) -> Iterator[str]:
+    parser = _Text()
+    for block in markup:
+        parser.feed(block)
+        yield "".join(parser.found)
+        parser.found.clear()
+    parser.close()
+    yield "".join(parser.found) + "\n\n"
+
+
+def read(file: File) -> Iterator[Prose]:
+    file.report.notes.append("Markup, scripts and navigation are left out.")
+    blocks = iter(partial(file.open_text().read, BLOCK_CHARACTERS), "")
+    yield Prose(lines_of(visible_text(blocks)), "paragraph")

@@ -1,0 +1,173 @@
+"""Finds a table's title rows, header and text column. The options override each guess."""
+
+import re
+import statistics
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from embeddings.core import wording
+from embeddings.core.errors import InputError
+from embeddings.core.text.catalog import Row
+from embeddings.core.text.pieces import peek
+from embeddings.core.text.readers.file import File
+
+Cells = list[str]
+
+_SAMPLE_ROWS = 200
+_MOST_TITLE_ROWS = 20
+_NUMERIC = re.compile(r"[\s\d.,:/+\-%$€£TZ]*\d[\s\d.,:/+\-%$€£TZ]*")
+_USUAL_NAMES = re.compile(
+    r"(?i)(\w+[ _])?(text|body|content|message|description|comment|review|sentence|abstract|"
+    r"tweet|question|query|ticket|subject|title|label|category|id)s?[ _]?\d?"
+)
+_WORD = re.compile(r"(?<![\w/.@:-])[^\W\d_]{2,}")
+
+
+def _filled(cells: Cells) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _title_rows(sample: list[Cells]) -> int:
+    """Rows at the top that are much emptier than the table below them."""
+    counts = Counter(filter(None, map(_filled, sample)))
+    if not counts:
+        return 0
+    usual = max(counts, key=lambda count: (counts[count], count))
+    for number, cells in enumerate(sample[:_MOST_TITLE_ROWS]):
+        above_blank = number + 2 < len(sample) and number < 5 and not _filled(sample[number + 1])
+        sparse = _filled(cells) < min(usual, 2) or (
+            _filled(cells) < usual and (above_blank or len(cells) < usual)
+        )
+        # Over a single column, only the blank row and the header after it tell a title.
+        lone = (
+            usual == 1
+            and above_blank
+            and _USUAL_NAMES.fullmatch("".join(sample[number + 2]).strip())
+        )
+        if not (sparse or lone):
+            return number
+    return 0
+
+
+def _is_header(first: Cells, body: list[Cells]) -> bool:
+    names = [cell.strip() for cell in first if cell.strip()]
+    if not names or any(len(name) > 80 for name in names):
+        return False
+    votes = 0
+    for column, name in enumerate(map(str.strip, first)):
+        below = [row[column].strip() for row in body if column < len(row) and row[column].strip()]
+        if name and name in below and not _USUAL_NAMES.fullmatch(name):
+            votes -= 1
+        elif _USUAL_NAMES.fullmatch(name):
+            votes += 1
+        elif name and below:
+            if sum(bool(_NUMERIC.fullmatch(cell)) for cell in below) > 0.8 * len(below):
+                votes += -2 if _NUMERIC.fullmatch(name) else 1
+            elif 2 * len(name) < statistics.median(map(len, below)) and len(name.split()) <= 3:
+                votes += name[-1] not in ".?!"
+            elif len(name.split()) > 4:
+                votes -= 1
+    return votes > 0
+
+
+def _names(header: Cells, width: int) -> list[str]:
+    names: list[str] = []
+    for number in range(width):
+        name = (
+            " ".join(header[number].replace("\ufeff", "").split()) if number < len(header) else ""
+        )
+        names.append(f"{name} {number + 1}" if name in names else name or f"column {number + 1}")
+    return names
+
+
+def rows_of(grid: Iterable[Cells], file: File, separator: str = "") -> Iterator[Row]:
+    """Rows by column name. `separator` puts back together a cell that lacked its quotes."""
+    options, report = file.options, file.report
+    sample, grid = peek(grid, _SAMPLE_ROWS, lambda cells: 1)
+    skip = _title_rows(sample) if options.title_rows == "auto" else int(options.title_rows)
+    report.left_out(sum(bool(_filled(cells)) for cells in islice(grid, skip)), "title row")
+    sample, grid = peek(filter(_filled, grid), _SAMPLE_ROWS, lambda cells: 1)
+    if not sample:
+        return
+    has_header = (
+        _is_header(sample[0], sample[1:]) if options.header == "auto" else options.header == "yes"
+    )
+    header = next(grid) if has_header else []
+    if not has_header:
+        report.notes.append("No header: the first row is data.")
+    widths = Counter(map(len, sample))
+    width = (len(header) or widths.most_common(1)[0][0]) if separator else max(widths)
+    names, overfull, repeats = _names(header, width), 0, 0
+    regular = [
+        dict(zip(names, cells, strict=False))
+        for cells in sample[has_header:]
+        if len(cells) <= width
+    ]
+    amounts = _amounts(regular)
+    wordiest = names.index(max(amounts, key=amounts.__getitem__)) if amounts else width - 1
+    for cells in grid:
+        if cells == header:
+            repeats += 1
+            continue
+        if _filled(cells[width:]) and separator:
+            overfull += width > 1
+            end = wordiest + len(cells) - width + 1
+            cells[wordiest:end] = [separator.join(cells[wordiest:end])]
+        elif len(cells) > len(names) and not separator:
+            names = _names(header, len(cells))
+        yield dict(zip(names, cells, strict=False))
+    report.left_out(repeats, "repeat", "of the header")
+    if overfull:
+        report.warnings.append(
+            f"{wording.counted(overfull, 'row')} had too many cells, which were taken as part of "
+            f"“{names[wordiest]}”; check the separator and the quotes."
+        )
+
+
+def _amounts(rows: Sequence[Row]) -> dict[str, float]:
+    """How much running text each column has. A label that repeats counts once."""
+    values: dict[str, set[str]] = {}
+    for row in rows:
+        for name, value in row.items():
+            values.setdefault(name, set()).add(value[:5000])
+    return {
+        name: sum(
+            sum(map(len, _WORD.findall(cell))) * (2 if " " in cell.strip() else 1) for cell in cells
+        )
+        * (1.5 if re.fullmatch("(?i)text|body|content", name) else 1)
+        for name, cells in values.items()
+    }
+
+
+def text_columns(sample: Sequence[Row], file: File) -> list[str]:
+    amounts, wanted = _amounts(sample), file.options.text_column
+    if wanted == "auto":
+        if not any(amounts.values()):
+            raise InputError(
+                f"{file.name} has no column of text; name one as the text column, or add some."
+            )
+        best = max(amounts, key=amounts.__getitem__)
+        rivals = [
+            name
+            for name, amount in amounts.items()
+            if name != best and amount > 0.6 * amounts[best]
+        ]
+        if rivals:
+            file.report.warnings.append(
+                f"There is about as much text in {wording.listed(rivals)}, which was not read; "
+                "name several text columns to read them all."
+            )
+        return [best]
+    by_name = {str(number): name for number, name in enumerate(amounts, 1)}
+    by_name |= {name.casefold(): name for name in amounts} | {name: name for name in amounts}
+    asked = (
+        [wanted] if wanted.casefold() in by_name else [part.strip() for part in wanted.split(",")]
+    )
+    for name in asked:
+        if name not in by_name and name.casefold() not in by_name:
+            raise InputError(
+                f"{file.name} has no column “{name}”; choose from {wording.listed(list(amounts)) or 'none'}.",
+                "text_column",
+            )
+    return list(dict.fromkeys(by_name.get(name) or by_name[name.casefold()] for name in asked))

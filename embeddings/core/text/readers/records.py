@@ -1,0 +1,130 @@
+"""JSON and JSON Lines, as a table with a row for each record."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import IO, Any
+
+import ijson
+
+from embeddings.core import limits, wording
+from embeddings.core.errors import InputError
+from embeddings.core.text.catalog import Row
+from embeddings.core.text.readers.file import File, Table
+
+_START = re.compile(
+    r'\s*(\[\s*)*(\{\s*"(?:[^"\\\n]|\\.)*"\s*:|(?<=[\[\s])"(?:[^"\\\n]|\\.)*"\s*[,\]])'
+)
+_SAMPLE_EVENTS = 50_000
+
+
+def looks_like_json(text: str) -> bool:
+    return text.lstrip()[:1] in ("{", "[") and bool(_START.match(text))
+
+
+class _Utf8:
+    """ijson reads only UTF-8, whatever the file is in."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self.text = text
+
+    def read(self, size: int) -> bytes:
+        return self.text.read(size).encode()
+
+
+def _cells(value: Any, name: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _cells(inner, f"{name}.{key}" if name else key)
+    elif isinstance(value, list):
+        for number, inner in enumerate(value, 1):
+            yield from _cells(inner, name or f"column {number}")
+    elif value is not None:
+        yield (
+            name or "text",
+            value if isinstance(value, str) else json.dumps(value, default=str).strip('"'),
+        )
+
+
+def _row(record: Any) -> Row:
+    """Nested keys are joined by dots, and the items of a list by line ends."""
+    parts: dict[str, list[str]] = {}
+    for name, text in _cells(record, ""):
+        parts.setdefault(name, []).append(text)
+    # JSON can spell half of a surrogate pair, which is not text.
+    clean = lambda text: text.encode(errors="replace").decode()  # noqa: E731
+    return {clean(name): clean("\n".join(texts)) for name, texts in parts.items()}
+
+
+def _is_json_lines(file: File) -> bool:
+    text = file.open_text()
+    lines = list(islice(filter(str.strip, iter(lambda: text.readline(2**24), "")), 5))
+    whole = sum(bool(re.fullmatch(r'\{.*\}|\[.*\]|".*"', line.rstrip())) for line in lines)
+    if file.source.extension in (".jsonl", ".ndjson"):
+        return whole > 0
+    return (
+        whole >= 2
+        and lines[0].strip() not in ("[", "{")
+        and not lines[0].rstrip().endswith((",", "["))
+    )
+
+
+def _lines(file: File) -> Iterator[Any]:
+    text, broken = file.open_text(), []
+    for number, line in enumerate(iter(lambda: text.readline(limits.CELL_CHARACTERS), ""), 1):
+        try:
+            if line.strip():
+                yield json.loads(line, strict=False)
+        except (ValueError, RecursionError):
+            broken.append(number)
+    if broken:
+        file.report.left_out(
+            len(broken), "line", f"of broken JSON, from line {broken[0]:,} on", warn=True
+        )
+
+
+def _records(file: File) -> Iterator[Any]:
+    """The items of the list that holds the most text, however deep it lies."""
+    amounts: Counter[str] = Counter()
+    for prefix, event, value in islice(
+        ijson.parse(_Utf8(file.open_text()), multiple_values=True), _SAMPLE_EVENTS
+    ):
+        if event == "string":
+            listed = re.match(r"(.*?\.)??item(?=\.|$)", prefix)
+            amounts[listed[0] if listed else ""] += len(value)
+    if prefix := max(amounts, key=amounts.__getitem__, default=""):
+        if prefix != "item":
+            file.report.notes.append(
+                f"The records are those under “{prefix.removesuffix('.item')}”."
+            )
+        yield from ijson.items(_Utf8(file.open_text()), prefix, multiple_values=True)
+        return
+    if file.source.path.stat().st_size > limits.CELL_CHARACTERS:
+        raise InputError(
+            f"{file.name} is over {wording.size(limits.CELL_CHARACTERS)} with no list of records; "
+            "save it as JSON Lines."
+        )
+    for whole in ijson.items(_Utf8(file.open_text()), "", multiple_values=True):
+        yield from _keyed_records(whole)
+
+
+def _keyed_records(whole: Any) -> list[Any]:
+    """One record, or records by id, or columns by row number as pandas writes them."""
+    values = list(whole.values()) if isinstance(whole, dict) else []
+    if values and all(isinstance(value, dict) for value in values):
+        if all(key.isdigit() for key in values[0]):
+            return [{name: column.get(key) for name, column in whole.items()} for key in values[0]]
+        return [{"key": key, **record} for key, record in whole.items()]
+    if len(values) > 1 and all(
+        isinstance(value, str) and len(value.split()) > 2 for value in values
+    ):
+        return [{"key": key, "text": text} for key, text in whole.items()]
+    return [whole]
+
+
+def read(file: File) -> Iterator[Table]:
+    if lines := _is_json_lines(file):
+        file.report.format = "JSON Lines"
+    yield Table(map(_row, _lines(file) if lines else _records(file)))

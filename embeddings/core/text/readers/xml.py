@@ -1,0 +1,168 @@
+"""XML and TEI. No entity is ever expanded or fetched."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from html.entities import html5
+from itertools import chain
+from xml.parsers import expat
+
+from embeddings.core.text.pieces import lines_of
+from embeddings.core.text.readers.file import File, Prose
+from embeddings.core.text.readers.html import BLOCK_CHARACTERS
+
+_PARAGRAPHS = {
+    "p",
+    "para",
+    "ab",
+    "lg",
+    "sp",
+    "head",
+    "div",
+    "item",
+    "row",
+    "title",
+    "note",
+    "abstract",
+}
+_LINES = {"l", "lb", "br", "speaker", "s"}
+# These may stand inside a word.
+_INLINE = set(
+    [
+        "hi",
+        "emph",
+        "i",
+        "b",
+        "u",
+        "em",
+        "strong",
+        "span",
+        "sub",
+        "sup",
+        "italic",
+        "bold",
+        "choice",
+        "corr",
+        "reg",
+        "expan",
+        "ex",
+        "am",
+        "add",
+        "unclear",
+        "supplied",
+        "g",
+        "c",
+        "seg",
+        "subst",
+        "del",
+        "sic",
+        "orig",
+        "abbr",
+    ]
+)
+_HIDDEN = {"teiHeader", "fw", "del", "rdg"}
+# An editor's <choice> gives a word twice. The mended form is read.
+_HIDDEN_IN_CHOICE = {"sic", "orig", "abbr"}
+
+
+class Walker:
+    """Streams XML through the `start`, `end` and `text` of a subclass, which fill `found`."""
+
+    def __init__(self) -> None:
+        self.path: list[str] = []
+        self.found: list[str] = []
+        self.entities = 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None: ...
+    def end(self, tag: str) -> None: ...
+    def text(self, text: str) -> None: ...
+
+    def walk(self, blocks: Iterable[str | bytes]) -> Iterator[str]:
+        parser = expat.ParserCreate()
+        # With a default handler, expat reports an entity and does not expand it. With a foreign
+        # DTD assumed, an undeclared one such as &nbsp; is no error.
+        parser.DefaultHandler = lambda _: None
+        parser.UseForeignDTD(True)
+        parser.SkippedEntityHandler = self._entity
+        parser.ExternalEntityRefHandler = self._external
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.CharacterDataHandler, parser.buffer_text = self.text, True
+        for block in blocks:
+            parser.Parse(block)
+            yield "".join(self.found)
+            self.found.clear()
+        parser.Parse(b"", True)
+        yield "".join(self.found) + "\n\n"
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        self.path.append(name.rpartition(":")[2])
+        if len(self.path) > 1000:
+            raise ValueError("its elements are nested over 1,000 deep")
+        self.start(self.path[-1], attributes)
+
+    def _end(self, name: str) -> None:
+        self.end(self.path[-1])
+        self.path.pop()
+
+    def _entity(self, name: str, is_parameter: bool) -> None:
+        self.entities += f"{name};" not in html5
+        self.text(html5.get(f"{name};", " "))
+
+    def _external(self, *_: object) -> int:
+        self._entity("", False)
+        return 1
+
+
+class _Document(Walker):
+    is_tei = joining = False
+    hidden_from = 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self.is_tei |= len(self.path) == 1 and tag.lower().startswith("tei")
+        hidden = tag in _HIDDEN or (tag in _HIDDEN_IN_CHOICE and self.path[-2:-1] == ["choice"])
+        if hidden and not self.hidden_from:
+            self.hidden_from = len(self.path)
+        if attributes.get("break") == "no":
+            self.joining = True
+            while self.found and not self.found[-1].strip():
+                self.found.pop()
+            self.found[-1:] = [text.rstrip(" -") for text in self.found[-1:]]
+        self._gap(tag)
+
+    def end(self, tag: str) -> None:
+        self._gap(tag)
+        if self.hidden_from == len(self.path):
+            self.hidden_from = 0
+
+    def text(self, text: str) -> None:
+        text = re.sub(r"[ \t\r\n]+", " ", text.lstrip() if self.joining else text)
+        if text and not self.hidden_from:
+            self.found.append(text)
+            self.joining = False
+
+    def _gap(self, tag: str) -> None:
+        if self.hidden_from or self.joining or tag in _INLINE:
+            return
+        if tag in _PARAGRAPHS or len(self.path) == 2:
+            self.found.append("\n\n")
+        elif tag in _LINES and not "".join(self.found[-3:]).rstrip(" ").endswith("\n"):
+            self.found.append("\n")
+        else:
+            self.found.append(" ")
+
+
+def read(file: File) -> Iterator[Prose]:
+    document, text = _Document(), file.open_text()
+    # expat refuses a blank line before the declaration.
+    first = text.read(BLOCK_CHARACTERS).lstrip()
+    blocks = chain([first], iter(partial(text.read, BLOCK_CHARACTERS), ""))
+    yield Prose(lines_of(document.walk(blocks)), "paragraph")
+    if document.is_tei:
+        file.report.format = "TEI"
+        file.report.notes.append(
+            "The header, page furniture and deleted or variant readings are left out."
+        )
+    if document.entities:
+        file.report.left_out(
+            document.entities, "entity reference", "(entities are never expanded)", warn=True
+        )

@@ -1,0 +1,43 @@
+"""The receipt for one file."""
+
+from dataclasses import dataclass, field
+
+from embeddings.core import wording
+
+
+@dataclass
+class FileReport:
+    name: str
+    format: str = ""
+    encoding: str = ""
+    language: str = ""
+    # What one document is.
+    unit: str = ""
+    documents: int = 0
+    tokens: int = 0
+    # The first words read, in which a wrong encoding or column shows.
+    preview: str = ""
+    # How it was read, and what was dropped and why.
+    notes: list[str] = field(default_factory=list)
+    # Signs that it may have been misread.
+    warnings: list[str] = field(default_factory=list)
+    error: str = ""
+    # From a sheet keyed by file name.
+    metadata: dict[str, str] = field(default_factory=dict)
+
+    def left_out(self, number: int, noun: str, why: str = "", warn: bool = False) -> None:
+        if number:
+            sentence = f"Left out {wording.counted(number, noun)} {why}".strip() + "."
+            (self.warnings if warn else self.notes).append(sentence)
+
+    def __str__(self) -> str:
+        if self.error:
+            return f"Skipped: {self.error}"
+        facts = ", ".join(filter(None, [self.format, self.encoding, self.language]))
+        read = (
+            f"{facts}, {wording.counted(self.tokens, 'token')} in "
+            f"{wording.counted(self.documents, 'document')} (one per {self.unit})."
+        )
+        return " ".join(
+            [f"{self.name}:", *([read] if self.tokens else []), *self.warnings, *self.notes]
+        )

@@ -1,0 +1,116 @@
+"""Writes a corpus folder as documents stream in, and can take back the last of them."""
+
+import hashlib
+import json
+from array import array
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from embeddings.core import folders, limits, wording
+from embeddings.core.errors import OverLimit
+from embeddings.core.text.catalog import Row
+from embeddings.core.text.phrases import join_phrases
+
+_BLOCK_TOKENS = 2**22
+
+
+class Mark(NamedTuple):
+    tokens: int
+    text_bytes: int
+    metadata_bytes: int
+    boundaries: int
+    anchors: int
+
+
+class Writer(ExitStack):
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.folder = folder
+        self._ids, self._text, self._metadata = (
+            self.enter_context((folder / name).open("wb", buffering=2**18))
+            for name in ("ids.i32", "text.txt", "metadata.jsonl")
+        )
+        self.tokens = self.text_bytes = self._metadata_bytes = 0
+        self.boundaries = array("q", [0])
+        self.anchors = array("q", [0, 0])
+
+    def write(self, utf8: bytes, packed_ids: bytes) -> None:
+        self.text_bytes += self._text.write(utf8)
+        if packed_ids:
+            self.tokens += self._ids.write(packed_ids) // 4
+            self.anchors.extend((self.tokens, self.text_bytes))
+        else:
+            self.anchors[-1] = self.text_bytes
+        # A spreadsheet can repeat one stored string a million times.
+        if self.text_bytes + self._metadata_bytes > 2 * limits.CORPUS_BYTES:
+            raise OverLimit(
+                f"There is more than {wording.size(limits.CORPUS_BYTES)} of text; split it into parts."
+            )
+
+    def end_document(self, metadata: Row) -> None:
+        if metadata:
+            line = json.dumps([len(self.boundaries) - 1, metadata]) + "\n"
+            self._metadata_bytes += self._metadata.write(line.encode())
+        self.boundaries.append(self.tokens)
+
+    def mark(self) -> Mark:
+        return Mark(
+            self.tokens,
+            self.text_bytes,
+            self._metadata_bytes,
+            len(self.boundaries),
+            len(self.anchors),
+        )
+
+    def take_back(self, mark: Mark) -> None:
+        self.tokens, self.text_bytes, self._metadata_bytes = mark[:3]
+        del self.boundaries[mark.boundaries :], self.anchors[mark.anchors :]
+        self.anchors[-1] = self.text_bytes
+        sizes = (4 * self.tokens, self.text_bytes, self._metadata_bytes)
+        for file, size in zip((self._ids, self._text, self._metadata), sizes, strict=True):
+            file.truncate(file.seek(size))
+
+    def finish(self, words: list[str], phrase_threshold: float | None) -> tuple[np.ndarray, str]:
+        """Write the remaining parts. Returns the documents' final boundaries, and the checksum."""
+        self.close()
+        boundaries, anchors = np.array(self.boundaries), np.array(self.anchors).reshape(-1, 2)
+        if phrase_threshold:
+            joined = join_phrases(self.folder / "ids.i32", words, boundaries, phrase_threshold)
+            boundaries -= np.searchsorted(joined, boundaries)
+            anchors[:, 0] -= np.searchsorted(joined, anchors[:, 0])
+        checksum = hashlib.sha256(boundaries.data)
+        words, counts = _sort_by_frequency(self.folder / "ids.i32", words, checksum)
+        folders.write_json(self.folder / "words.json", words)
+        for name, values in {
+            "counts": counts,
+            "boundaries": boundaries,
+            "anchors": anchors,
+        }.items():
+            np.save(self.folder / f"{name}.npy", values)
+        return boundaries, checksum.hexdigest()
+
+
+def _sort_by_frequency(
+    path: Path, words: list[str], checksum: "hashlib._Hash"
+) -> tuple[list[str], np.ndarray]:
+    """Renumber the ids in place, a block at a time, and add the result to `checksum`."""
+    counts = np.zeros(len(words), np.int64)
+    with path.open("r+b") as file:
+        while block := file.read(4 * _BLOCK_TOKENS):
+            counts += np.bincount(np.frombuffer(block, "<i4"), minlength=len(words))
+        order = np.argsort(-counts, kind="stable")
+        rank = np.empty(len(words), "<i4")
+        rank[order] = np.arange(len(words))
+        file.seek(0)
+        while block := file.read(4 * _BLOCK_TOKENS):
+            renumbered = rank[np.frombuffer(block, "<i4")].tobytes()
+            file.seek(-len(block), 1)
+            file.write(renumbered)
+            checksum.update(renumbered)
+    order = order[: np.count_nonzero(counts)]
+    words = [words[i] for i in order]
+    checksum.update("\n".join(words).encode())
+    return words, counts[order]
