@@ -14,12 +14,27 @@ from tqdm import tqdm
 
 from embeddings.core import wording
 from embeddings.core.errors import InputError
+from embeddings.core.formats import EXPORTS, Export, export_for
 from embeddings.core.params import InvalidParams, Spec
 from embeddings.core.run import Run
 from embeddings.core.text.corpus import Corpus
-from embeddings.core.text.decoding import Source
 from embeddings.core.text.encoder import encode
 from embeddings.core.text.options import TEXT_PRESETS, TextOptions
+from embeddings.core.unpacking import Source
+
+OUT_HELP = "Its ending chooses the format: " + ", ".join(
+    f".{export.extension} ({export.title})" for export in EXPORTS.values()
+)
+
+
+def export_to(out: Path, inputs: Iterable[Path]) -> Export:
+    """The format for `out`, once it is known that writing there can work and harms no input."""
+    export = export_for(out)
+    if out.is_dir() or not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
+        raise InputError(f"{out} cannot be written; name a file in a folder that you may write to.")
+    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+        raise InputError(f"{out} is one of the files to read; give the vectors another name.")
+    return export
 
 
 def flag(name: str) -> str:
@@ -108,25 +123,29 @@ class OfflineCommand(BaseCommand):
         preset = TEXT_PRESETS.get(options["preset"], {})
         text_options = TextOptions.parse({**preset, **given(options, TextOptions.specs())})
         with tempfile.TemporaryDirectory(prefix="firth-") as temporary:
-            sources = [_source(path, Path(temporary)) for path in options["files"]]
+            paths = [each for path in options["files"] for each in _files_under(path)]
+            sources = [source_for(path, Path(temporary)) for path in paths]
             with progress_bar() as run:
                 corpus = encode(sources, text_options, Path(temporary), run)
             for file in corpus.files:
-                summary = (
-                    f"{file.name}: {file.encoding}, {wording.counted(file.tokens, 'token')} in "
-                    f"{wording.counted(file.documents, 'document')} (one per {file.unit})."
-                )
-                line = f"Skipped: {file.error}" if file.error else " ".join([summary, *file.notes])
-                print(line, file=sys.stderr)
+                print(file, file=sys.stderr)
             yield corpus
 
 
-def _source(path: Path, temporary: Path) -> Source:
+def _files_under(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if files := sorted(each for each in path.rglob("*") if each.is_file()):
+        return files
+    raise InputError(f"The folder {path} has no files; name some that hold text.")
+
+
+def source_for(path: Path, temporary: Path) -> Source:
     name = os.fsencode(path).decode(errors="replace")
     if not path.exists():
         raise InputError(f"There is no file {name}; check its path.")
     if path.is_dir():
-        raise InputError(f"{name} is a folder; name the files in it, as in {name}/*.txt.")
+        raise InputError(f"{name} is a folder; name a file.")
     if path.is_file():
         return Source(name, path)
     # A pipe can be read only once, and finding the encoding takes a reading of its own.

@@ -18,7 +18,7 @@ class Subject:
     """What an analysis looks at."""
 
     vectors: Vectors
-    # The method, its parameters and what the run found. Empty for vectors trained elsewhere.
+    # The method, its parameters and what the run found. For imported vectors, their receipt.
     training: Mapping[str, Any] = field(default_factory=dict)
 
 

@@ -1,5 +1,6 @@
 """From what someone typed to a word's vector, and from scores back to words."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -25,10 +26,15 @@ class Found:
 
 
 def _spelling(vectors: Vectors, typed: str) -> str:
-    """What the corpus's own normalizer makes of `typed`."""
+    """What the corpus's own normalizer makes of `typed`, as a phrase if it knows one."""
     if vectors.normalizer is None:
-        return typed
-    return " ".join(vectors.normalizer.tokens(typed)) or typed
+        # Imported vectors do not say how their text was treated.
+        plain = "_".join(unicodedata.normalize("NFC", typed).replace("’", "'").split())
+        forms = (plain, plain.lower(), plain.title(), plain.upper())
+        return next((form for form in forms if form in vectors.index), typed)
+    tokens = vectors.normalizer.tokens(typed)
+    phrase = "_".join(tokens)
+    return phrase if phrase in vectors.index else " ".join(tokens) or typed
 
 
 def find(vectors: Vectors, typed: str) -> Found | None:
@@ -37,7 +43,7 @@ def find(vectors: Vectors, typed: str) -> Found | None:
     if index is not None:
         return Found(word, index, vectors.row(index)) if vectors.lengths[index] else None
     built = vectors.subwords.vector(word) if vectors.subwords and " " not in word else None
-    return Found(word, None, built) if built is not None and built.any() else None
+    return Found(word, None, built) if built is not None and 0 < built @ built < np.inf else None
 
 
 def explain_missing(vectors: Vectors, typed: str, most: int = 5) -> dict[str, Any]:

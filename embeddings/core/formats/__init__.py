@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from embeddings.core.errors import InputError
-from embeddings.core.formats import npz, word2vec
+from embeddings.core.formats import npz, projector, safetensors, word2vec
 from embeddings.core.vectors import Vectors
 
 
@@ -15,17 +15,25 @@ class Export:
     title: str
     blocks: Callable[[Vectors], Iterator[bytes]]
     needs: tuple[str, ...] = ("dense",)
+    # A second file, NAME-metadata.EXTENSION.
+    beside: Callable[[Vectors], Iterator[bytes]] | None = None
 
     def save(self, vectors: Vectors, path: Path) -> None:
         """Whatever was at `path` stays until the new file is whole."""
         vectors.require(self.needs)
-        partial = path.with_name(f".{path.name}.partial")
-        try:
-            with partial.open("wb") as file:
-                file.writelines(self.blocks(vectors))
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        _write_whole(path, self.blocks(vectors))
+        if self.beside:
+            _write_whole(path.with_stem(f"{path.stem}-metadata"), self.beside(vectors))
+
+
+def _write_whole(path: Path, blocks: Iterator[bytes]) -> None:
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.writelines(blocks)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 EXPORTS = {
@@ -33,15 +41,24 @@ EXPORTS = {
     for export in [
         Export("vec", "word2vec text", word2vec.write_text),
         Export("bin", "word2vec binary", word2vec.write_binary),
+        Export("txt", "GloVe text", word2vec.write_glove),
+        Export("zip", "Embedding Projector", projector.write_pair),
+        Export("safetensors", "safetensors, for torch", safetensors.write),
         Export("npz", "NumPy arrays", npz.write, needs=()),
     ]
 }
 
+# On disk the Projector's two files need no zip around them.
+_PROJECTOR_FILES = Export(
+    "tsv", "Embedding Projector", projector.write_rows, beside=projector.write_words
+)
+
 
 def export_for(path: Path) -> Export:
-    export = EXPORTS.get(path.suffix.lower().removeprefix("."))
+    extension = path.suffix.lower().removeprefix(".")
+    export = _PROJECTOR_FILES if extension == "tsv" else EXPORTS.get(extension)
     if export is None:
-        endings = ", ".join(f".{extension}" for extension in EXPORTS)
+        endings = ", ".join(f".{extension}" for extension in [*EXPORTS, "tsv"])
         raise InputError(
             f"The name {path.name} tells no vector format; end it in one of {endings}."
         )

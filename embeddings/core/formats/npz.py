@@ -1,12 +1,15 @@
 """NumPy's .npz: `words`, with `vectors`, or with the arrays that `scipy.sparse.load_npz` reads."""
 
-import tempfile
-import zipfile
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
 
+from embeddings.core.errors import InputError
+from embeddings.core.formats.collector import Collector
+from embeddings.core.formats.zipping import zipped
 from embeddings.core.vectors import Vectors
 
 VERSION = 1
@@ -22,12 +25,31 @@ def write(vectors: Vectors) -> Iterator[bytes]:
         arrays |= {"data": rows.data, "indices": rows.indices, "indptr": rows.indptr}
     if vectors.counts is not None:
         arrays["counts"] = vectors.counts
-    with tempfile.TemporaryFile() as file:
-        # Not np.savez, which stamps the time, so that equal vectors would give unequal files.
-        with zipfile.ZipFile(file, "w") as archive:
-            for name, array in arrays.items():
-                with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
-                    np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
-        file.seek(0)
-        while block := file.read(2**20):
-            yield block
+    return zipped({f"{name}.npy": partial(_write_array, array) for name, array in arrays.items()})
+
+
+def _write_array(array: Any, member: IO[bytes]) -> None:
+    np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
+
+
+def read(path: Path, out: Collector) -> str:
+    try:
+        with np.load(path, allow_pickle=False) as arrays:
+            version, words, rows = arrays.get("version", 1), arrays["words"], arrays["vectors"]
+        if (
+            words.dtype.kind not in "US"
+            or rows.dtype.kind not in "fiu"
+            or rows.shape[:-1] != words.shape
+        ):
+            raise ValueError
+    except (KeyError, ValueError, MemoryError):
+        raise InputError(
+            f"{out.name} lacks an array of strings called words and a table of numbers called "
+            "vectors; save it with those, and without pickling."
+        ) from None
+    if int(version) > VERSION:
+        raise InputError(f"A newer Firth wrote {out.name}; upgrade Firth to open it.")
+    out.expect(rows.shape[1])
+    for word, row in zip(words.tolist(), rows, strict=True):
+        out.add(word, row)
+    return "NumPy arrays"

@@ -1,29 +1,135 @@
-"""The word2vec text and binary formats: a line with the shape, then a word and its row each."""
+"""The word2vec text and binary formats, and GloVe's text, which lacks the line with the shape."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import IO
 
 import numpy as np
 
+from embeddings.core.formats.collector import Collector
 from embeddings.core.vectors import Vectors
 
 _BLOCK_ROWS = 500
+_LINE_BYTES = 2**20
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,12})[ \t]+(\d{1,9})[ \t\r]*\n")
+_NUMBER = re.compile(rb"(?i)[-+]?(\d+[.,]?\d*(e[-+]?\d+)?|[.,]\d+(e[-+]?\d+)?|nan|inf(inity)?)")
+
+
+def unspaced(words: list[str]) -> list[str]:
+    """For formats in which a space ends the word. Distinct words stay distinct."""
+    taken, result = set(words), []
+    for word in words:
+        if (mended := re.sub(r"[ \t\n\r\v\f]", "_", word)) != word:
+            while mended in taken:
+                mended += "_"
+            taken.add(mended)
+        result.append(mended)
+    return result
 
 
 def _blocks(vectors: Vectors, encode_row: Callable[[np.ndarray], bytes]) -> Iterator[bytes]:
-    yield f"{len(vectors.words)} {vectors.dim}\n".encode()
-    for start in range(0, len(vectors.words), _BLOCK_ROWS):
+    words = unspaced(vectors.words)
+    for start in range(0, len(words), _BLOCK_ROWS):
         block = slice(start, start + _BLOCK_ROWS)
         yield b"".join(
             b"%b %b\n" % (word.encode(), encode_row(row))
-            for word, row in zip(vectors.words[block], vectors.rows[block], strict=True)
+            for word, row in zip(words[block], vectors.rows[block], strict=True)
         )
 
 
-def write_text(vectors: Vectors) -> Iterator[bytes]:
+def row_formatter(dim: int, separator: bytes) -> Callable[[np.ndarray], bytes]:
     # Nine digits bring every float32 back exactly.
-    template = b" ".join([b"%.9g"] * vectors.dim)
-    return _blocks(vectors, lambda row: template % tuple(row.tolist()))
+    template = separator.join([b"%.9g"] * dim)
+    return lambda row: template % tuple(row.tolist())
+
+
+def write_glove(vectors: Vectors) -> Iterator[bytes]:
+    return _blocks(vectors, row_formatter(vectors.dim, b" "))
+
+
+def write_text(vectors: Vectors) -> Iterator[bytes]:
+    yield f"{len(vectors.words)} {vectors.dim}\n".encode()
+    yield from write_glove(vectors)
 
 
 def write_binary(vectors: Vectors) -> Iterator[bytes]:
-    return _blocks(vectors, lambda row: row.astype("<f4").tobytes())
+    yield f"{len(vectors.words)} {vectors.dim}\n".encode()
+    yield from _blocks(vectors, lambda row: row.astype("<f4").tobytes())
+
+
+def _numbers_in(line: bytes) -> int:
+    """How many numbers end the line, after at least one field of word."""
+    fields = line.split()[1:]
+    return next(
+        (n for n, field in enumerate(reversed(fields)) if not _NUMBER.fullmatch(field)), len(fields)
+    )
+
+
+def read(file: IO[bytes], out: Collector, report: Callable[[], None]) -> str:
+    """Returns the name of the format that it turned out to be."""
+    header = _HEADER.fullmatch(first := file.readline(_LINE_BYTES))
+    lines = iter(partial(file.readline, _LINE_BYTES), b"")
+    sample = [line for line in islice(lines, 50) if line.strip()]
+    widths = Counter(map(_numbers_in, sample if header else [first, *sample]))
+    width = max(widths, key=lambda width: (widths[width] * bool(width), -width), default=0)
+    text = 2 * sum(b"\0" not in line and _numbers_in(line) >= width > 0 for line in sample) >= len(
+        sample
+    )
+    if header and not text:
+        file.seek(len(first))
+        out.expect(int(header[2]))
+        _read_binary(file, out, report)
+    else:
+        if header and int(header[2]) != width == 1:
+            # Not a header, but a word that is a number and has one dimension.
+            header = None
+        if header and widths[int(header[2])] * 2 >= len(sample):
+            width = int(header[2])
+        elif header:
+            out.notes.append(
+                f"The header announces {int(header[2]):,} dimensions, and the rows have {width:,}."
+            )
+        out.expect(width or 1)
+        _read_text(
+            chain([] if header else [first.removeprefix(b"\xef\xbb\xbf")], sample, lines),
+            out,
+            report,
+        )
+    if header:
+        out.check_count(int(header[1]))
+    return "GloVe text" if not header else "word2vec text" if text else "word2vec binary"
+
+
+def _read_text(lines: Iterator[bytes], out: Collector, report: Callable[[], None]) -> None:
+    for line in filter(bytes.strip, lines):
+        # From the right, because some published files have spaces inside words.
+        word, *numbers = line.rsplit(None, out.dim)
+        word, surplus = word.strip(), word.split()[1:]
+        try:
+            if len(numbers) != out.dim or (surplus and all(map(_NUMBER.fullmatch, surplus))):
+                raise ValueError
+            row = np.array(list(map(float, numbers)))
+        except ValueError:
+            out.reject(f"without {out.dim:,} readable numbers", word)
+        else:
+            out.add(word, row)
+        if out.rows % _BLOCK_ROWS == 0:
+            report()
+
+
+def _read_binary(file: IO[bytes], out: Collector, report: Callable[[], None]) -> None:
+    held, size = b"", 4 * out.dim
+    while block := file.read(_LINE_BYTES):
+        held, at = held + block, 0
+        while (space := held.find(b" ", at)) >= 0 and space + size < len(held):
+            out.add(held[at:space].lstrip(b"\r\n"), np.frombuffer(held, "<f4", out.dim, space + 1))
+            at = space + 1 + size
+        held = held[at:]
+        report()
+        if len(held) > _LINE_BYTES:
+            break
+    if held.strip():
+        out.reject("cut short", held.lstrip().partition(b" ")[0])

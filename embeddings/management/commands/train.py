@@ -1,5 +1,4 @@
 import json
-import os
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -8,11 +7,18 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from embeddings.core.errors import InputError
-from embeddings.core.formats import EXPORTS, export_for
 from embeddings.core.methods import METHODS
 from embeddings.core.params import Spec
 from embeddings.core.vectors import check_parts
-from embeddings.management.offline import OfflineCommand, add_flags, flag, given, progress_bar
+from embeddings.management.offline import (
+    OUT_HELP,
+    OfflineCommand,
+    add_flags,
+    export_to,
+    flag,
+    given,
+    progress_bar,
+)
 
 
 def _every_parameter() -> list[Spec]:
@@ -35,8 +41,7 @@ class Command(OfflineCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--method", required=True, choices=list(METHODS))
-        endings = ", ".join(f".{export.extension} ({export.title})" for export in EXPORTS.values())
-        parser.add_argument("--out", required=True, type=Path, help=f"Ends in {endings}.")
+        parser.add_argument("--out", required=True, type=Path, help=OUT_HELP)
         self.add_text_arguments(parser)
         group = parser.add_argument_group("parameters (their defaults suit the corpus's size)")
         add_flags(group, _every_parameter())
@@ -45,13 +50,7 @@ class Command(OfflineCommand):
         method, out = METHODS[options["method"]], options["out"]
         chosen = given(options, _every_parameter())
         # Whatever can be refused is refused before the long part.
-        export = export_for(out)
-        if out.is_dir() or not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
-            raise InputError(
-                f"{out} cannot be written; name a file in a folder that you may write to."
-            )
-        if out.exists() and any(path.exists() and out.samefile(path) for path in options["files"]):
-            raise InputError(f"{out} is one of the files to read; give the vectors another name.")
+        export = export_to(out, options["files"])
         for name in chosen.keys() - method.params.model_fields.keys():
             raise InputError(f"{method.name} has no parameter {flag(name)}; leave it out.")
         if method.sparse:

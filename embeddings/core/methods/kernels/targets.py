@@ -44,7 +44,13 @@ def _close(plan: np.ndarray, at: int, used: int, high: int, centre: int) -> int:
 
 @kernel
 def make_plan(
-    objective: Objective, tokens: np.ndarray, first: int, last: int, window: int, seed: int, plan: np.ndarray
+    objective: Objective,
+    tokens: np.ndarray,
+    first: int,
+    last: int,
+    window: int,
+    seed: int,
+    plan: np.ndarray,
 ) -> int:
     """Returns the length of the plan.
 

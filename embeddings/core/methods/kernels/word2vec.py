@@ -182,7 +182,9 @@ def train_chunks(
         stop = min(start + CHUNK_TOKENS, len(stream.ids))
         first, last = gather(stream, seed, start, stop, space.tokens)
         chunk_seed = np.int64(random_bits(seed, -1 - start))
-        planned = make_plan(objective, space.tokens, first, last, stream.window, chunk_seed, space.plan)
+        planned = make_plan(
+            objective, space.tokens, first, last, stream.window, chunk_seed, space.plan
+        )
         chunk_loss, chunk_predictions = train_chunk(
             model, space, stream.window, first, planned, chunk_seed, rates[chunk], width
         )

@@ -1,0 +1,87 @@
+"""Takes the rows of a vector file as they are parsed, keeps the sound ones and counts the rest."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from embeddings.core import folders, limits, wording
+from embeddings.core.errors import InputError, OverLimit
+from embeddings.core.vectors import Vectors
+
+_LONGEST_WORD = 1_000
+# No database or page can hold NUL, nor half of a surrogate pair.
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+class Collector:
+    def __init__(self, name: str, path: Path) -> None:
+        self.name, self.path, self.file = name, path, path.open("wb")
+        self.words: dict[str, None] = {}
+        self.dim = self.rows = 0
+        self.notes: list[str] = []
+        self._faults: Counter[str] = Counter()
+        self._first: dict[str, str] = {}
+
+    def expect(self, dim: int) -> None:
+        if not 0 < dim <= limits.IMPORTED_DIMENSIONS:
+            raise InputError(
+                f"{self.name} has rows of {dim:,} numbers, and Firth takes 1 to "
+                f"{limits.IMPORTED_DIMENSIONS:,}; check that it is a file of word vectors."
+            )
+        self.dim = dim
+
+    def reject(self, why: str, word: str | bytes) -> None:
+        self.rows += 1
+        self._note(f"Left out {{rows}} {why}", word)
+
+    def _note(self, fault: str, word: str | bytes) -> None:
+        self._faults[fault] += 1
+        shown = word.decode(errors="replace") if isinstance(word, bytes) else word
+        self._first.setdefault(fault, "".join(filter(str.isprintable, shown[:40])))
+
+    def add(self, spelt: str | bytes, row: np.ndarray) -> None:
+        raw = spelt.decode(errors="surrogateescape") if isinstance(spelt, bytes) else spelt
+        word = _NOT_TEXT.sub("\ufffd", raw)
+        with np.errstate(all="ignore"):
+            row = np.ascontiguousarray(row, "<f4")
+            square = float(row @ row)
+        if not 0 < len(word) <= _LONGEST_WORD:
+            self.reject("with no word, or one too long to be a word", word)
+        elif not square < np.inf:
+            self.reject("with numbers that are not finite, or too large", word)
+        elif not square:
+            self.reject("of zeros", word)
+        elif word in self.words:
+            self.reject("whose word had a row already", word)
+        elif len(self.words) >= limits.VOCABULARY:
+            raise OverLimit(
+                f"{self.name} has over {limits.VOCABULARY:,} words; keep its first rows only."
+            )
+        else:
+            if word != raw:
+                self._note("Marked broken bytes with � in the word of {rows}", word)
+            self.words[word] = None
+            self.rows += 1
+            self.file.write(row.data)
+
+    def check_count(self, announced: int) -> None:
+        if announced != self.rows:
+            self.notes.append(
+                f"The header announces {announced:,} rows, and the file has {self.rows:,}."
+            )
+
+    def vectors(self) -> Vectors:
+        self.file.close()
+        self.notes += [
+            f"{fault.format(rows=wording.counted(count, 'row'))} (first: “{self._first[fault]}”)."
+            for fault, count in self._faults.items()
+        ]
+        malformed = sum(count for fault, count in self._faults.items() if "numbers" in fault)
+        if not self.words or malformed > max(3, 4 * len(self.words)):
+            raise InputError(
+                f"{self.name} holds no usable word vectors; use a word2vec, GloVe or fastText file, "
+                "or add it as text to train on."
+            )
+        return Vectors(list(self.words), folders.map_raw(self.path, "<f4").reshape(-1, self.dim))
