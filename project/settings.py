@@ -128,7 +128,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_IMPORTS = ["embeddings.jobs.tasks"]
 
-FILE_UPLOAD_HANDLERS = ["embeddings.views.uploads.ToDiskHandler"]
+FILE_UPLOAD_HANDLERS = ["embeddings.views.receiving.ToDiskHandler"]
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"
 DATA_UPLOAD_MAX_NUMBER_FILES = limits.UPLOAD_FILES
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.PASTE_BYTES

@@ -56,14 +56,14 @@
   // Said before sending, since a browser shows no answer that comes while it is still uploading.
   const checkUpload = (form) => {
     const { files, text } = form.elements;
-    const { mostBytes, mostFiles, mostPasted } = form.dataset;
+    const { mostBytes, mostFiles } = files.dataset;
     files.setCustomValidity(
       files.files.length > mostFiles ? `Choose ${mostFiles} files at most, or join some of them.`
       : total(files.files) > mostBytes ? `Choose ${megabytes(mostBytes)} at most, or compress the files.`
       : "",
     );
-    text.setCustomValidity(
-      new Blob([text.value]).size > 0.95 * mostPasted ? "This is too long to paste; save it as a file." : "",
+    text?.setCustomValidity(
+      new Blob([text.value]).size > 0.95 * text.dataset.mostBytes ? "This is too long to paste; save it as a file." : "",
     );
   };
   on("change", ({ target }) => {

@@ -3,9 +3,9 @@ import os
 import pytest
 
 from embeddings.core.run import Run
-from embeddings.core.text.decoding import Source
 from embeddings.core.text.encoder import encode
 from embeddings.core.text.options import TEXT_PRESETS, TextOptions
+from embeddings.core.unpacking import Source
 from tests import data
 
 pytest_plugins = ["tests.portal"]

@@ -16,6 +16,7 @@ GRACE_SECONDS = 3600
 
 
 def tidy(grace_seconds: float = GRACE_SECONDS) -> None:
+    Upload.discard_unused()
     areas = (*storage.AREAS, "scratch", "incoming", "cache")
     present = [key for area in areas for key in storage.keys_in(area)]
     for key in set(present) - _keys_in_use():

@@ -1,20 +1,24 @@
 """What each kind of job does. Each ends by recording its outcome inside `attempt.finishing`."""
 
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from embeddings import __version__, storage
 from embeddings.core.analysis import analysis_named
-from embeddings.core.errors import InputError
+from embeddings.core.errors import InputError, OverLimit
+from embeddings.core.formats.importing import import_vectors
 from embeddings.core.methods import METHODS
 from embeddings.core.run import Run
 from embeddings.core.text.encoder import encode
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.summary import summarize
+from embeddings.core.vectors import Vectors
 from embeddings.jobs import submit
 from embeddings.jobs.attempt import Attempt
-from embeddings.models import Corpus, Job, Result, VectorSet
+from embeddings.models import Corpus, Job, Result, Upload, VectorSet
 
 
 def _corpus(job: Job) -> Corpus:
@@ -26,7 +30,14 @@ def _corpus(job: Job) -> Corpus:
 def read(attempt: Attempt, run: Run, out: Path) -> None:
     corpus = _corpus(attempt.job)
     run.begin("Fetching")
-    encoded = encode(corpus.upload.sources(), TextOptions.parse(corpus.options), out, run)
+    try:
+        encoded = encode(corpus.upload.sources(), TextOptions.parse(corpus.options), out, run)
+    except OverLimit:
+        # Files that were refused take no room, unless another corpus was read from them.
+        if corpus.upload.folder and corpus.upload.corpora.count() == 1:
+            Upload.objects.filter(id=corpus.upload_id).update(folder="")
+            storage.remove(corpus.upload.folder)
+        raise
     summary = summarize(encoded)
     with storage.publishing(out, "corpora") as key, attempt.finishing(run):
         Corpus.objects.filter(id=corpus.id).update(
@@ -58,13 +69,29 @@ def train(attempt: Attempt, run: Run, out: Path) -> None:
         "version": __version__,
         **run.facts,
     }
+    _publish(attempt, run, out, vectors, training)
+
+
+def import_file(attempt: Attempt, run: Run, out: Path) -> None:
+    if attempt.job.upload is None:
+        raise InputError("The uploaded file was deleted.")
+    (source,) = attempt.job.upload.sources()
+    imported = import_vectors(source, Path(tempfile.mkdtemp(dir=run.scratch)), run)
+    origin = {"file": source.name, "format": imported.format, "notes": imported.notes}
+    _publish(attempt, run, out, imported.vectors, {"imported": origin, "version": __version__})
+
+
+def _publish(
+    attempt: Attempt, run: Run, out: Path, vectors: Vectors, training: dict[str, Any]
+) -> None:
+    job = attempt.job
     run.begin("Saving")
     vectors.save(out)
     with storage.publishing(out, "vectors") as key, attempt.finishing(run):
         VectorSet.objects.create(
             owner_id=job.owner_id,
             name=job.name,
-            corpus=corpus,
+            corpus_id=job.corpus_id,
             job=job,
             folder=key,
             vocabulary=len(vectors.words),
@@ -87,5 +114,6 @@ def analyze(attempt: Attempt, run: Run, out: Path) -> None:
 KINDS: dict[str, Callable[[Attempt, Run, Path], None]] = {
     Job.Kind.READ: read,
     Job.Kind.TRAIN: train,
+    Job.Kind.IMPORT: import_file,
     Job.Kind.ANALYZE: analyze,
 }

@@ -26,14 +26,23 @@ def _queue(name: str, **fields: Any) -> Job:
     return job
 
 
+def _lane_for(upload: Upload) -> str:
+    return Job.Lane.SHORT if upload.size <= _SHORT_READ_BYTES else Job.Lane.LONG
+
+
 @transaction.atomic
 def reading(upload: Upload, name: str, options: TextOptions) -> Corpus:
     corpus = Corpus.objects.create(
         owner=upload.owner, upload=upload, name=name[:NAME_LENGTH], options=options.model_dump()
     )
-    lane = Job.Lane.SHORT if upload.size <= _SHORT_READ_BYTES else Job.Lane.LONG
-    _queue(name, owner=upload.owner, kind=Job.Kind.READ, lane=lane, corpus=corpus)
+    _queue(name, owner=upload.owner, kind=Job.Kind.READ, lane=_lane_for(upload), corpus=corpus)
     return corpus
+
+
+def importing(upload: Upload, name: str) -> Job:
+    return _queue(
+        name, owner=upload.owner, kind=Job.Kind.IMPORT, lane=_lane_for(upload), upload=upload
+    )
 
 
 def resolve(corpus: Corpus, method: Method, given: Mapping[str, Any]) -> MethodParams:

@@ -7,8 +7,8 @@ from django.urls import reverse
 from embeddings import storage
 from embeddings.core.errors import InputError
 from embeddings.core.text import corpus as encoded
-from embeddings.core.text.decoding import Source
 from embeddings.core.text.samples import SAMPLES
+from embeddings.core.unpacking import Source
 from embeddings.models.owned import NAME_LENGTH, Owned
 
 if TYPE_CHECKING:
@@ -23,6 +23,15 @@ class Upload(Owned):
     names = models.JSONField(default=list)
     size = models.BigIntegerField(default=0)
     sample = models.CharField(max_length=40, blank=True)
+
+    @property
+    def is_kept(self) -> bool:
+        return bool(self.folder or self.sample)
+
+    @classmethod
+    def discard_unused(cls) -> None:
+        """A vector file is not needed once its import has ended, however it ended."""
+        cls.objects.filter(corpora=None).exclude(jobs__status__in=("queued", "running")).delete()
 
     def sources(self) -> list[Source]:
         if self.sample:

@@ -20,6 +20,7 @@ class Job(Owned):
     class Kind(models.TextChoices):
         READ = "read"
         TRAIN = "train"
+        IMPORT = "import"
         ANALYZE = "analyze"
 
     class Lane(models.TextChoices):
@@ -34,6 +35,8 @@ class Job(Owned):
         CANCELLED = "cancelled"
 
     ACTIVE = (Status.QUEUED, Status.RUNNING)
+    # The kinds that make a vector set, and that the library lists.
+    RUNS = (Kind.TRAIN, Kind.IMPORT)
 
     name = models.CharField(max_length=NAME_LENGTH)
     kind = models.CharField(max_length=20, choices=Kind)
@@ -42,6 +45,7 @@ class Job(Owned):
     prerequisite = models.ForeignKey("self", models.SET_NULL, null=True, related_name="dependents")
 
     corpus = models.ForeignKey("Corpus", models.SET_NULL, null=True, related_name="jobs")
+    upload = models.ForeignKey("Upload", models.SET_NULL, null=True, related_name="jobs")
     method = models.CharField(max_length=40, blank=True)
     params = models.JSONField(default=dict)
     result = models.ForeignKey("Result", models.SET_NULL, null=True, related_name="jobs")

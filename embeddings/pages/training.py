@@ -23,10 +23,14 @@ def settings_shown(declared: type[Params], values: Mapping[str, Any]) -> list[tu
         (spec.label, shown(values[spec.name], spec.choices))
         for spec in sorted(declared.specs(), key=lambda spec: spec.advanced)
         if spec.name in values and spec.applies_to(values)
+        # The text options are many, and most concern only some kinds of file.
+        if spec.group in ("", "Words") or values[spec.name] != spec.default
     ]
 
 
 def present(data: Data, params: Params, grant: Grant) -> dict[str, Any]:
+    if "imported" in data:
+        return {}
     method = METHODS[data["method"]]
     values = data["params"] | ({"engine": data["engine"]} if "engine" in data else {})
     context: dict[str, Any] = {
@@ -49,7 +53,7 @@ def present(data: Data, params: Params, grant: Grant) -> dict[str, Any]:
 
 def table(data: Data) -> list[dict[str, Any]]:
     values = enumerate(data["singular_values"], 1)
-    return [{"epoch": epoch, "loss": loss} for epoch, loss in data["curve"]] or [
+    return [{"epoch": epoch, "loss": loss} for epoch, loss in data.get("curve", ())] or [
         {"dimension": dimension, "singular value": value} for dimension, value in values
     ]
 

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
@@ -10,9 +11,11 @@ from embeddings.core.text.options import TextOptions
 from embeddings.jobs import submit
 from embeddings.models import Corpus
 from embeddings.pages import charts
-from embeddings.views import naming, training
+from embeddings.views import naming, subcorpora, training
 from embeddings.views.forms import ParamsForm
-from embeddings.views.responses import INVALID, page_or_fragment
+from embeddings.views.responses import INVALID, csv_download, page_or_fragment
+
+_LISTED_FILES = 500
 
 
 def _context(corpus: Corpus) -> dict[str, Any]:
@@ -22,11 +25,17 @@ def _context(corpus: Corpus) -> dict[str, Any]:
         "text_form": ParamsForm(TextOptions, defaults=corpus.options),
     }
     if corpus.folder:
-        files = corpus.open().files
+        # Trouble first, so that it shows however many files there are.
+        files = sorted(
+            corpus.open().files,
+            key=lambda file: (not file.error, not file.warnings, not file.tokens),
+        )
         context |= {
-            "files": files,
-            "skipped": [file for file in files if file.error],
-            "noted": any(file.notes for file in files),
+            "files": files[:_LISTED_FILES],
+            "unlisted": len(files[_LISTED_FILES:]),
+            "skipped": sum(bool(file.error) for file in files),
+            "warned": any(file.warnings for file in files),
+            "split": subcorpora.choices(corpus),
             "zipf": charts.zipf(corpus.summary["zipf"]),
             "vector_sets": corpus.vector_sets.filter(owner=corpus.owner_id).defer("training"),
             "setup": training.Setup(corpus, {}),
@@ -45,17 +54,39 @@ def show(request: HttpRequest, id: UUID) -> HttpResponse:
     )
 
 
+@require_safe
+def receipt(request: HttpRequest, id: UUID) -> HttpResponse:
+    corpus = access.owned(request, Corpus, id)
+    if not corpus.folder:
+        return redirect(corpus)
+    rows = [
+        {
+            name: " ".join(value) if isinstance(value, list) else value
+            for name, value in asdict(file).items()
+            if name != "metadata"
+        }
+        for file in corpus.open().files
+    ]
+    return csv_download(rows, f"{corpus.name} receipt")
+
+
 @require_POST
 def reread(request: HttpRequest, id: UUID) -> HttpResponse:
     """Other options make another corpus, so that what was trained on this one stays true."""
     corpus = access.owned(request, Corpus, id)
+    if not corpus.upload.is_kept:
+        return redirect(corpus)
     form = ParamsForm(TextOptions, request.POST, corpus.options)
     if not form.is_valid():
         context = _context(corpus) | {"text_form": form}
         return page_or_fragment(request, "corpora/corpus.html", context, "reread", status=INVALID)
     options = TextOptions.parse(form.cleaned_data)
-    changed = [f"{name} {value}" for name, value in options if corpus.options.get(name) != value]
-    name = f"{corpus.name} ({', '.join(changed)})" if changed and corpus.folder else corpus.name
+    changed = ", ".join(
+        name if len(str(value)) > 20 else f"{name} {value}"
+        for name, value in options
+        if corpus.options.get(name) != value
+    )
+    name = f"{corpus.name[:120]} ({changed})" if changed and corpus.folder else corpus.name
     again = submit.reading(corpus.upload, name, options)
     if not corpus.folder:
         corpus.delete()

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
 from django import forms
@@ -29,6 +30,8 @@ def _field(spec: Spec) -> forms.Field:
     widget: forms.Widget
     if spec.choices:
         widget = forms.Select(attrs, choices=list(spec.choices.items()))
+    elif spec.multiline:
+        widget = forms.Textarea(attrs | {"rows": 3})
     elif spec.type == "string":
         widget = forms.TextInput(attrs | {"autocomplete": "off", "autocapitalize": "none"})
     else:
@@ -52,6 +55,11 @@ class ParamsForm(forms.Form):
         if data is not None:
             # A browser sends nothing for a box that is not ticked.
             blank = self.defaults | {s.name: False for s in self.specs if s.type == "boolean"}
+            blank |= {
+                spec.name: spec.default
+                for spec in self.specs
+                if spec.type == "string" and not spec.choices
+            }
             data = blank | {name: data[name] for name in blank if data.get(name, "") != ""}
         super().__init__(data, initial=self.defaults, label_suffix="")
         self.fields.update({spec.name: _field(spec) for spec in self.specs})
@@ -63,6 +71,22 @@ class ParamsForm(forms.Form):
     @property
     def advanced(self) -> list[forms.BoundField]:
         return [self[spec.name] for spec in self.specs if spec.advanced]
+
+    @property
+    def groups(self) -> list[tuple[str, list[forms.BoundField], bool]]:
+        """Each group's title and fields, and whether one has an error or an unusual value."""
+        return [
+            (
+                title,
+                [self[spec.name] for spec in specs],
+                any(
+                    self[s.name].errors or str(self[s.name].value()) != str(s.default)
+                    for s in specs
+                ),
+            )
+            for title, group in groupby(self.specs, lambda spec: spec.group)
+            if (specs := list(group))
+        ]
 
     @property
     def advanced_has_errors(self) -> bool:

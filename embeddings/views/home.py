@@ -20,7 +20,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "corpora": Corpus.objects.filter(owner=owner).defer("summary"),
         "vector_sets": VectorSet.objects.filter(owner=owner).defer("training"),
-        "runs": jobs.filter(kind=Job.Kind.TRAIN).exclude(status=Job.Status.DONE).defer("curve"),
+        "runs": jobs.filter(kind__in=Job.RUNS).exclude(status=Job.Status.DONE).defer("curve"),
         "busy": jobs.active().exclude(kind=Job.Kind.ANALYZE).exists(),
         "samples": SAMPLES.values(),
     }

@@ -44,6 +44,6 @@ def cancel(request: HttpRequest, id: UUID) -> HttpResponse:
 @require_POST
 def dismiss(request: HttpRequest, id: UUID) -> HttpResponse:
     job = access.owned(request, Job, id)
-    if job.kind == Job.Kind.TRAIN and job.status in (Job.Status.FAILED, Job.Status.CANCELLED):
+    if job.kind in Job.RUNS and job.status in (Job.Status.FAILED, Job.Status.CANCELLED):
         job.delete()
     return HttpResponse() if htmx(request) else redirect("home")

@@ -8,6 +8,8 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django_htmx.middleware import HtmxDetails
 
+from embeddings.core.formats.spreadsheet import to_csv
+
 # The one error status whose body htmx is set up to swap in.
 INVALID = 422
 
@@ -33,3 +35,7 @@ def page_or_fragment(
 def attachment(name: str, extension: str) -> dict[str, str]:
     stem = slugify(name, allow_unicode=True)[:80] or "firth"
     return {"Content-Disposition": content_disposition_header(True, f"{stem}.{extension}") or ""}
+
+
+def csv_download(rows: list[dict[str, Any]], name: str) -> HttpResponse:
+    return HttpResponse(to_csv(rows), "text/csv; charset=utf-8", headers=attachment(name, "csv"))

@@ -8,12 +8,11 @@ from django.views.decorators.http import require_http_methods, require_safe
 from embeddings.access import Grant
 from embeddings.core.errors import InputError
 from embeddings.core.formats import EXPORTS
-from embeddings.core.formats.spreadsheet import to_csv
 from embeddings.pages import PAGES
 from embeddings.pages.page import Page
 from embeddings.views.answers import Answer, ask
 from embeddings.views.forms import ParamsForm
-from embeddings.views.responses import INVALID, attachment, page_or_fragment
+from embeddings.views.responses import INVALID, csv_download, page_or_fragment
 from embeddings.views.shareable import shareable
 
 
@@ -80,8 +79,4 @@ def table(request: HttpRequest, grant: Grant, tab: str) -> HttpResponse:
     form, answer = _answer(request, grant, page)
     if answer.data is None:
         return _render(request, grant, page, form, answer)
-    return HttpResponse(
-        to_csv(page.table(answer.data)),
-        content_type="text/csv; charset=utf-8",
-        headers=attachment(f"{grant.vector_set.name} {tab}", "csv"),
-    )
+    return csv_download(page.table(answer.data), f"{grant.vector_set.name} {tab}")

@@ -41,9 +41,9 @@ def ours(corpus, method, **given):
 
 def our_reading(text, out, **options):
     from embeddings.core.run import Run
-    from embeddings.core.text.decoding import Source
     from embeddings.core.text.encoder import encode
     from embeddings.core.text.options import TextOptions
+    from embeddings.core.unpacking import Source
 
     Path(out).mkdir(exist_ok=True)
     began = time.perf_counter()

@@ -1,5 +1,8 @@
 """Quality on wikipedia-16m, against the peers' published scores there."""
 
+import lzma
+import re
+
 import pytest
 
 from embeddings.core.analysis import evaluate
@@ -13,7 +16,11 @@ pytestmark = pytest.mark.accept
 
 @pytest.fixture(scope="module")
 def wikipedia(read, shared):
-    return read(shared("wikipedia-16m.txt.xz"), tokenizer="letters", documents="file")
+    """The chapter's token pattern on the raw text, which is what the peers were given."""
+    text = lzma.decompress(shared("wikipedia-16m.txt.xz").read_bytes()).decode().lower()
+    return read(
+        re.sub("[^\0-\x7f]", " ", text), tokenizer="letters", documents="file", format="text"
+    )
 
 
 def test_the_reference_counts(wikipedia):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from embeddings.core import folders, limits
 from embeddings.core.errors import InputError
-from embeddings.core.text import plain
+from embeddings.core.text import pieces
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.tokenizers import Normalizer
 
@@ -118,12 +118,12 @@ def test_a_damaged_file_leaves_nothing_and_the_others_go_on(read):
 def test_overlong_tokens_are_reported(read):
     corpus = read(f"a {'x' * 101} b")
     assert documents(corpus) == ["a b"]
-    assert "1 token of more than 100" in corpus.files[0].notes[0]
+    assert "1 token of more than 100" in corpus.files[0].warnings[0]
 
 
 def test_too_much_text_is_refused(read, monkeypatch):
     monkeypatch.setattr(limits, "CORPUS_BYTES", 2**20)
-    with pytest.raises(InputError, match="more than 1 MB of text"):
+    with pytest.raises(InputError, match="more than 1 MB"):
         read(gzip.compress(b"word " * 10**6))
 
 
@@ -131,7 +131,7 @@ def test_every_token_leads_back_to_its_passage(read):
     corpus = read("--\n\n" + "".join(f"Wörd{n}, " + "\n\n" * (n % 900 == 0) for n in range(5000)))
     for position in [0, 1, 899, 900, 901, 2500, 4999]:
         assert f"Wörd{position}," in corpus.passage(position)
-        assert len(corpus.passage(position)) <= 2 * plain.PIECE_CHARACTERS
+        assert len(corpus.passage(position)) <= 2 * pieces.PIECE_CHARACTERS
 
 
 def test_a_newer_format_is_refused(read):
