@@ -32,14 +32,17 @@ def shared():
 
 @pytest.fixture(scope="session")
 def read(tmp_path_factory):
-    """Encode texts, bytes or files as one corpus."""
+    """Encode texts, bytes, files or (name, content) pairs as one corpus."""
 
     def read(*contents, **options):
         folder, sources = tmp_path_factory.mktemp("corpus"), []
         for number, content in enumerate(contents):
+            name, content = (
+                content if isinstance(content, tuple) else (f"file{number}.txt", content)
+            )
             path = content
             if isinstance(content, str | bytes):
-                path = folder / f"file{number}.txt"
+                path = folder / name
                 path.write_bytes(content.encode() if isinstance(content, str) else content)
             sources.append(Source(path.name, path))
         return encode(sources, TextOptions.parse(options), folder, Run())

@@ -7,7 +7,7 @@ def button(page, name):
 
 def test_from_sign_up_to_a_shared_link(page, new_page, shared):
     page.get_by_role("link", name="Add your own text").click()
-    page.get_by_label("Files").set_input_files(shared("tinyshakespeare.txt"))
+    page.get_by_label("Files", exact=True).set_input_files(shared("tinyshakespeare.txt"))
     button(page, "Upload").click()
     expect(page.locator(".figures")).to_contain_text("203,863")
     expect(page.locator("#zipf .scatterlayer path")).to_have_count(2)
@@ -73,8 +73,8 @@ def test_three_clicks_reach_a_trained_model(page):
 
 def test_a_refused_upload_keeps_what_was_typed_and_a_run_cancels(page):
     page.goto("/corpora/new/")
-    page.get_by_label("Name").fill("Kept")
-    page.get_by_label("Files").set_input_files(
+    page.get_by_label("Name", exact=True).fill("Kept")
+    page.get_by_label("Files", exact=True).set_input_files(
         {"name": "void.txt", "mimeType": "text/plain", "buffer": b""}
     )
     button(page, "Upload").click()

@@ -43,10 +43,19 @@ def test_train(firth, tmp_path):
     )
 
 
+def test_convert(firth, tmp_path):
+    (tmp_path / "in.txt").write_text("é 1 2\nzero 0 0\n", "utf-8")
+    assert "Left out 1 row of zeros" in firth("convert in.txt out.vec").stderr
+    assert (tmp_path / "out.vec").read_text("utf-8") == "1 2\né 1 2\n"
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("tokens empty.txt", "empty.txt is empty"),
+        ("convert text.txt o.vec", "no usable word vectors"),
+        ("train text.txt --method ppmi --out o.vec", "use .npz"),
+        ("train text.txt --method skipgram --out o.vec --preset textbook --rate 1", "no effect"),
         ("tokens absent.txt", "no file absent.txt"),
         ("tokens text.txt --encoding klingon", "--encoding: “klingon” is not a known encoding"),
         ("train text.txt --method skipgram", "--out"),

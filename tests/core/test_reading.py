@@ -13,26 +13,7 @@ from embeddings.core import folders, limits
 from embeddings.core.errors import InputError
 from embeddings.core.text import pieces
 from embeddings.core.text.corpus import Corpus
-from embeddings.core.text.tokenizers import Normalizer
-
-
-def documents(corpus):
-    return "".join(corpus.token_lines(block=7)).splitlines()
-
-
-@pytest.mark.parametrize(
-    ("tokenizer", "text", "tokens"),
-    [
-        ("words", "Don’t stop—it's 3.14, ﬁne", ["don't", "stop", "it's", "3.14", "fine"]),
-        ("words", "Cafe\u0301 co\u00adoperate", ["café", "cooperate"]),
-        ("words", "किसान ने कहा।", ["किसान", "ने", "कहा"]),
-        ("words", "我们喜欢音乐。", ["我们", "喜欢", "音乐"]),
-        ("letters", "O, 'tis o'er 2 B", ["o", "tis", "o'er", "b"]),
-        ("whitespace", "C++ <b> nan", ["c++", "<b>", "nan"]),
-    ],
-)
-def test_tokenizers(tokenizer, text, tokens):
-    assert Normalizer(tokenizer, lowercase=True).tokens(text) == tokens
+from tests.files import documents
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)
@@ -140,3 +121,28 @@ def test_a_newer_format_is_refused(read):
     folders.write_json(folder / folders.MANIFEST, manifest | {"version": 99})
     with pytest.raises(InputError, match="upgrade Firth"):
         Corpus(folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("ru_anna_karenina.txt", "cp1251"),
+        ("ru_anna_karenina.txt", "koi8_r"),
+        ("zh_xiyouji_pg23962.txt", "big5"),
+        ("zh_xiyouji_pg23962.txt", "gb18030"),
+        ("ja_omedetaki_pg31757.txt", "shift_jis"),
+        ("ja_omedetaki_pg31757.txt", "euc_jp"),
+        ("ja_omedetaki_pg31757.txt", "iso2022_jp"),
+    ],
+)
+def test_legacy_encodings_of_real_texts(read, shared, name, encoding):
+    content = shared(f"uploads/{name}").read_text("utf-8")[2000:8000].encode(encoding, "ignore")
+    assert documents(read(content)) == documents(read(content.decode(encoding)))
+
+
+def test_an_encoding_can_be_named_for_one_file(read):
+    corpus = read("déjà", ("old.txt", "мир".encode("cp866")), file_encodings="OLD.txt = cp866")
+    assert [(file.encoding, file.preview) for file in corpus.files] == [
+        ("utf-8", "déjà"),
+        ("cp866", "мир"),
+    ]

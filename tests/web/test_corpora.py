@@ -2,6 +2,7 @@ import pytest
 
 from embeddings.core import limits
 from embeddings.models import Corpus, Job, Result, ShareLink, Upload, VectorSet
+from tests import files
 
 
 def test_the_corpus_page(owner, work, rings):
@@ -102,4 +103,31 @@ def test_an_upload_stays_while_a_corpus_needs_it(owner, corpus, work):
 
 def test_deleting_an_account_removes_its_files(world, owner, stored):
     owner.user.delete()
+    assert not stored()
+
+
+def test_one_corpus_for_each_folder(owner, work):
+    url = owner.upload(
+        files.zipped({"austen/a.txt": "one two", "dickens/b.txt": "three", "=c.png": b"\x89PNG"})
+    ).url
+    work()
+    offered = dict(owner.get(f"{url}split/?field=folder").context["split"]["values"])
+    assert offered == {"file0.txt/austen": 2, "file0.txt/dickens": 1}
+    assert owner.post(f"{url}split/", {"field": "folder"}).status_code == 422
+    owner.post(f"{url}split/", {"field": "folder", "values": list(offered)})
+    work()
+    assert dict(Corpus.objects.values_list("name", "tokens")) == {
+        "file0": 3,
+        "file0: austen": 2,
+        "file0: dickens": 1,
+    }
+    assert Upload.objects.count() == 1
+    assert "is an image" in owner.get(f"{url}receipt.csv").text.splitlines()[3]
+
+
+def test_a_corpus_past_a_limit_leaves_nothing_on_disk(owner, work, stored, monkeypatch):
+    monkeypatch.setattr(limits, "CORPUS_BYTES", 2**20)
+    url = owner.upload(files.zipped({"a.txt": "word " * 10**6})).url
+    work()
+    assert "more than 1 MB" in owner.get(url).text
     assert not stored()

@@ -81,7 +81,7 @@ class Collector:
         malformed = sum(count for fault, count in self._faults.items() if "numbers" in fault)
         if not self.words or malformed > max(3, 4 * len(self.words)):
             raise InputError(
-                f"{self.name} holds no usable word vectors; use a word2vec, GloVe or fastText file, "
-                "or add it as text to train on."
+                f"{self.name} holds no usable word vectors; use a word2vec, GloVe or fastText "
+                "file, or add it as text to train on."
             )
         return Vectors(list(self.words), folders.map_raw(self.path, "<f4").reshape(-1, self.dim))

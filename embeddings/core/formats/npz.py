@@ -42,9 +42,10 @@ def read(path: Path, out: Collector) -> str:
             or rows.shape[:-1] != words.shape
         ):
             raise ValueError
-    except (KeyError, ValueError, MemoryError):
+    except Exception:
+        # zipfile, zlib and numpy each have errors of their own for a damaged file.
         raise InputError(
-            f"{out.name} lacks an array of strings called words and a table of numbers called "
+            f"{out.name} is damaged, or lacks an array of strings called words and a table of numbers called "
             "vectors; save it with those, and without pickling."
         ) from None
     if int(version) > VERSION:

@@ -90,10 +90,15 @@ class Facets:
                 self.add(field, value, tokens)
 
     def choices(self, total: int) -> dict[str, dict[str, int]]:
-        """Without the values that the whole corpus shares."""
+        """Without the values that would select the whole corpus."""
         parts = {
             field: {value: tokens for value, tokens in sorted(values.items()) if tokens < total}
             for field, values in self.tokens.items()
             if field not in self.too_varied
         }
+        # A folder that holds only another folder would make the same sub-corpus.
+        folders = parts.get("folder", {})
+        for folder, tokens in list(folders.items()):
+            if folders.get(parent := folder.rpartition("/")[0]) == tokens:
+                del folders[parent]
         return {field: values for field, values in parts.items() if values}

@@ -113,7 +113,7 @@ def find_sheets(
         if described := catalog.sheet_by_file(rows, (f.name for f in files if f is not source)):
             columns = wording.listed(list(next(iter(described.values()))))
             report.notes = [
-                f"Not read as text: it gives {columns} for {wording.counted(len(described), 'file')}."
+                f"Not a text: it gives {columns} for {wording.counted(len(described), 'file')}."
             ]
             report.left_out(
                 max(0, len(rows) - len(described)), "row", "naming no file here", warn=True

@@ -13,7 +13,8 @@ _END = re.compile(
 )
 _MENTION = re.compile(r"gutenberg|\be-?(book|text)s?\b", re.I)
 _CREDIT = re.compile(
-    r"\W*((This )?e-?(book|text) (was )?(produced|prepared)|Produced|Transcribed|Scanned) (by|from)",
+    r"\W*((This )?e-?(book|text) (was )?(produced|prepared)|Produced|Transcribed|Scanned) "
+    r"(by|from)",
     re.I,
 )
 _HEADER_CHARACTERS = 30_000

@@ -14,6 +14,7 @@ _LAST_SPACE = regex.compile(r"(?r)\s")
 _LAST_PUNCTUATION = regex.compile(r"(?r)[^\p{L}\p{N}\p{M}\p{Cc}\p{Cf}'’]")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _WRAP_INSIDE_WORD = regex.compile(rf"(?<={_UNSPACED})\n(?={_UNSPACED})|\u00ad\n")
+_COLOUR_CODE = regex.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 Item = TypeVar("Item")
 
@@ -73,17 +74,20 @@ def read_pieces(lines: Iterable[str], unit: str) -> Iterator[tuple[str, bool]]:
         line_is_blank = line_is_blank and part.isspace()
         if part[-1] == "\n":
             if unit == "line" or (unit == "paragraph" and line_is_blank):
-                yield _unwrap(held), True
+                yield _mend(held), True
                 held = ""
             line_is_blank = True
-        if len(held) >= PIECE_CHARACTERS and (cut := _cut(held := _unwrap(held))):
+        if len(held) >= PIECE_CHARACTERS and (cut := _cut(held := _mend(held))):
             yield held[:cut], False
             held = held[cut:]
-    yield _unwrap(held), True
+    yield _mend(held), True
 
 
-def _unwrap(text: str) -> str:
-    """A line may wrap inside a word: after a soft hyphen, or anywhere in Chinese."""
+def _mend(text: str) -> str:
+    """Pasted logs have a terminal's colour codes. And a line may wrap inside a word: after a
+    soft hyphen, or anywhere in Chinese."""
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
     return text if text.isascii() or "\n" not in text[:-1] else _WRAP_INSIDE_WORD.sub("", text)
 
 

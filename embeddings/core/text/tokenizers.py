@@ -45,7 +45,7 @@ def _words(pattern: "regex.Pattern[str]", text: str) -> list[str]:
         part
         for word in words
         for part in (WordBreaker(word, "und") if _UNSPACED_SCRIPT.search(word) else [word])
-        if _WORD.match(part)
+        if _WORD.search(part)
     ]
 
 

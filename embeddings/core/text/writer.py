@@ -47,7 +47,7 @@ class Writer(ExitStack):
         # A spreadsheet can repeat one stored string a million times.
         if self.text_bytes + self._metadata_bytes > 2 * limits.CORPUS_BYTES:
             raise OverLimit(
-                f"There is more than {wording.size(limits.CORPUS_BYTES)} of text; split it into parts."
+                f"There is more than {wording.size(limits.CORPUS_BYTES)} of text; split it up."
             )
 
     def end_document(self, metadata: Row) -> None:

@@ -125,7 +125,7 @@ class Word2VecParams(AddsContext, Iterative, Dense, Windowed):
 
     @classmethod
     def defaults_for(cls, corpus: Corpus) -> dict[str, Any]:
-        epochs = int(np.clip(8_000_000 // corpus.tokens, 5, 100))
+        epochs = int(np.clip(10_000_000 // corpus.tokens, 5, 100))
         epochs -= epochs % 5
         defaults = super().defaults_for(corpus) | {"epochs": epochs}
         # In a few pages of text every word is frequent, and subsampling would take most of it.

@@ -82,7 +82,7 @@ def _identify(file: File) -> str:
     # Tokenized text may begin with <s>, <p> or a bracket, and there any string is a token.
     if file.options.tokenizer == "whitespace" and extension in ("", ".txt"):
         return "CSV" if file.options.text_column != "auto" else "text"
-    if extension in (".json", ".jsonl", ".ndjson") and text.lstrip()[:1] in '{["':
+    if extension in (".json", ".jsonl", ".ndjson"):
         return "JSON"
     if records.looks_like_json(text):
         return "JSON"

@@ -77,7 +77,7 @@ class File(ExitStack):
             raise
         except UnicodeError:
             raise InputError(
-                f"{self.name} is not in the encoding {self.report.encoding}; set the encoding to auto."
+                f"{self.name} is not in {self.report.encoding}; set the encoding to auto."
             ) from None
         except Exception as error:
             if isinstance(error, OSError) and error.errno not in (None, 22):

@@ -9,43 +9,11 @@ from embeddings.core.text.pieces import lines_of
 from embeddings.core.text.readers.file import File, Prose
 
 BLOCK_CHARACTERS = 2**16
-_BLOCKS = set(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "caption",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hr",
-        "li",
-        "main",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "tr",
-        "ul",
-    ]
-)
+_BLOCKS = {
+    "address", "article", "aside", "blockquote", "body", "caption", "dd", "details", "div", "dl",
+    "dt", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header",
+    "hr", "li", "main", "ol", "p", "pre", "section", "summary", "table", "tr", "ul",
+}  # fmt: skip
 _SPACED = {"td", "th", "img", "option", "button", "label"}
 # `rt` and `rp` are the readings printed over Japanese words, which would double them.
 _HIDDEN = {"script", "style", "title", "template", "noscript", "svg", "nav", "rt", "rp"}

@@ -45,7 +45,9 @@ def _title_rows(sample: list[Cells]) -> int:
             and above_blank
             and _USUAL_NAMES.fullmatch("".join(sample[number + 2]).strip())
         )
-        if not (sparse or lone):
+        # pandas leaves the header's first cell empty, over its row numbers.
+        indexed = len(cells) == usual == _filled(cells) + 1 > 1 and not cells[0]
+        if indexed or not (sparse or lone):
             return number
     return 0
 
@@ -54,7 +56,7 @@ def _is_header(first: Cells, body: list[Cells]) -> bool:
     names = [cell.strip() for cell in first if cell.strip()]
     if not names or any(len(name) > 80 for name in names):
         return False
-    votes = 0
+    votes, body = 0, [row for row in body if row != first]
     for column, name in enumerate(map(str.strip, first)):
         below = [row[column].strip() for row in body if column < len(row) and row[column].strip()]
         if name and name in below and not _USUAL_NAMES.fullmatch(name):
@@ -167,7 +169,8 @@ def text_columns(sample: Sequence[Row], file: File) -> list[str]:
     for name in asked:
         if name not in by_name and name.casefold() not in by_name:
             raise InputError(
-                f"{file.name} has no column “{name}”; choose from {wording.listed(list(amounts)) or 'none'}.",
+                f"{file.name} has no column “{name}”; "
+                f"choose from {wording.listed(list(amounts)) or 'none'}.",
                 "text_column",
             )
     return list(dict.fromkeys(by_name.get(name) or by_name[name.casefold()] for name in asked))

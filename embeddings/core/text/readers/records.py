@@ -48,14 +48,17 @@ def _cells(value: Any, name: str) -> Iterator[tuple[str, str]]:
         )
 
 
+def _valid(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which is not text."""
+    return text.encode(errors="replace").decode()
+
+
 def _row(record: Any) -> Row:
     """Nested keys are joined by dots, and the items of a list by line ends."""
     parts: dict[str, list[str]] = {}
     for name, text in _cells(record, ""):
         parts.setdefault(name, []).append(text)
-    # JSON can spell half of a surrogate pair, which is not text.
-    clean = lambda text: text.encode(errors="replace").decode()  # noqa: E731
-    return {clean(name): clean("\n".join(texts)) for name, texts in parts.items()}
+    return {_valid(name): _valid("\n".join(texts)) for name, texts in parts.items()}
 
 
 def _is_json_lines(file: File) -> bool:

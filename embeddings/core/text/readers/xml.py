@@ -27,39 +27,11 @@ _PARAGRAPHS = {
 }
 _LINES = {"l", "lb", "br", "speaker", "s"}
 # These may stand inside a word.
-_INLINE = set(
-    [
-        "hi",
-        "emph",
-        "i",
-        "b",
-        "u",
-        "em",
-        "strong",
-        "span",
-        "sub",
-        "sup",
-        "italic",
-        "bold",
-        "choice",
-        "corr",
-        "reg",
-        "expan",
-        "ex",
-        "am",
-        "add",
-        "unclear",
-        "supplied",
-        "g",
-        "c",
-        "seg",
-        "subst",
-        "del",
-        "sic",
-        "orig",
-        "abbr",
-    ]
-)
+_INLINE = {
+    "abbr", "add", "am", "b", "bold", "c", "choice", "corr", "del", "em", "emph", "ex", "expan",
+    "g", "hi", "i", "italic", "orig", "reg", "seg", "sic", "span", "strong", "sub", "subst",
+    "sup", "supplied", "u", "unclear",
+}  # fmt: skip
 _HIDDEN = {"teiHeader", "fw", "del", "rdg"}
 # An editor's <choice> gives a word twice. The mended form is read.
 _HIDDEN_IN_CHOICE = {"sic", "orig", "abbr"}

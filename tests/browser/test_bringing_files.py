@@ -1,0 +1,37 @@
+from playwright.sync_api import expect
+
+from tests import data, files
+
+
+def test_a_zip_becomes_sub_corpora_and_a_sweep(page):
+    shelf = files.zipped({f"{author}/book.txt": data.topic_text(100) for author in ("ann", "bo")})
+    page.goto("/corpora/new/")
+    page.get_by_label("Files", exact=True).set_input_files(
+        {"name": "shelf.zip", "mimeType": "application/zip", "buffer": shelf}
+    )
+    page.get_by_role("button", name="Upload").click()
+    expect(page.locator(".receipt li")).to_have_count(2)
+    page.get_by_label("One corpus for each").select_option("folder")
+    page.get_by_role("button", name="Make sub-corpora").click()
+    expect(page.locator("li", has_text="shelf: ann")).to_contain_text("1,200 tokens")
+
+    page.get_by_role("link", name="shelf: ann").click()
+    page.get_by_label("GloVe").check()
+    expect(page.get_by_label("Window", exact=True)).to_have_value("10")
+    page.get_by_text("Try several values").click()
+    page.get_by_label("Parameter to vary").select_option("window")
+    page.get_by_label("Its values").fill("2, 5")
+    expect(page.locator("#estimate")).to_contain_text("2 runs")
+    page.get_by_role("button", name="Train", exact=True).click()
+    expect(page.get_by_text("34 words ×")).to_have_count(2)
+
+
+def test_vectors_are_imported(page):
+    page.get_by_role("link", name="Import vectors").click()
+    page.get_by_label("File").set_input_files(
+        {"name": "v.txt", "mimeType": "text/plain", "buffer": b"king 1 0\nqueen 1 1\n"}
+    )
+    page.get_by_role("button", name="Import").click()
+    page.get_by_role("link", name="Explore the vectors").click()
+    page.get_by_role("link", name="king").click()
+    expect(page.locator(".ranking")).to_contain_text("0.707")

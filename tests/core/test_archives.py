@@ -1,0 +1,88 @@
+import gzip
+import tempfile
+
+import pytest
+
+from embeddings.core import limits
+from embeddings.core.errors import InputError, OverLimit
+from tests import files
+from tests.files import documents
+
+SHELF = {
+    "shelf/austen/emma.txt": "handsome clever rich",
+    "shelf/dickens/twist.txt.gz": gzip.compress(b"please sir"),
+    "shelf/dickens/more.zip": files.zipped({"tale.txt": "best of times"}),
+    "__MACOSX/shelf/._emma.txt": b"\0\5\x16\7",
+    "shelf/.DS_Store": b"\0\0\0\1Bud1",
+}
+
+
+@pytest.mark.parametrize("compression", [None, "", "gz", "bz2", "xz"])
+def test_archives_nest_and_litter_is_listed(read, compression):
+    members = {
+        name: each.encode() if isinstance(each, str) else each for name, each in SHELF.items()
+    }
+    corpus = read(
+        ("all", files.zipped(SHELF) if compression is None else files.tarred(members, compression))
+    )
+    assert documents(corpus) == ["handsome clever rich", "please sir", "best of times"]
+    assert corpus.files[2].name == "all/shelf/dickens/more.zip/tale.txt"
+    assert [(file.error, "system file" in file.notes[0]) for file in corpus.files[3:]] == [
+        ("", True)
+    ] * 2
+
+
+def test_member_names_never_become_paths(read, tmp_path):
+    target = tmp_path / "escaped.txt"
+    corpus = read(files.tarred({str(target): b"one", f"{'../' * 9}{target}": b"two", "link": None}))
+    assert documents(corpus) == ["one", "two"]
+    assert "is a link" in corpus.files[2].error
+    assert not target.exists()
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "content", "message"),
+    [
+        ("CORPUS_BYTES", 2**20, files.zipped({"a": " " * 2**21}), "more than 1 MB"),
+        ("CORPUS_BYTES", 2**20, files.docx(" " * 2**21), "more than 1 MB"),
+        ("NESTING", 2, gzip.compress(gzip.compress(gzip.compress(b"deep"))), "2 packings deep"),
+        ("UPLOAD_FILES", 3, files.zipped(dict.fromkeys("abcd", "word")), "more than 3 files"),
+        ("VOCABULARY", 4, "a b c d e", "more than 4 distinct tokens"),
+    ],
+    ids=range(5),
+)
+def test_past_a_limit_the_whole_reading_is_refused(
+    read, monkeypatch, tmp_path, limit, value, content, message
+):
+    monkeypatch.setattr(limits, limit, value)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with pytest.raises(OverLimit, match=message):
+        read("a", content)
+    assert not list(tmp_path.iterdir())
+
+
+SHEET = ("books.csv", "File,Decade\nemma,1810s\nTWIST.txt.gz,1830s\ntale.txt,1850s\n")
+
+
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [
+        ("folder = dickens", ["please sir", "best of times"]),
+        ("folder=all/shelf/austen", ["handsome clever rich"]),
+        ("file = tale.txt", ["best of times"]),
+        ("Decade = 1830s", ["please sir"]),
+        ("team = app", ["it fails"]),
+    ],
+)
+def test_sub_corpora(read, where, expected):
+    table = ("t.csv", "text,team\nit fails,app\nlost card,cards\n")
+    assert documents(read(("all", files.zipped(SHELF)), SHEET, table, where=where)) == expected
+
+
+def test_a_sheet_that_names_the_files_is_metadata_and_not_text(read):
+    corpus = read(("all", files.zipped(SHELF)), SHEET)
+    assert corpus.tokens == 8
+    assert corpus.facets["Decade"] == {"1810s": 3, "1830s": 2, "1850s": 3}
+    assert corpus.facets["folder"]["all/shelf/dickens"] == 5
+    with pytest.raises(InputError, match="No document has folder = eliot"):
+        read(("all", files.zipped(SHELF)), where="folder = eliot")
