@@ -34,6 +34,7 @@ urlpatterns = [
     path("corpora/<uuid:id>/", corpora.show, name="corpus"),
     path("corpora/<uuid:id>/reread/", corpora.reread, name="reread"),
     path("corpora/<uuid:id>/receipt.csv", corpora.receipt, name="receipt"),
+    path("corpora/<uuid:id>/words.csv", corpora.words, name="words"),
     path("corpora/<uuid:id>/split/", subcorpora.split, name="split"),
     path("corpora/<uuid:id>/rename/", corpora.rename, name="rename-corpus"),
     path("corpora/<uuid:id>/delete/", corpora.delete, name="delete-corpus"),

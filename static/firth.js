@@ -23,13 +23,18 @@
   const showRelevantFields = () => {
     for (const input of document.querySelectorAll("[data-only-when]")) {
       const field = input.closest(".field");
-      field.hidden = !field.querySelector(".error") && !Object.entries(JSON.parse(input.dataset.onlyWhen)).every(
-        ([name, allowed]) => !input.form.elements[name] || allowed.includes(input.form.elements[name].value),
-      );
+      // The server's estimate says which engine "whichever is faster" has to mean.
+      const settled = input.form.querySelector("#estimate")?.dataset ?? {};
+      const holds = ([name, allowed]) => !input.form.elements[name]
+        || allowed.includes(settled[name] || input.form.elements[name].value);
+      field.hidden = !field.querySelector(".error") && !Object.entries(JSON.parse(input.dataset.onlyWhen)).every(holds);
     }
   };
   on("htmx:load", showRelevantFields);
   on("change", showRelevantFields);
+
+  // The second click of a double click would queue everything twice.
+  on("click", (event) => event.detail > 1 && event.target.closest("form[method=post] button") && event.preventDefault());
 
   const closeMenus = (spared) => {
     for (const menu of document.querySelectorAll(".menu[open]")) {

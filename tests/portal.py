@@ -34,12 +34,12 @@ class Portal:
     def __init__(self, folder, command=(sys.executable, str(data.ROOT / "manage.py")), **env):
         self.folder, self.command, self.log = folder / "data", command, folder / "serve.log"
         self.env = {**os.environ, "FIRTH_DATA_DIR": str(self.folder), **env}
-        self.port = 0
+        self.port, self.flags = 0, []
 
     def start(self):
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                [*self.command, "serve", "--port", str(self.port)],
+                [*self.command, "serve", "--port", str(self.port), *self.flags],
                 env=self.env,
                 cwd=self.log.parent,
                 stdout=log,

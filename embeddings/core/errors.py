@@ -16,7 +16,7 @@ class OverLimit(InputError):
 class Diverged(InputError):
     def __init__(self, field: str, rate: float) -> None:
         super().__init__(
-            f"Training diverged (the loss grew without bound), so nothing was kept; "
+            f"Training diverged (the loss grew instead of falling), so nothing was kept; "
             f"lower the learning rate from {rate:g} to {rate / 10:g} or less and train again.",
             field,
         )

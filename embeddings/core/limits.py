@@ -19,6 +19,7 @@ LIST_CHARACTERS = 100_000
 # A metadata column with more values than this is not offered for sub-corpora.
 FACET_VALUES = 200
 SUBCORPORA_AT_ONCE = 100
+DOWNLOADED_COUNTS = 100_000
 
 DIMENSIONS = 1_000
 IMPORTED_DIMENSIONS = 10_000

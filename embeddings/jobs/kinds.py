@@ -105,7 +105,7 @@ def analyze(attempt: Attempt, run: Run, out: Path) -> None:
     analysis = analysis_named(result.analysis)
     # One thread, so that training keeps its cores and the result repeats.
     run.threads = 1
-    subject = result.vector_sets.get().subject()
+    subject = result.vector_sets.get().subject(keep_open=False)
     data = analysis.compute(subject, analysis.params.parse(result.params), run)
     with attempt.finishing(run):
         Result.objects.filter(id=result.id).update(data=data)

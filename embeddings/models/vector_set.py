@@ -1,7 +1,8 @@
-from functools import lru_cache
 from pathlib import Path
 
+from django.core.signals import request_finished
 from django.db import models
+from django.dispatch import receiver
 from django.urls import reverse
 
 from embeddings import storage
@@ -9,11 +10,23 @@ from embeddings.core.analysis.analysis import Subject
 from embeddings.core.vectors import Vectors
 from embeddings.models.owned import NAME_LENGTH, Owned
 
+_MOST_OPEN = 8
+# Stored folders never change, so a process keeps the word indexes that it built.
+_open: dict[Path, Vectors] = {}
 
-@lru_cache(maxsize=8)
+
 def _load(folder: Path) -> Vectors:
-    """Stored folders never change, so a process keeps the word index that it built."""
-    return Vectors.load(folder)
+    vectors = _open[folder] = _open.pop(folder, None) or Vectors.load(folder)
+    for oldest in list(_open)[:-_MOST_OPEN]:
+        _open.pop(oldest, None)
+    return vectors
+
+
+@receiver(request_finished)
+def close_deleted(**_: object) -> None:
+    """A deleted file takes up its disk space for as long as it is mapped."""
+    for folder in [folder for folder in list(_open) if not folder.exists()]:
+        _open.pop(folder, None)
 
 
 class VectorSet(Owned):
@@ -36,5 +49,6 @@ class VectorSet(Owned):
     def open(self) -> Vectors:
         return _load(storage.path(self.folder))
 
-    def subject(self) -> Subject:
-        return Subject(self.open(), self.training)
+    def subject(self, keep_open: bool = True) -> Subject:
+        vectors = self.open() if keep_open else Vectors.load(storage.path(self.folder))
+        return Subject(vectors, self.training)

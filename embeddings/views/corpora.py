@@ -7,6 +7,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
 from embeddings import access
+from embeddings.core import limits
 from embeddings.core.text.options import TextOptions
 from embeddings.jobs import submit
 from embeddings.models import Corpus
@@ -68,6 +69,19 @@ def receipt(request: HttpRequest, id: UUID) -> HttpResponse:
         for file in corpus.open().files
     ]
     return csv_download(rows, f"{corpus.name} receipt")
+
+
+@require_safe
+def words(request: HttpRequest, id: UUID) -> HttpResponse:
+    corpus = access.owned(request, Corpus, id)
+    if not corpus.folder:
+        return redirect(corpus)
+    encoded = corpus.open()
+    commonest = zip(
+        encoded.words, encoded.counts[: limits.DOWNLOADED_COUNTS].tolist(), strict=False
+    )
+    rows = [{"word": word, "count": count} for word, count in commonest]
+    return csv_download(rows, f"{corpus.name} words")
 
 
 @require_POST

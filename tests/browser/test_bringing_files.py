@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests import data, files
@@ -22,8 +24,20 @@ def test_a_zip_becomes_sub_corpora_and_a_sweep(page):
     page.get_by_label("Parameter to vary").select_option("window")
     page.get_by_label("Its values").fill("2, 5")
     expect(page.locator("#estimate")).to_contain_text("2 runs")
-    page.get_by_role("button", name="Train", exact=True).click()
+    page.get_by_role("button", name="Train", exact=True).dblclick()
     expect(page.get_by_text("34 words ×")).to_have_count(2)
+
+
+def test_an_upload_shows_its_progress(page):
+    page.goto("/corpora/new/")
+    page.get_by_label("Or paste text").fill("word " * 100_000)
+    slow = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 200_000}
+    page.context.new_cdp_session(page).send("Network.emulateNetworkConditions", slow)
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_role("progressbar", name="Upload")).to_have_attribute(
+        "value", re.compile(r"^0\.[1-9]")
+    )
+    expect(page.locator(".figures")).to_contain_text("100,000")
 
 
 def test_vectors_are_imported(page):

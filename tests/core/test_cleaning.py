@@ -26,13 +26,15 @@ FOOTER = (
         (HEADER + "one" + FOOTER + HEADER + "two" + FOOTER, "one two"),
         ("mine\n\n" + HEADER + "one" + FOOTER + "also mine", "mine one also mine"),
         (HEADER + "cut short", "cut short"),
+        (HEADER.rstrip() + "\nChapter one\n\ntwo", "chapter one two"),
+        (HEADER.replace("Volunteers", "the heat"), "produced by the heat"),
         ("no header" + FOOTER, "no header"),
         (
             "Produced by Gutenberg\nat the end of Project Gutenberg",
             "produced by gutenberg at the end of project gutenberg",
         ),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_boilerplate_goes_and_the_book_stays(read, text, kept):
     assert documents(read(text, documents="file")) == [kept]
@@ -78,6 +80,7 @@ def test_replacements_apply_to_whole_words_and_to_queries(read):
     )
     assert documents(corpus) == ["today i show shewing anything"]
     assert corpus.normalizer.tokens("SHEW") == ["show"]
+    assert corpus.normalizer.tokens("shew'd") == ["shew'd"]
     with pytest.raises(InputError, match="“colour” is not a pair"):
         TextOptions.parse({"replacements": "colour"})
 

@@ -81,7 +81,7 @@ def test_an_untidy_text_file(load):
         b"\xef\xbb\xbf99 2\r\nthe 1 2 \r\n. . . 3 4\n1990 5 6\ncaf\xc3 7 8\nthe 9 9\n\n"
         b"zero 0 0\nnan nan 1\nhuge 1e39 1\nshort 1\nlong 1 2 3\n 1 2\n"
     )
-    assert imported.vectors.words == ["the", ". . .", "1990", "caf\ufffd"]
+    assert imported.vectors.words == ["the", ". . .", "1990", "caf\\xc3"]
     assert imported.vectors.rows.tolist() == [[1, 2], [3, 4], [5, 6], [7, 8]]
     notes = " ".join(imported.notes)
     for said in [
@@ -153,6 +153,17 @@ def test_nothing_is_unpickled(load):
     for content in (pickle.dumps(Trap()), gzip.compress(pickle.dumps(Trap())), buffer.getvalue()):
         with pytest.raises(InputError, match="pickl"):
             load(content)
+
+
+def test_decimal_commas(load):
+    assert load(b"a 0,5 -2\nb 1 0,25\n").vectors.rows.tolist() == [[0.5, -2], [1, 0.25]]
+
+
+def test_a_binary_file_whose_header_misleads_is_refused(load):
+    rows = np.random.default_rng(0).normal(size=(200, 10))
+    content = written("bin", [f"w{n}" for n in range(200)], rows)
+    with pytest.raises(InputError, match="not the 12 float32 numbers"):
+        load(content.replace(b"200 10", b"200 12", 1))
 
 
 def test_prose_is_not_vectors(load):

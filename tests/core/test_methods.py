@@ -104,3 +104,10 @@ def test_each_transferable_choice_changes_the_vectors(name, topics):
         assert (train(topics, name, **base, **{choice: choices[choice]})[0].rows != usual).sum(), (
             choice
         )
+
+
+def test_a_word_that_never_had_a_neighbor_is_not_given_any(name, read):
+    corpus = read(data.topic_text(300) + "\nxqz" * 9, documents="line")
+    vectors, _ = train(corpus, name, **small(name, epochs=2))
+    # fastText's vector for it comes from its spelling.
+    assert bool(vectors.lengths[vectors.index["xqz"]]) == (name == "fasttext")

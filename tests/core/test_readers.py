@@ -75,6 +75,8 @@ def test_entities_are_not_expanded(read, tmp_path):
     "prose",
     [
         "Well, it was late\nAnd then, he left\nSo, that was that\nNo, not quite\n",
+        "今天天气很好,我们去公园\n他说不想去,因为太累了\n后来下雨了,大家都回家\n",
+        '["Hello", she said] and went on\n',
         "[Enter GHOST]\nWho is there\n",
         "<s> one two </s>\n<s> three four </s>\n",
         "\tAn indented line\n\tAnd another\n\tAnd a third one\n",
@@ -82,6 +84,18 @@ def test_entities_are_not_expanded(read, tmp_path):
 )
 def test_prose_is_not_mistaken_for_another_format(read, prose):
     assert read(prose).files[0].format == "text"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "one <title> three"),
+        ("a.xml", "<article><a><b2>one</b2><c2>title</c2> three</a></article>"),
+        ("wiki_00", '<doc id="1">one title three</doc><doc id="2"></doc>'),
+    ],
+)
+def test_markup_that_looks_like_other_markup(read, name, content):
+    assert documents(read((name, content))) == ["one title three"]
 
 
 def test_a_wrong_guess_can_be_overridden(read):

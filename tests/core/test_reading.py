@@ -146,3 +146,23 @@ def test_an_encoding_can_be_named_for_one_file(read):
         ("utf-8", "déjà"),
         ("cp866", "мир"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "encodings"),
+    [
+        ("Praha je hlavní a současně největší město České republiky.", "cp1250 iso8859-2"),
+        ("Wczoraj poszliśmy do ogrodu, gdzie rosną piękne żółte róże.", "cp1250 iso8859-2"),
+        ("Tegnap este a gyűlésen először beszéltünk a jövő évi tervekről.", "cp1250"),
+        ("Dün akşam arkadaşlarımla birlikte dışarıda yemeğe çıktık.", "cp1254"),
+        ("La città è molto bella, però non ci sono più andato da allora.", "cp1252"),
+        ("Ma sœur a le cœur léger, et elle a déjà fini son œuvre à Noël.", "cp1252 iso8859-15"),
+    ],
+)
+def test_latin_code_pages_are_told_by_the_language(read, text, encodings):
+    for encoding in encodings.split():
+        assert documents(read(text.encode(encoding))) == documents(read(text))
+
+
+def test_a_guess_on_little_evidence_says_so(read):
+    assert "uncertain guess" in read("Привет, мир".encode("koi8_r")).files[0].warnings[0]

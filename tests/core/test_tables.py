@@ -5,6 +5,7 @@ import json
 import pytest
 
 from embeddings.core.errors import InputError
+from embeddings.core.text.readers import records
 from tests import files
 from tests.files import documents
 
@@ -106,3 +107,32 @@ def test_a_broken_json_line_is_counted(read):
 def test_banking77(read, shared):
     corpus = read(shared("banking77_train.csv"))
     assert (corpus.documents, len(corpus.facets["category"])) == (10_003, 77)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("t.csv", "text\nHi, you there\nFine, thanks\n", ["hi you there", "fine thanks"]),
+        ("t.csv", "1,5;Sehr gut\n2,5;Leider kaputt\n", ["sehr gut", "leider kaputt"]),
+        ("t.csv", 'id,text\n1,"Good one\n2,a 5" screen\n', ["good one", "a 5 screen"]),
+        ("t.csv", "When,What did you like most?\n9:30,The labs\n9:45,All\n", ["the labs", "all"]),
+        ("t.csv", "description,2019\nRed hats,40\nBlue hats,7\n", ["red hats", "blue hats"]),
+        ("t.json", '{"pos": ["very good"], "neg": ["so bad"]}', ["very good", "so bad"]),
+        ("t.json", '[{"text": "a \\ud83d cat", "score": NaN}]', ["a cat"]),
+        ("t.jsonl", '["the", "cat"]\n["a", "big", "dog"]', ["the cat", "a big dog"]),
+    ],
+    ids=range(8),
+)
+def test_tables_as_people_and_programs_write_them(read, name, content, expected):
+    assert documents(read((name, content))) == expected
+
+
+@pytest.mark.parametrize("kind", ["json", "wrapped json", "pandas json"])
+def test_large_json_is_streamed(read, kind, monkeypatch):
+    monkeypatch.setattr(records, "WHOLE_BYTES", 0)
+    assert documents(read(("export", TABLES[kind]))) == TEXTS
+
+
+def test_text_that_begins_late_in_another_column_is_noticed(read):
+    rows = [["title", "body"], *[["hi there", ""]] * 600, *[["hi", "many more words here"]] * 900]
+    assert "more text in “body”" in read(("t.csv", delimited(rows))).files[0].warnings[0]

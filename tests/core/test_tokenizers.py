@@ -25,6 +25,9 @@ TRICKY = st.text("aIİΣ1é\u0301'’.,-_+#@<ﬁ王様ि \n\u00a0\u00ad\x07") |
             "ERR_503 in v2.1. C++, C# (wi-fi)",
             ["err_503", "in", "v2.1", "c++", "c#", "wi-fi"],
         ),
+        ("words", "ดื่มน้ำสำหรับคำถาม", ["ดื่ม", "น้ำ", "สำหรับ", "คำถาม"]),
+        ("words", "Acme™ don´t wor\u200eld¹", ["acme", "don't", "world"]),
+        ("technical", "使用C++语言", ["使用", "c++", "语言"]),
         ("letters", "O, 'tis o'er 2 B", ["o", "tis", "o'er", "b"]),
         ("whitespace", "C++ <b> nan ² </s>", ["c++", "<b>", "nan", "²", "</s>"]),
     ],
@@ -69,3 +72,6 @@ def test_case_folding_follows_each_files_language(read):
 
 def test_a_line_that_wraps_inside_a_chinese_word(read):
     assert documents(read("我们喜\n欢音乐。", documents="paragraph")) == ["我们 喜欢 音乐"]
+    assert documents(read("我 猫\n狗 很", tokenizer="whitespace", documents="file")) == [
+        "我 猫 狗 很"
+    ]

@@ -1,4 +1,4 @@
-"""The wheel, away from the checkout."""
+"""The ways of starting Firth: installed away from the checkout, and in parts."""
 
 import socket
 import subprocess
@@ -7,7 +7,7 @@ import sys
 import requests
 
 from tests import data
-from tests.portal import Portal, Visitor
+from tests.portal import Portal, Visitor, wait_for
 
 
 def test_the_installed_package_serves_pages_and_works(tmp_path):
@@ -21,6 +21,21 @@ def test_the_installed_package_serves_pages_and_works(tmp_path):
         for name in ["firth.css", "charts.js", "plotly.min.js", "django_htmx/htmx-2.min.js"]:
             assert visitor.get(f"{portal.url}/static/{name}").status_code == requests.codes.ok
         assert "Nothing here" in visitor.get(f"{portal.url}/no-such-page").text
+
+
+def test_the_web_server_and_the_worker_run_apart_as_in_docker(tmp_path):
+    portal = Portal(tmp_path)
+    portal.flags = ["--no-worker"]
+    with portal.running():
+        visitor = Visitor(portal)
+        url = visitor.submit(f"{portal.url}/corpora/new/", text="some words to read")
+        assert "Waiting for a free worker" in visitor.get(url).text
+        with subprocess.Popen([*portal.command, "worker"], env=portal.env) as worker:
+            try:
+                wait_for(lambda: "Train vectors" in visitor.get(url).text)
+            finally:
+                worker.terminate()
+        assert worker.returncode == 0
 
 
 def test_a_taken_port_is_one_sentence():

@@ -26,6 +26,7 @@ ROUTES = {
     "corpora/<uuid:id>/": (OWNER, "get"),
     "corpora/<uuid:id>/reread/": (OWNER, "post"),
     "corpora/<uuid:id>/receipt.csv": (OWNER, "get"),
+    "corpora/<uuid:id>/words.csv": (OWNER, "get"),
     "corpora/<uuid:id>/split/": (OWNER, "get post"),
     "vectors/import/": (MEMBERS, "get post"),
     "corpora/<uuid:id>/rename/": (OWNER, "post"),

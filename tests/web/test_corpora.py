@@ -1,7 +1,8 @@
 import pytest
 
+from embeddings import storage
 from embeddings.core import limits
-from embeddings.models import Corpus, Job, Result, ShareLink, Upload, VectorSet
+from embeddings.models import Corpus, Job, Result, ShareLink, Upload, VectorSet, vector_set
 from tests import files
 
 
@@ -15,6 +16,7 @@ def test_the_corpus_page(owner, work, rings):
     assert (corpus.name, corpus.tokens, corpus.vocabulary) == ("Pasted text", 6, 4)
     assert corpus.summary["top"][0] == {"rank": 1, "word": "to", "count": 2}
     assert page.context["zipf"]["data"][1]["y"] == [2, 2, 1, 1]
+    assert owner.get(f"{url}words.csv").text.split()[1:] == ["to,2", "be,2", "or,1", "not,1"]
 
 
 def test_many_files_and_a_long_paste(owner, work):
@@ -88,9 +90,10 @@ def test_deleting_removes_rows_and_files(world, owner, work, stored):
     work()
     owner.post(f"/corpora/{world.corpus.id}/delete/")
     assert {path.parent.parent.name for path in stored()} == {"vectors"}
-    assert "pear" in owner.get(f"{world.url}/neighbors/?word=apple").text
+    assert "pear" in owner.get(f"{world.url}/neighbors.csv?word=apple").text
     owner.post(f"{world.url}/delete/")
     assert not stored()
+    assert storage.path(world.vectors.folder) not in vector_set._open
     assert not any(model.objects.exists() for model in (Upload, Job, Result, ShareLink))
 
 

@@ -128,6 +128,7 @@ def test_deleting_the_corpus_ends_its_training(owner, corpus, job, stored):
 
 
 def test_the_janitor_removes_only_old_orphans(world, stored, settings):
+    janitor.tidy()
     kept = stored()
     for area in ("vectors", "scratch", "cache"):
         storage.path(f"{area}/orphan").mkdir()
@@ -139,3 +140,11 @@ def test_the_janitor_removes_only_old_orphans(world, stored, settings):
     settings.CACHE_BYTES = 0
     janitor.tidy()
     assert stored() == [path for path in kept if "cache" not in path.parts] != kept
+
+
+def test_the_janitor_leaves_another_databases_files_alone(world, stored):
+    storage.path("database-id").write_text("another")
+    VectorSet.objects.update(folder="vectors/elsewhere")
+    kept = stored()
+    janitor.tidy(grace_seconds=0)
+    assert stored() == kept

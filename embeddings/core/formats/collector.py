@@ -13,13 +13,14 @@ from embeddings.core.vectors import Vectors
 _LONGEST_WORD = 1_000
 # No database or page can hold NUL, nor half of a surrogate pair.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_CONTROL = re.compile("[\0-\x08\x0e-\x1f]")
 
 
 class Collector:
     def __init__(self, name: str, path: Path) -> None:
         self.name, self.path, self.file = name, path, path.open("wb")
         self.words: dict[str, None] = {}
-        self.dim = self.rows = 0
+        self.dim = self.rows = self.garbled = 0
         self.notes: list[str] = []
         self._faults: Counter[str] = Counter()
         self._first: dict[str, str] = {}
@@ -43,7 +44,9 @@ class Collector:
 
     def add(self, spelt: str | bytes, row: np.ndarray) -> None:
         raw = spelt.decode(errors="surrogateescape") if isinstance(spelt, bytes) else spelt
-        word = _NOT_TEXT.sub("\ufffd", raw)
+        # As \xe9 and the like, so that words that differ only there stay distinct.
+        word = _NOT_TEXT.sub(lambda odd: f"\\x{ord(odd[0]) & 0xFF:02x}", raw)
+        self.garbled += bool(_CONTROL.search(raw))
         with np.errstate(all="ignore"):
             row = np.ascontiguousarray(row, "<f4")
             square = float(row @ row)
@@ -61,7 +64,7 @@ class Collector:
             )
         else:
             if word != raw:
-                self._note("Marked broken bytes with � in the word of {rows}", word)
+                self._note("Wrote out broken bytes in the word of {rows}", word)
             self.words[word] = None
             self.rows += 1
             self.file.write(row.data)

@@ -45,8 +45,8 @@ def read(path: Path, out: Collector) -> str:
     except Exception:
         # zipfile, zlib and numpy each have errors of their own for a damaged file.
         raise InputError(
-            f"{out.name} is damaged, or lacks an array of strings called words and a table of numbers called "
-            "vectors; save it with those, and without pickling."
+            f"{out.name} is damaged, or lacks strings called words and a table of numbers "
+            "called vectors; save it with those, and without pickling."
         ) from None
     if int(version) > VERSION:
         raise InputError(f"A newer Firth wrote {out.name}; upgrade Firth to open it.")

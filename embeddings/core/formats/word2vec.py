@@ -9,6 +9,7 @@ from typing import IO
 
 import numpy as np
 
+from embeddings.core.errors import InputError
 from embeddings.core.formats.collector import Collector
 from embeddings.core.vectors import Vectors
 
@@ -111,6 +112,8 @@ def _read_text(lines: Iterator[bytes], out: Collector, report: Callable[[], None
         try:
             if len(numbers) != out.dim or (surplus and all(map(_NUMBER.fullmatch, surplus))):
                 raise ValueError
+            if b"," in numbers[0] + numbers[-1]:
+                numbers = [number.replace(b",", b".") for number in numbers]
             row = np.array(list(map(float, numbers)))
         except ValueError:
             out.reject(f"without {out.dim:,} readable numbers", word)
@@ -131,5 +134,10 @@ def _read_binary(file: IO[bytes], out: Collector, report: Callable[[], None]) ->
         report()
         if len(held) > _LINE_BYTES:
             break
+    if out.garbled > max(2, out.rows / 20):
+        raise InputError(
+            f"The rows of {out.name} are not the {out.dim:,} float32 numbers that its header "
+            "announces; export it again."
+        )
     if held.strip():
         out.reject("cut short", held.lstrip().partition(b" ")[0])

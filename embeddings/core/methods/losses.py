@@ -9,6 +9,8 @@ from embeddings.core.run import Run
 _MOST_POINTS = 1500
 # A loss this many times an untrained model's will not come back.
 _HOPELESS = 10
+# And a run that ends this far above it has learned nothing.
+_WORSE = 1.5
 
 
 def points_per_epoch(epochs: int) -> int:
@@ -22,7 +24,7 @@ class LossTally:
         self, run: Run, epochs: int, tokens: int, untrained: float, rate: tuple[str, float]
     ) -> None:
         self.run, self.epochs, self.tokens = run, epochs, tokens
-        self.ceiling, self.rate = _HOPELESS * untrained, rate
+        self.untrained, self.rate = untrained, rate
         self.points = points_per_epoch(epochs)
         self.epoch = self.last_point = 0
         self.point_loss = self.epoch_loss = 0.0
@@ -41,7 +43,7 @@ class LossTally:
         point = int(fraction * self.points + 1e-9)
         if point > self.last_point and self.point_count:
             mean = self.point_loss / self.point_count
-            if mean > self.ceiling:
+            if mean > _HOPELESS * self.untrained:
                 raise Diverged(*self.rate)
             self.run.curve.append((done, mean))
             self.last_point, self.point_loss, self.point_count = point, 0.0, 0
@@ -55,3 +57,5 @@ class LossTally:
         self.last_point, self.epoch_loss, self.epoch_count = 0, 0.0, 0
         if self.epoch == self.epochs and not self.run.epoch_losses:
             raise InputError(NO_PAIRS)
+        if self.epoch == self.epochs and self.run.epoch_losses[-1] > _WORSE * self.untrained:
+            raise Diverged(*self.rate)

@@ -71,8 +71,6 @@ def train(corpus: Corpus, params: LsaParams, run: Run) -> Vectors:
             "shorter passages, or use raw counts."
         )
     left, values, _ = svd.truncated_svd(matrix, params.dim, params.seed, run)
-    # A word that weighs nothing would otherwise point wherever rounding sent it.
-    left[abs(matrix).sum(axis=1) == 0] = 0
     return Vectors(corpus.words[:words], left * values**params.exponent, singular_values=values)
 
 

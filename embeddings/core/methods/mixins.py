@@ -12,7 +12,7 @@ from embeddings.core.text.corpus import Corpus
 
 NO_PAIRS = (
     "No two words of the vocabulary stand near each other in one document; "
-    "read the corpus with larger documents, or lower the minimum count."
+    "read the corpus with larger documents, lower the minimum count, or turn subsampling off."
 )
 
 

@@ -36,7 +36,8 @@ def sheet_by_file(rows: Sequence[Row], file_names: Iterable[str]) -> dict[str, R
         # A bare number is more often a row's own id than the file 1.txt, unless the header says so.
         numbers_count = any(word in column.lower() for word in ("file", "name", "path"))
         named = sum(alias in known and (numbers_count or not alias.isdigit()) for alias in by_alias)
-        if 2 * named >= len(rows):
+        # A catalogue may list more files than were uploaded.
+        if 2 * named >= len(rows) or (numbers_count and 2 * named > len(files)):
             matches = {
                 name: [by_alias[a] for a in aliases if a in by_alias]
                 for name, aliases in files.items()
@@ -63,7 +64,14 @@ def file_matches(condition: tuple[str, str], file_name: str, metadata: Row) -> b
             f"/{_key(folder)}".endswith(f"/{_key(value).strip('/')}")
             for folder in folders_of(file_name)
         )
-    return metadata[field] == value if field in metadata else None
+    found = value_of(metadata, field)
+    return None if found is None else found == value
+
+
+def value_of(metadata: Row, field: str) -> str | None:
+    if field in metadata:
+        return metadata[field]
+    return next((value for name, value in metadata.items() if _key(name) == _key(field)), None)
 
 
 class Facets:

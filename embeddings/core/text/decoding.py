@@ -6,7 +6,10 @@ from pathlib import Path
 
 import charset_normalizer
 
+from embeddings.core.text import code_pages
+
 _BLOCK_BYTES = 2**16
+_ENOUGH_EVIDENCE_BYTES = 300
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -22,6 +25,7 @@ _CANDIDATES = [
     "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874",
     "iso8859_2", "iso8859_5", "iso8859_7", "koi8_r", "cp866", "mac_roman", "cp932", "euc_jp",
     "gb18030", "big5", "cp949",
+    "koi8_u", "iso8859_6",
 ]  # fmt: skip
 
 
@@ -58,6 +62,9 @@ def _has_many_controls(head: bytes) -> bool:
 
 
 def is_binary(head: bytes) -> bool:
+    # Some programs pad a text with zeros to a block's length.
+    if not evident_encoding(head):
+        head = head.rstrip(b"\0") or head
     if evident_encoding(head) or not _has_many_controls(head):
         return False
     # Text that is strewn with control characters is still mostly letters in valid UTF-8.
@@ -65,29 +72,40 @@ def is_binary(head: bytes) -> bool:
     return text.count("\ufffd") > 1 or sum(c.isalpha() or c == " " for c in text) < 0.7 * len(text)
 
 
-def find_encoding(path: Path, head: bytes) -> str:
+def declared_encoding(head: bytes) -> str | None:
+    """A legacy encoding that an XML or HTML file names for itself."""
+    declared = (match := _DECLARED.search(head[:2048])) and known_encoding(match[1].decode())
+    if not declared or declared.startswith(("utf", "ascii")):
+        return None
+    # As browsers do: files that say Latin-1 use Windows' quotes and dashes.
+    return "cp1252" if declared == "iso8859-1" else declared
+
+
+def find_encoding(path: Path, head: bytes) -> tuple[str, bool]:
+    """The encoding, and whether the evidence for it is good."""
     if evident := evident_encoding(head):
-        return evident
+        return evident, True
     sample = _lines_beyond_ascii(path)
     text = sample.decode("utf-8", "replace")
     broken = text.count("\ufffd") - sample.count("\ufffd".encode())
     # Other encodings seldom form valid UTF-8 by chance, so a few stray bytes are damage.
     if 3 * broken <= sum(character > "\x7f" for character in text):
-        return "utf-8"
-    declared = (match := _DECLARED.search(head[:2048])) and known_encoding(match[1].decode())
-    if declared and not declared.startswith(("utf", "ascii")):
-        # As browsers do: files that say Latin-1 use Windows' quotes and dashes.
-        return "cp1252" if declared == "iso8859-1" else declared
-    matches = charset_normalizer.from_bytes(
+        return "utf-8", True
+    if declared := declared_encoding(head):
+        return declared, True
+    runs = re.findall(rb"[\x80-\xff]+", sample)
+    beyond_ascii = sum(map(len, runs))
+    best = charset_normalizer.from_bytes(
         sample, cp_isolation=_CANDIDATES, preemptive_behaviour=False
-    )
-    best = matches.best()
-    # Western text fits several Latin code pages equally well; the commonest wins the tie.
-    if best is None or any(
-        "cp1252" in match.could_be_from_charset and match.chaos <= best.chaos for match in matches
+    ).best()
+    guess = codecs.lookup(best.encoding).name if best else "cp1252"
+    # Accents come one or two at a time among plain letters, and other scripts in whole words.
+    if guess in code_pages.LATIN or (
+        beyond_ascii < 1.5 * len(runs) and beyond_ascii < len(sample) / 4
     ):
-        return "cp1252"
-    return codecs.lookup(best.encoding).name
+        page, strange = code_pages.latin_code_page(sample)
+        return page, strange < 0.1
+    return guess, beyond_ascii >= _ENOUGH_EVIDENCE_BYTES
 
 
 def _lines_beyond_ascii(path: Path) -> bytes:

@@ -20,6 +20,7 @@ Piece = tuple[str, bool, Row]
 
 _GUESS_CHARACTERS = 256 * 1024
 _SAMPLE_ROWS = 500
+_TALLIED_COLUMNS = 200
 _SHEET_BYTES = 2**23
 _SHEET_EXTENSIONS = (".csv", ".tsv", ".xlsx")
 
@@ -54,7 +55,7 @@ def _prose(file: File, prose: Prose) -> Iterator[Piece]:
     guess = unit in ("auto", "row")
     file.report.unit = (prose.unit or guess_documents("".join(first))) if guess else unit
     nothing: Row = {}
-    for text, ends_document in read_pieces(lines, file.report.unit):
+    for text, ends_document in read_pieces(lines, file.report.unit, file.options.tokenized):
         yield text, ends_document, nothing
     file.report.left_out(boilerplate.words, "word", "of Project Gutenberg's boilerplate")
 
@@ -64,24 +65,38 @@ def _table(
 ) -> Iterator[Piece]:
     report, unit = file.report, file.options.documents
     report.unit = unit = "row" if unit == "auto" else unit
-    others: dict[str, None] = {}
-    empty = unmatched = 0
+    # Spaces stand for words here, to notice text in a column that began empty.
+    others: dict[str, int] = {}
+    empty = unmatched = spaces = 0
     for row in table.rows:
-        if condition and row.get(condition[0], "").strip() != condition[1]:
+        metadata = {
+            # These two fields are the upload's own.
+            f"{name} column" if name in ("file", "folder") else name: value.strip()
+            for name, value in row.items()
+            if name not in columns
+        }
+        if condition and catalog.value_of(metadata, condition[0]) != condition[1]:
             unmatched += 1
             continue
         text = "\n\n".join(row.get(column, "") for column in columns)
-        metadata = {name: value.strip() for name, value in row.items() if name not in columns}
-        if len(others) < 12:
-            others |= dict.fromkeys(metadata)
+        spaces += text.count(" ")
+        for name, value in metadata.items():
+            if name in others or len(others) < _TALLIED_COLUMNS:
+                others[name] = others.get(name, 0) + value.count(" ")
         empty += not text.strip()
         lines = lines_of([text.replace("\r\n", "\n").replace("\r", "\n"), "\n"])
-        for piece, ends_document in read_pieces(lines, unit):
+        for piece, ends_document in read_pieces(lines, unit, file.options.tokenized):
             yield (piece, False, {}) if unit == "file" else (piece, ends_document, metadata)
     yield "", True, {}
     where = f" of {table.title}" if table.title else ""
     rest = f"; {wording.listed(list(others))} became metadata" if others else ""
     report.notes.append(f"The text{where} is from {wording.listed(columns)}{rest}.")
+    wordier = [name for name, count in others.items() if count > 2 * spaces + 100]
+    if wordier and file.options.text_column == "auto":
+        report.warnings.append(
+            f"There is more text in {wording.listed(wordier)}, which was not read; "
+            "name the text column."
+        )
     report.left_out(empty, "row", "with no text")
     report.left_out(unmatched, "row", "outside this sub-corpus")
 

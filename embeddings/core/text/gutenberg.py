@@ -13,10 +13,11 @@ _END = re.compile(
 )
 _MENTION = re.compile(r"gutenberg|\be-?(book|text)s?\b", re.I)
 _CREDIT = re.compile(
-    r"\W*((This )?e-?(book|text) (was )?(produced|prepared)|Produced|Transcribed|Scanned) "
-    r"(by|from)",
-    re.I,
+    r"\W*(?i:((This )?e-?(book|text) (was )?(produced|prepared)|Produced|Transcribed|Scanned) )"
+    r"(by|from)\s+((the|an?) )?([A-Z0-9]|anonymous|volunteer|images|scans|page|www)"
 )
+# A shorter line was not wrapped, so what follows it is no longer the credit.
+_WRAPPED_CHARACTERS = 45
 _HEADER_CHARACTERS = 30_000
 _CREDIT_CHARACTERS = 600
 # The licence never goes on for this long without naming the project.
@@ -63,7 +64,7 @@ class Boilerplate:
                 held.append(line)
                 if not _CREDIT.match(held[0]) or sum(map(len, held)) > _CREDIT_CHARACTERS:
                     break
-                if line.isspace():
+                if len(line.strip()) < _WRAPPED_CHARACTERS:
                     self._drop(held)
                     break
             wrapped = False

@@ -31,7 +31,9 @@ def stop_words(language: str) -> frozenset[str]:
         # Stopwords ISO's English list has 1,300 words, among them "world", "help" and "problem".
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-        return frozenset(ENGLISH_STOP_WORDS)
+        endings = ("", "n't", "'s", "'m", "'re", "'ve", "'ll", "'d")
+        words = [*ENGLISH_STOP_WORDS, "does", "did"]
+        return frozenset(word + ending for word in words for ending in endings) | {"can't", "won't"}
     import stopwordsiso
 
     return frozenset(stopwordsiso.stopwords(language))

@@ -186,6 +186,10 @@ class TextOptions(Params):
         return condition
 
     @property
+    def tokenized(self) -> bool:
+        return self.tokenizer == "whitespace"
+
+    @property
     def condition(self) -> tuple[str, str] | None:
         field, _, value = self.where.partition("=")
         return (field.strip(), value.strip()) if self.where else None

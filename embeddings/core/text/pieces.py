@@ -13,7 +13,7 @@ _UNSPACED_WRAP_COLUMNS = range(20, 51)
 _LAST_SPACE = regex.compile(r"(?r)\s")
 _LAST_PUNCTUATION = regex.compile(r"(?r)[^\p{L}\p{N}\p{M}\p{Cc}\p{Cf}'’]")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_WRAP_INSIDE_WORD = regex.compile(rf"(?<={_UNSPACED})\n(?={_UNSPACED})|\u00ad\n")
+_WRAP_INSIDE_WORD = regex.compile(rf"(?<={_UNSPACED})\n(?={_UNSPACED})")
 _COLOUR_CODE = regex.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 Item = TypeVar("Item")
@@ -62,7 +62,7 @@ def guess_documents(text: str) -> str:
     return "file" if len(lengths) >= 8 and round(upper) in wraps and lower > 0.8 * upper else "line"
 
 
-def read_pieces(lines: Iterable[str], unit: str) -> Iterator[tuple[str, bool]]:
+def read_pieces(lines: Iterable[str], unit: str, tokenized: bool) -> Iterator[tuple[str, bool]]:
     """All of the text in short pieces, each with whether a document ends after it.
 
     A piece ends between tokens, so a line of any length is read whole in bounded memory.
@@ -72,23 +72,26 @@ def read_pieces(lines: Iterable[str], unit: str) -> Iterator[tuple[str, bool]]:
     for part in lines:
         held += part
         line_is_blank = line_is_blank and part.isspace()
-        if part[-1] == "\n":
+        if part[-1] == "\n" and not part.endswith("\u00ad\n"):
             if unit == "line" or (unit == "paragraph" and line_is_blank):
-                yield _mend(held), True
+                yield _mend(held, tokenized), True
                 held = ""
             line_is_blank = True
-        if len(held) >= PIECE_CHARACTERS and (cut := _cut(held := _mend(held))):
+        if len(held) >= PIECE_CHARACTERS and (cut := _cut(held := _mend(held, tokenized))):
             yield held[:cut], False
             held = held[cut:]
-    yield _mend(held), True
+    yield _mend(held, tokenized), True
 
 
-def _mend(text: str) -> str:
+def _mend(text: str, tokenized: bool) -> str:
     """Pasted logs have a terminal's colour codes. And a line may wrap inside a word: after a
-    soft hyphen, or anywhere in Chinese."""
+    soft hyphen, or anywhere in Chinese that is not yet `tokenized`."""
     if "\x1b" in text:
         text = _COLOUR_CODE.sub("", text)
-    return text if text.isascii() or "\n" not in text[:-1] else _WRAP_INSIDE_WORD.sub("", text)
+    if text.isascii() or "\n" not in text[:-1]:
+        return text
+    text = text.replace("\u00ad\n", "")
+    return text if tokenized else _WRAP_INSIDE_WORD.sub("", text)
 
 
 def _cut(text: str) -> int:

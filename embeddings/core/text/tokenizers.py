@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Literal
 
 import regex
 from icu4py.breakers import WordBreaker
@@ -26,15 +25,18 @@ _TECHNICAL = regex.compile(
 _UNSPACED_SCRIPT = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 )
+_UNSPACED_RUN = regex.compile(rf"((?:{_UNSPACED_SCRIPT.pattern}[\p{{M}}ー々]*)+)")
 _CONTROLS = dict.fromkeys(
     code for code in [*range(0x20), *range(0x7F, 0xA0)] if not chr(code).isspace()
 )
 _TYPOGRAPHY = {
     **_CONTROLS,
-    **dict.fromkeys(map(ord, "\u00ad\u2060\ufeff")),
-    **dict.fromkeys(map(ord, "\u2018\u2019\u02bc"), "'"),
+    **dict.fromkeys(map(ord, "\u00ad\u2060\ufeff\u200e\u200f\u202a\u202b\u202c\u202d\u202e")),
+    **dict.fromkeys(map(ord, "\u2018\u2019\u02bc\u00b4"), "'"),
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
 }
+# Their compatibility forms are letters and digits, which would fuse with the word before them.
+_RAISED_SIGNS = dict.fromkeys(map(ord, "™℠⁰¹²³⁴⁵⁶⁷⁸⁹¼½¾"), " ")
 
 
 def _words(pattern: "regex.Pattern[str]", text: str) -> list[str]:
@@ -44,7 +46,8 @@ def _words(pattern: "regex.Pattern[str]", text: str) -> list[str]:
     return [
         part
         for word in words
-        for part in (WordBreaker(word, "und") if _UNSPACED_SCRIPT.search(word) else [word])
+        for number, run in enumerate(_UNSPACED_RUN.split(word))
+        for part in (WordBreaker(run, "und") if number % 2 else pattern.findall(run))
         if _WORD.search(part)
     ]
 
@@ -85,9 +88,14 @@ class Normalizer:
 
     def normalize(self, text: str) -> str:
         if not (text.isascii() and text.isprintable()):
-            # Compatibility forms would merge strings that someone else's tokenizer kept apart.
-            form: Literal["NFC", "NFKC"] = "NFC" if self.tokenizer == "whitespace" else "NFKC"
-            text = unicodedata.normalize(form, text.translate(_TYPOGRAPHY))
+            text = text.translate(_TYPOGRAPHY)
+            if self.tokenizer == "whitespace":
+                # Compatibility forms would merge strings that another tokenizer kept apart.
+                text = unicodedata.normalize("NFC", text)
+            else:
+                text = unicodedata.normalize("NFKC", text.translate(_RAISED_SIGNS))
+                # NFKC splits a Thai and a Lao vowel that ICU's dictionaries know only whole.
+                text = text.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
         if not self.lowercase:
             return text
         return (text.replace("I", "ı") if self.has_dotless_i else text).replace("İ", "i").lower()
@@ -100,7 +108,7 @@ class Normalizer:
         # Whole words only, except in scripts that do not mark where words end.
         edge = r"\S" if self.tokenizer == "whitespace" else rf"[\w--{_UNSPACED_SCRIPT.pattern}]"
         choices = "|".join(r"\s+".join(map(regex.escape, old.split())) for old in olds) or "(?!)"
-        return table, regex.compile(rf"(?V1)(?<!{edge})(?:{choices})(?!{edge})")
+        return table, regex.compile(rf"(?V1)(?<!{edge})(?<!\w')(?:{choices})(?!'?{edge})")
 
     def respell(self, text: str) -> tuple[str, int]:
         """The text with its replacements made, and how many there were."""

@@ -41,22 +41,22 @@ def truncated_svd(
             wide = matrix.shape[0] < matrix.shape[1]
             inward, outward = reversed(sides) if wide else sides
             near = _Lanczos(inward, outward, most, seed, run).eigenvectors(rank, kept)
-            far = np.hstack([inward(near[:, c : c + BLOCK]) for c in range(0, rank, BLOCK)])[
-                :, :rank
-            ]
+            blocks = [inward(near[:, c : c + BLOCK]) for c in range(0, rank, BLOCK)]
+            far = np.hstack(blocks)[:, :rank]
             values = np.sqrt(np.einsum("ij,ij->j", far, far, dtype=np.float64))
+            far = far / np.maximum(values, 1e-30)
             order = np.argsort(-values, kind="stable")
-            near, far, values = (
-                near[:, order],
-                (far / np.maximum(values, 1e-30))[:, order],
-                values[order],
-            )
+            near, far, values = near[:, order], far[:, order], values[order]
             left, right = (near, far) if wide else (far, near)
     # Past the matrix's own rank the directions are rounding noise.
     real = values > 1e-5 * values[0]
     signs = real * np.sign(left[np.abs(left).argmax(axis=0), np.arange(rank)])
     run.report(1.0)
     left, right = (np.ascontiguousarray(side * signs, np.float32) for side in (left, right))
+    for side in (left, right):
+        # A row that the kept dimensions do not reach would point wherever rounding sent it.
+        lengths = np.linalg.norm(side, axis=1)
+        side[lengths < _TOLERANCE * lengths.max()] = 0
     return left, (values * real).astype(np.float32), right
 
 

@@ -61,6 +61,8 @@ class GloveParams(AddsContext, Iterative, Dense, Counted):
         self, corpus: Corpus, words: np.ndarray, contexts: np.ndarray, biases: np.ndarray
     ) -> Vectors:
         rows = words + contexts if self.add_context else words
+        # A word without a cell never moved from its random start, nor its biases from zero.
+        rows = np.where(biases.any(axis=1, keepdims=True), rows, np.float32(0))
         names = corpus.words[: len(rows)]
         return Vectors(names, rows, context=contexts, biases=biases, keep=self.keep(corpus))
 

@@ -23,5 +23,9 @@ TEXTBOOK_SETTINGS = {
 
 
 def train(corpus: Corpus, params: Word2VecParams, run: Run) -> Vectors:
+    usual_rate = params.defaults_for(corpus).get("rate", type(params)().rate)
+    if params.required_engine is None and params.rate != usual_rate:
+        # Torch has a rate of its own, and would ignore the one that was chosen.
+        params = params.model_copy(update={"engine": "compiled"})
     trainers = {"compiled": f"{__name__}.compiled:train", "torch": f"{__name__}.batched:train"}
     return train_on_best(trainers, corpus, params, run)

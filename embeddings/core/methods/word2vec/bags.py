@@ -50,10 +50,19 @@ class Bags:
     def rows(self) -> int:
         return len(self.words) + len(self.keys)
 
+    def first_columns(self, inputs: np.ndarray) -> np.ndarray:
+        return inputs[: len(self.words), :8].copy()
+
     def vectors(
-        self, corpus: Corpus, params: Word2VecParams, inputs: np.ndarray, outputs: np.ndarray
+        self,
+        corpus: Corpus,
+        params: Word2VecParams,
+        inputs: np.ndarray,
+        outputs: np.ndarray,
+        start: np.ndarray,
     ) -> Vectors:
-        """`inputs` may have columns of padding."""
+        """`inputs` may have columns of padding. `start` is `first_columns` from before training."""
+        moved = (self.first_columns(inputs) != start).any(axis=1)
         subwords = None
         if params.ngram_lengths:
             table = inputs[len(self.words) :, : params.dim]
@@ -63,6 +72,9 @@ class Bags:
             means = sparse.csr_array((shares, self.members, self.starts), (len(sizes), self.rows))
             inputs = means @ inputs
         rows = inputs[:, : params.dim] + outputs if params.add_context else inputs[:, : params.dim]
+        if not subwords:
+            # A word that never had a neighbor still has its random start, which means nothing.
+            rows = np.where(moved[:, None], rows, np.float32(0))
         return Vectors(
             self.words,
             np.ascontiguousarray(rows),

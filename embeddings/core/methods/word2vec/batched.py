@@ -30,11 +30,12 @@ def train(corpus: Corpus, params: Word2VecParams, run: Run) -> Vectors:
     run.begin("Preparing")
     with torch_engine.device_for(run, run.threads) as device:
         problem = Prediction(corpus, params, device)
+        start = problem.bags.first_columns(torch_engine.to_numpy(problem.inputs))
         untrained = max(math.log(len(problem.bags.words)), (params.negatives + 1) * math.log(2))
         rate = ("adam_rate", params.adam_rate)
         torch_engine.fit(problem, LossTally(run, params.epochs, corpus.tokens, untrained, rate))
-        tables = map(torch_engine.to_numpy, (problem.inputs, problem.outputs))
-        return problem.bags.vectors(corpus, params, *tables)
+        inputs, outputs = map(torch_engine.to_numpy, (problem.inputs, problem.outputs))
+        return problem.bags.vectors(corpus, params, inputs, outputs, start)
 
 
 class Prediction:

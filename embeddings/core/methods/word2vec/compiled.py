@@ -38,6 +38,7 @@ def train(corpus: Corpus, params: Word2VecParams, run: Run) -> Vectors:
     # In blocks, since an n-gram table is too large to want a second copy of.
     for block in np.array_split(inputs, math.ceil(len(inputs) / 10_000)):
         block[:, :dim] = (2 * rng.random((len(block), dim), np.float32) - 1) / dim
+    start = bags.first_columns(inputs)
     shrinking = params.window_shape == "shrinking"
     model = Model(inputs, outputs, bags.starts, bags.members, shrinking, params.cbow)
     objective = _objective(corpus, params)
@@ -63,7 +64,7 @@ def train(corpus: Corpus, params: Word2VecParams, run: Run) -> Vectors:
             if corpus.ids.nbytes > _RELEASE_ABOVE_BYTES:
                 folders.release_pages(corpus.ids)
         tally.end_epoch()
-    return bags.vectors(corpus, params, inputs, outputs[:, :dim])
+    return bags.vectors(corpus, params, inputs, outputs[:, :dim], start)
 
 
 def _objective(corpus: Corpus, params: Word2VecParams) -> Objective:

@@ -35,8 +35,10 @@ _NOT_READ = {
 }
 _PDF = re.compile(rb"\s*(\xef\xbb\xbf)?%PDF-\d")
 _PROLOGUE = r"(?is)\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*"
-_HTML = re.compile(
-    _PROLOGUE + r"<(!doctype html|(html|head|body|meta|title|div|p|h1|article|section|table)[\s>])"
+_WHOLE_HTML = re.compile(_PROLOGUE + r"<(!doctype )?html[\s>]")
+# <doc> is how WikiExtractor wraps each article, with no root around them.
+_HTML_FRAGMENT = re.compile(
+    _PROLOGUE + r"<(head|body|meta|title|div|p|h1|article|section|table|doc)[\s>]"
 )
 _XML = re.compile(r"(?i)\s*<(\?xml|!doctype|tei[\s>.]|teicorpus)")
 _MARKDOWN_SIGNS = [
@@ -80,7 +82,7 @@ def _identify(file: File) -> str:
     if extension in (".csv", ".tsv", ".tab") and not records.looks_like_json(text):
         return "CSV"
     # Tokenized text may begin with <s>, <p> or a bracket, and there any string is a token.
-    if file.options.tokenizer == "whitespace" and extension in ("", ".txt"):
+    if file.options.tokenized and extension in ("", ".txt"):
         return "CSV" if file.options.text_column != "auto" else "text"
     if extension in (".json", ".jsonl", ".ndjson"):
         return "JSON"
@@ -88,10 +90,13 @@ def _identify(file: File) -> str:
         return "JSON"
     if extension in (".md", ".markdown"):
         return "Markdown"
-    if _HTML.match(text) or extension in (".html", ".htm", ".xhtml"):
+    says_xml = _XML.match(text) or (extension in (".xml", ".tei") and text.lstrip()[:1] == "<")
+    if extension in (".html", ".htm", ".xhtml") or _WHOLE_HTML.match(text):
         return "HTML"
-    if _XML.match(text) or (extension in (".xml", ".tei") and text.lstrip().startswith("<")):
+    if says_xml:
         return "XML"
+    if _HTML_FRAGMENT.match(text):
+        return "HTML"
     if delimited.looks_like_table(text, file.options):
         return "CSV"
     return "Markdown" if sum(bool(sign.search(text)) for sign in _MARKDOWN_SIGNS) >= 2 else "text"

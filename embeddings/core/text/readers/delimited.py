@@ -11,9 +11,10 @@ from functools import partial
 from embeddings.core import limits
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.readers.file import File, Table
-from embeddings.core.text.readers.layout import Cells, rows_of
+from embeddings.core.text.readers.layout import Cells, is_header, rows_of
 
-SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
+# The comma loses a tie, since it also stands in prose and in numbers.
+SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ","}
 _SAMPLE_CHARACTERS = 2**18
 # Excel's way of naming the separator.
 _DECLARATION = re.compile(r'"?sep=(.)"?\r?\n')
@@ -31,10 +32,14 @@ class Dialect:
     evenness: float = 0.0
     # Whether a space mostly follows the separator, as it does in prose.
     spaced: bool = False
+    # Whether the first row has a single cell, and whether it looks like a header.
+    lone_first: bool = False
+    headed: bool = False
 
     def parse(self, lines: Iterator[str]) -> Iterator[Cells]:
         quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
-        return csv.reader(lines, delimiter=self.separator, quoting=quoting, skipinitialspace=True)  # type: ignore[arg-type]
+        skip = self.columns > 1 or not self.spaced
+        return csv.reader(lines, delimiter=self.separator, quoting=quoting, skipinitialspace=skip)  # type: ignore[arg-type]
 
 
 def _measure(text: str, separator: str, quoted: bool) -> Dialect:
@@ -51,7 +56,18 @@ def _measure(text: str, separator: str, quoted: bool) -> Dialect:
     columns = max(widths, key=lambda width: (widths[width], width))
     later = [cell for row in raw for cell in row[1:] if cell]
     spaced = sum(cell[0] == " " for cell in later) > 0.5 * len(later)
-    return Dialect(separator, quoted, columns, len(rows), widths[columns] / len(rows), spaced)
+    first = len(rows[0]) == 1, is_header(rows[0], rows[1:200])
+    evenness = widths[columns] / len(rows)
+    return Dialect(separator, quoted, columns, len(rows), evenness, spaced, *first)
+
+
+def _has_stray_quote(text: str, separator: str) -> bool:
+    """A quote that closes in the middle of a cell never opened one."""
+    try:
+        list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True))
+    except csv.Error as error:
+        return "expected after" in str(error)
+    return False
 
 
 def _best(text: str, options: TextOptions) -> Dialect:
@@ -62,9 +78,9 @@ def _best(text: str, options: TextOptions) -> Dialect:
     )
     dialects = [_measure(text, separator, True) for separator in separators]
     best = max(dialects, key=lambda d: (d.columns > 1) * (d.evenness - 0.2 * d.spaced))
-    if best.separator == "\t":
-        # Tab-separated files often quote nothing, and a cell's own quote would swallow rows.
-        bare = _measure(text, "\t", False)
+    if best.separator == "\t" or _has_stray_quote(text, best.separator):
+        # Such files quote nothing, and a cell's own quote would swallow rows.
+        bare = _measure(text, best.separator, False)
         if bare.rows > best.rows and bare.evenness >= best.evenness:
             return bare
     return best
@@ -83,6 +99,7 @@ def looks_like_table(text: str, options: TextOptions) -> bool:
         and best.evenness > 0.9
         and not best.spaced
         and not text[0].isspace()
+        and (best.separator != "," or best.headed or ',"' in text or '",' in text)
     )
 
 
@@ -93,12 +110,19 @@ def read(file: File) -> Iterator[Table]:
     if declared := _DECLARATION.match(sample):
         next(lines)
     dialect = Dialect(declared[1], columns=2) if declared else _best(sample, file.options)
-    if dialect.columns == 1 and file.options.separator == "auto":
-        dialect = Dialect(",")
-    else:
-        name = next((n for n, s in SEPARATORS.items() if s == dialect.separator), dialect.separator)
-        file.report.notes.append(f"Separator: {name}.")
-    file.report.format = "TSV" if dialect.separator == "\t" else "CSV"
+    prose = (
+        dialect.separator == ","
+        and dialect.spaced
+        and (dialect.lone_first or dialect.evenness < 0.8)
+    )
+    file.report.format = "TSV" if dialect.separator == "\t" and dialect.columns > 1 else "CSV"
+    if (dialect.columns == 1 or prose) and file.options.separator == "auto":
+        # One column, whose commas are part of its text.
+        rows = _noting_open_quotes(Dialect(",", spaced=True), lines, file)
+        yield Table(rows_of(([",".join(cells)] for cells in rows), file))
+        return
+    name = next((n for n, s in SEPARATORS.items() if s == dialect.separator), dialect.separator)
+    file.report.notes.append(f"Separator: {name}.")
     yield Table(rows_of(_noting_open_quotes(dialect, lines, file), file, dialect.separator))
 
 

@@ -52,9 +52,11 @@ def _text(file: File) -> Iterator[str]:
     for number, name in enumerate(chapters):
         file.fraction = number / len(chapters)
         with package.open(name) as chapter:
-            encoding = decoding.evident_encoding(chapter.read(4)) or "utf-8"
+            head = chapter.read(2048)
+        told = decoding.evident_encoding(head) or decoding.declared_encoding(head)
+        encoding = file.chosen_encoding or told or "utf-8"
         with io.TextIOWrapper(package.open(name), encoding, "replace") as text:
-            yield from visible_text(iter(partial(text.read, BLOCK_CHARACTERS), ""))
+            yield from visible_text(iter(partial(text.read, BLOCK_CHARACTERS), ""), file.report)
 
 
 def read(file: File) -> Iterator[Prose]:

@@ -47,9 +47,15 @@ class File(ExitStack):
 
     @cached_property
     def encoding(self) -> str:
-        self.report.encoding = self.chosen_encoding or decoding.find_encoding(
-            self.source.path, self.head
-        )
+        if self.chosen_encoding:
+            self.report.encoding = self.chosen_encoding
+        else:
+            self.report.encoding, sure = decoding.find_encoding(self.source.path, self.head)
+            if not sure:
+                self.report.warnings.append(
+                    f"The encoding {self.report.encoding} is an uncertain guess; check the "
+                    "preview, and name the encoding if it is wrong."
+                )
         return self.report.encoding
 
     def open_text(self, newline: str | None = None) -> IO[str]:

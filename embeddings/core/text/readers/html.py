@@ -7,16 +7,17 @@ from html.parser import HTMLParser
 
 from embeddings.core.text.pieces import lines_of
 from embeddings.core.text.readers.file import File, Prose
+from embeddings.core.text.report import FileReport
 
 BLOCK_CHARACTERS = 2**16
 _BLOCKS = {
     "address", "article", "aside", "blockquote", "body", "caption", "dd", "details", "div", "dl",
-    "dt", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header",
-    "hr", "li", "main", "ol", "p", "pre", "section", "summary", "table", "tr", "ul",
+    "doc", "dt", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6",
+    "header", "hr", "li", "main", "ol", "p", "pre", "section", "summary", "table", "tr", "ul",
 }  # fmt: skip
 _SPACED = {"td", "th", "img", "option", "button", "label"}
 # `rt` and `rp` are the readings printed over Japanese words, which would double them.
-_HIDDEN = {"script", "style", "title", "template", "noscript", "svg", "nav", "rt", "rp"}
+HIDDEN = {"script", "style", "title", "template", "noscript", "svg", "nav", "rt", "rp"}
 
 
 class _Text(HTMLParser):
@@ -28,7 +29,7 @@ class _Text(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
         self._close_readings(tag)
-        if tag in _HIDDEN:
+        if tag in HIDDEN:
             self.hidden_by.append(tag)
         self.preformatted |= tag == "pre"
         self.found.append("\n" if tag == "br" else self._gap(tag))
@@ -54,17 +55,21 @@ class _Text(HTMLParser):
         return "\n\n" if tag in _BLOCKS else " " if tag in _SPACED else ""
 
 
-def visible_text(markup: Iterable[str]) -> Iterator[str]:
+def visible_text(markup: Iterable[str], report: FileReport) -> Iterator[str]:
     parser = _Text()
     for block in markup:
         parser.feed(block)
         yield "".join(parser.found)
         parser.found.clear()
     parser.close()
+    if parser.hidden_by:
+        report.warnings.append(
+            f"A <{parser.hidden_by[0]}> never closes, so all after it is left out."
+        )
     yield "".join(parser.found) + "\n\n"
 
 
 def read(file: File) -> Iterator[Prose]:
     file.report.notes.append("Markup, scripts and navigation are left out.")
     blocks = iter(partial(file.open_text().read, BLOCK_CHARACTERS), "")
-    yield Prose(lines_of(visible_text(blocks)), "paragraph")
+    yield Prose(lines_of(visible_text(blocks, file.report)), "paragraph")

@@ -19,7 +19,7 @@ _MOST_TITLE_ROWS = 20
 _NUMERIC = re.compile(r"[\s\d.,:/+\-%$€£TZ]*\d[\s\d.,:/+\-%$€£TZ]*")
 _USUAL_NAMES = re.compile(
     r"(?i)(\w+[ _])?(text|body|content|message|description|comment|review|sentence|abstract|"
-    r"tweet|question|query|ticket|subject|title|label|category|id)s?[ _]?\d?"
+    r"tweet|question|query|ticket|subject|title|label|category|id|note|name|feedback)s?[ _]?\d?"
 )
 _WORD = re.compile(r"(?<![\w/.@:-])[^\W\d_]{2,}")
 
@@ -52,9 +52,9 @@ def _title_rows(sample: list[Cells]) -> int:
     return 0
 
 
-def _is_header(first: Cells, body: list[Cells]) -> bool:
+def is_header(first: Cells, body: list[Cells]) -> bool:
     names = [cell.strip() for cell in first if cell.strip()]
-    if not names or any(len(name) > 80 for name in names):
+    if not names or any(len(name) > 200 for name in names):
         return False
     votes, body = 0, [row for row in body if row != first]
     for column, name in enumerate(map(str.strip, first)):
@@ -65,10 +65,12 @@ def _is_header(first: Cells, body: list[Cells]) -> bool:
             votes += 1
         elif name and below:
             if sum(bool(_NUMERIC.fullmatch(cell)) for cell in below) > 0.8 * len(below):
-                votes += -2 if _NUMERIC.fullmatch(name) else 1
+                # A year over other numbers can as well be a column's name.
+                year = re.fullmatch(r"(19|20)\d\d", name)
+                votes += 0 if year else -2 if _NUMERIC.fullmatch(name) else 3
             elif 2 * len(name) < statistics.median(map(len, below)) and len(name.split()) <= 3:
                 votes += name[-1] not in ".?!"
-            elif len(name.split()) > 4:
+            elif len(name.split()) > 4 and name[-1] not in "?:":
                 votes -= 1
     return votes > 0
 
@@ -93,7 +95,7 @@ def rows_of(grid: Iterable[Cells], file: File, separator: str = "") -> Iterator[
     if not sample:
         return
     has_header = (
-        _is_header(sample[0], sample[1:]) if options.header == "auto" else options.header == "yes"
+        is_header(sample[0], sample[1:]) if options.header == "auto" else options.header == "yes"
     )
     header = next(grid) if has_header else []
     if not has_header:

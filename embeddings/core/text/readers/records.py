@@ -15,9 +15,11 @@ from embeddings.core.text.catalog import Row
 from embeddings.core.text.readers.file import File, Table
 
 _START = re.compile(
-    r'\s*(\[\s*)*(\{\s*"(?:[^"\\\n]|\\.)*"\s*:|(?<=[\[\s])"(?:[^"\\\n]|\\.)*"\s*[,\]])'
+    r'\s*(\[\s*)*(\{\s*"(?:[^"\\\n]|\\.)*"\s*:|(?<=[\[\s])"(?:[^"\\\n]|\\.)*"\s*(\]|,\s*["\d\[{]))'
 )
 _SAMPLE_EVENTS = 50_000
+# Up to this size the standard parser reads a file at once. It forgives NaN, which Python writes.
+WHOLE_BYTES = 2**24
 
 
 def looks_like_json(text: str) -> bool:
@@ -38,6 +40,9 @@ def _cells(value: Any, name: str) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _cells(inner, f"{name}.{key}" if name else key)
+    elif isinstance(value, list) and all(isinstance(v, str) and " " not in v for v in value):
+        # A text that is already a list of tokens.
+        yield name or "text", " ".join(value)
     elif isinstance(value, list):
         for number, inner in enumerate(value, 1):
             yield from _cells(inner, name or f"column {number}")
@@ -88,29 +93,69 @@ def _lines(file: File) -> Iterator[Any]:
         )
 
 
+def _lists_in(value: Any, path: str = "") -> Iterator[tuple[str, list[Any]]]:
+    if isinstance(value, list):
+        yield path, value
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _lists_in(inner, f"{path}.{key}" if path else key)
+
+
+def _amount(value: Any) -> int:
+    return sum(len(text) for _, text in _cells(value, "value"))
+
+
 def _records(file: File) -> Iterator[Any]:
-    """The items of the list that holds the most text, however deep it lies."""
+    """The items of the lists that hold the text, however deep they lie."""
+    try:
+        whole = json.loads(file.open_text().read(), strict=False)
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data":
+            raise
+        yield from _streamed_records(file)
+        return
+    lists = dict(_lists_in(whole))
+    amounts = {path: _amount(items) for path, items in lists.items()}
+    if 2 * sum(amounts.values()) <= _amount(whole):
+        yield from _keyed_records(whole)
+        return
+    largest = max(amounts, key=amounts.__getitem__)
+
+    def is_like_largest(items: list[Any]) -> bool:
+        model = lists[largest][0]
+        if isinstance(model, dict):
+            return any(isinstance(item, dict) and item.keys() & model.keys() for item in items[:5])
+        return any(isinstance(item, type(model)) and " " in str(item) for item in items[:5])
+
+    chosen = [path for path, items in lists.items() if path == largest or is_like_largest(items)]
+    if largest:
+        file.report.notes.append(
+            f"The records are those under {wording.listed(chosen)}; the rest is left out."
+        )
+    for path in chosen:
+        for item in lists[path]:
+            yield _row(item) | {"list": path} if len(chosen) > 1 else item
+
+
+def _streamed_records(file: File) -> Iterator[Any]:
+    """For a file too large to hold: the items of the list that has the most text at its start."""
     amounts: Counter[str] = Counter()
-    for prefix, event, value in islice(
-        ijson.parse(_Utf8(file.open_text()), multiple_values=True), _SAMPLE_EVENTS
-    ):
+    events = ijson.parse(_Utf8(file.open_text()), multiple_values=True)
+    for prefix, event, value in islice(events, _SAMPLE_EVENTS):
         if event == "string":
             listed = re.match(r"(.*?\.)??item(?=\.|$)", prefix)
             amounts[listed[0] if listed else ""] += len(value)
-    if prefix := max(amounts, key=amounts.__getitem__, default=""):
-        if prefix != "item":
-            file.report.notes.append(
-                f"The records are those under “{prefix.removesuffix('.item')}”."
-            )
-        yield from ijson.items(_Utf8(file.open_text()), prefix, multiple_values=True)
-        return
-    if file.source.path.stat().st_size > limits.CELL_CHARACTERS:
+    prefix = max(amounts, key=amounts.__getitem__, default="")
+    if not prefix and file.source.path.stat().st_size > limits.CELL_CHARACTERS:
         raise InputError(
             f"{file.name} is over {wording.size(limits.CELL_CHARACTERS)} with no list of records; "
             "save it as JSON Lines."
         )
-    for whole in ijson.items(_Utf8(file.open_text()), "", multiple_values=True):
-        yield from _keyed_records(whole)
+    if prefix not in ("", "item"):
+        path = prefix.removesuffix(".item")
+        file.report.warnings.append(f"Only the records under “{path}” are read.")
+    for item in ijson.items(_Utf8(file.open_text()), prefix, multiple_values=True):
+        yield from [item] if prefix else _keyed_records(item)
 
 
 def _keyed_records(whole: Any) -> list[Any]:
@@ -128,6 +173,10 @@ def _keyed_records(whole: Any) -> list[Any]:
 
 
 def read(file: File) -> Iterator[Table]:
-    if lines := _is_json_lines(file):
-        file.report.format = "JSON Lines"
-    yield Table(map(_row, _lines(file) if lines else _records(file)))
+    if _is_json_lines(file):
+        file.report.format, records = "JSON Lines", _lines(file)
+    else:
+        records = (
+            _records if file.source.path.stat().st_size <= WHOLE_BYTES else _streamed_records
+        )(file)
+    yield Table(map(_row, records))
