@@ -16,7 +16,9 @@ _open: dict[Path, Vectors] = {}
 
 
 def _load(folder: Path) -> Vectors:
-    vectors = _open[folder] = _open.pop(folder, None) or Vectors.load(folder)
+    # Taken out and put back, so that the dict runs from the least to the most recently used.
+    kept = _open.pop(folder, None)
+    vectors = _open[folder] = kept or Vectors.load(folder)
     for oldest in list(_open)[:-_MOST_OPEN]:
         _open.pop(oldest, None)
     return vectors

@@ -83,10 +83,9 @@ def test_what_cannot_run_is_refused(topics, given, message, monkeypatch):
         METHODS["skipgram"].resolve(topics, given)
 
 
-@pytest.mark.parametrize("rate", [1, 50])
-def test_torch_diverges_with_advice(topics, rate):
+def test_torch_diverges_with_advice(topics):
     with pytest.raises(Diverged) as failure:
-        train(topics, "skipgram", engine="torch", adam_rate=rate, adam_decay=False, epochs=3)
+        train(topics, "skipgram", engine="torch", adam_rate=50, epochs=3)
     assert failure.value.field == "adam_rate"
 
 

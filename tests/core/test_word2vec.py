@@ -67,3 +67,10 @@ def test_every_pair_is_trained_once_an_epoch(read, rare_words, monkeypatch):
 def test_a_diverging_run_fails_with_advice(topics):
     with pytest.raises(Diverged, match=r"lower the learning rate from 5 to 0\.5"):
         train(topics, "skipgram", rate=5)
+
+
+def test_a_run_that_ends_worse_than_untrained_has_diverged():
+    tally = LossTally(Run(), epochs=1, tokens=10, untrained=4.0, rate=("rate", 0.5))
+    tally.add(130.0, 10, 1.0)
+    with pytest.raises(Diverged):
+        tally.end_epoch()

@@ -6,9 +6,12 @@ Statistics on bytes cannot: a few accents among ASCII fit all of them about equa
 from embeddings.core.text import language
 
 _PUNCTUATION = "‘’‚“”„«»‹›–—…•·°§©®™€£¥¢¿¡ºª×÷±²³µ´\u00a0\u00ad"
-_WESTERN = (("cp1252", "iso8859-15", "mac-roman", "cp850"), "àáâãäåæçèéêëìíîïðñòóôõöøùúûüýþÿœß")
+_WESTERN: tuple[tuple[str, ...], str] = (
+    ("cp1252", "iso8859-15", "mac-roman", "cp850"),
+    "àáâãäåæçèéêëìíîïðñòóôõöøùúûüýþÿœß",
+)
 _CENTRAL, _BALTIC = ("cp1250", "iso8859-2"), ("cp1257",)
-_BY_LANGUAGE = {
+_BY_LANGUAGE: dict[str, tuple[tuple[str, ...], str]] = {
     "cs": (_CENTRAL, "áčďéěíňóřšťúůýž"),
     "sk": (_CENTRAL, "áäčďéíĺľňóôŕšťúýž"),
     "pl": (_CENTRAL, "ąćęłńóśźż"),
@@ -25,7 +28,12 @@ LATIN = {page for pages, _ in [_WESTERN, *_BY_LANGUAGE.values()] for page in pag
 
 def latin_code_page(sample: bytes) -> tuple[str, float]:
     """The best code page, and the share of the bytes beyond ASCII that still look wrong in it."""
-    own = _BY_LANGUAGE.get(language.detect(sample.decode("cp1252", "replace")), _WESTERN)
+    own = _WESTERN
+    for page in ("cp1250", "cp1254", "cp1257"):
+        found = _BY_LANGUAGE.get(language.detect(sample.decode(page, "replace")))
+        if found and page in found[0]:
+            own = found
+            break
     beyond_ascii = bytes(byte for byte in sample if byte > 127)
     strange = {
         page: sum(
