@@ -1,8 +1,9 @@
+import math
 from typing import Any
 
 from embeddings.access import Grant
 from embeddings.core import limits
-from embeddings.core.analysis import lookup, neighbors
+from embeddings.core.analysis import neighbors
 from embeddings.core.analysis.analysis import Data, word_param
 from embeddings.core.analysis.projection import ANALYSIS, ProjectionParams
 from embeddings.pages import charts
@@ -70,10 +71,10 @@ def present(data: Data, params: ProjectionView, grant: Grant) -> dict[str, Any]:
         "found": found,
         "near": near,
     }
-    hit = lookup.find(subject.vectors, params.find) if params.find and not found else None
-    if hit and hit.index is not None and hit.index < limits.PROJECTED_WORDS:
+    rank = search["query"] and search["query"]["rank"]
+    if rank and not found and rank <= limits.PROJECTED_WORDS:
         # Rounded up, so that searches share a few kept results.
-        words = min(limits.PROJECTED_WORDS, (hit.index // 500 + 1) * 500)
+        words = min(limits.PROJECTED_WORDS, math.ceil(rank / 500) * 500)
         context["wider"] = grant.url(
             "tab", params.model_dump() | {"words": words}, tab="projection"
         )

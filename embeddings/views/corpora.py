@@ -20,9 +20,12 @@ _LISTED_FILES = 500
 
 
 def _context(corpus: Corpus) -> dict[str, Any]:
+    # The job first: if the reading ends between the two look-ups, the page polls once more.
+    job = corpus.reading
+    corpus.refresh_from_db()
     context: dict[str, Any] = {
         "corpus": corpus,
-        "job": corpus.reading,
+        "job": job,
         "text_form": ParamsForm(TextOptions, defaults=corpus.options),
     }
     if corpus.folder:
@@ -47,12 +50,7 @@ def _context(corpus: Corpus) -> dict[str, Any]:
 @require_safe
 def show(request: HttpRequest, id: UUID) -> HttpResponse:
     corpus = access.owned(request, Corpus, id)
-    # The job first: if the reading ends between the two look-ups, the page polls once more.
-    job = corpus.reading
-    corpus.refresh_from_db()
-    return page_or_fragment(
-        request, "corpora/corpus.html", _context(corpus) | {"job": job}, "corpus"
-    )
+    return page_or_fragment(request, "corpora/corpus.html", _context(corpus), "corpus")
 
 
 @require_safe

@@ -145,3 +145,11 @@ def test_the_web_process_loads_nothing_heavy(tmp_path, monkeypatch):
         )
         assert done.returncode == 0, done.stderr
     assert done.stdout == "{200} set()\n"
+
+
+def test_a_word_beyond_the_map_offers_a_wider_one(world, owner, work):
+    url, words = f"{world.url}/projection/?words=5&find=", world.vectors.open().words
+    owner.get(url)
+    work()
+    assert "words=500" in owner.get(url + words[5]).context["wider"]
+    assert "wider" not in owner.get(url + words[4]).context

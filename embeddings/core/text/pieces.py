@@ -7,13 +7,14 @@ from typing import TypeVar
 
 import regex
 
+from embeddings.core.text.tokenizers import UNSPACED
+
 PIECE_CHARACTERS = 4096
 _WRAP_COLUMNS = range(50, 101)
 _UNSPACED_WRAP_COLUMNS = range(20, 51)
 _LAST_SPACE = regex.compile(r"(?r)\s")
 _LAST_PUNCTUATION = regex.compile(r"(?r)[^\p{L}\p{N}\p{M}\p{Cc}\p{Cf}'’]")
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_WRAP_INSIDE_WORD = regex.compile(rf"(?<={_UNSPACED})\n(?={_UNSPACED})")
+_WRAP_INSIDE_WORD = regex.compile(rf"(?<={UNSPACED})\n(?={UNSPACED})")
 _COLOUR_CODE = regex.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 Item = TypeVar("Item")
@@ -57,7 +58,7 @@ def guess_documents(text: str) -> str:
         return "line"
     if len(lines) - len(lengths) > len(lines) // 100:
         return "paragraph"
-    unspaced = len(regex.findall(_UNSPACED, text[:2000])) > len(text[:2000]) / 2
+    unspaced = len(regex.findall(UNSPACED, text[:2000])) > len(text[:2000]) / 2
     wraps = _UNSPACED_WRAP_COLUMNS if unspaced else _WRAP_COLUMNS
     return "file" if len(lengths) >= 8 and round(upper) in wraps and lower > 0.8 * upper else "line"
 

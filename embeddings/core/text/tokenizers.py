@@ -22,10 +22,10 @@ _TECHNICAL = regex.compile(
     r"(?:(?:['.@\-\u200c\u200d]|(?<=\d),(?=\d))[\p{L}\p{N}][\p{L}\p{N}\p{M}_]*)*"
     r"(?:\+\+|(?<=\p{L})#(?![\p{L}\p{N}]))?"
 )
-_UNSPACED_SCRIPT = regex.compile(
-    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-)
-_UNSPACED_RUN = regex.compile(rf"((?:{_UNSPACED_SCRIPT.pattern}[\p{{M}}ー々]*)+)")
+# The scripts that put no space between words.
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_UNSPACED_SCRIPT = regex.compile(UNSPACED)
+_UNSPACED_RUN = regex.compile(rf"((?:{UNSPACED}[\p{{M}}ー々]*)+)")
 _CONTROLS = dict.fromkeys(
     code for code in [*range(0x20), *range(0x7F, 0xA0)] if not chr(code).isspace()
 )
@@ -106,7 +106,7 @@ class Normalizer:
         table = {" ".join(self.normalize(old).split()): self.normalize(new) for old, new in pairs}
         olds = sorted(filter(None, table), key=len, reverse=True)
         # Whole words only, except in scripts that do not mark where words end.
-        edge = r"\S" if self.tokenizer == "whitespace" else rf"[\w--{_UNSPACED_SCRIPT.pattern}]"
+        edge = r"\S" if self.tokenizer == "whitespace" else rf"[\w--{UNSPACED}]"
         choices = "|".join(r"\s+".join(map(regex.escape, old.split())) for old in olds) or "(?!)"
         return table, regex.compile(rf"(?V1)(?<!{edge})(?<!\w')(?:{choices})(?!'?{edge})")
 
