@@ -1,103 +1,102 @@
-// Draws the figures that the server sends as data, in the page's own colours.
-(() => {
-  const source = document.currentScript.dataset.plotly;
-  const figures = new WeakMap();
-  let loading;
+// Draws the figures that the server sends as data, in the page's own colours, and saves them.
+import { attachMap, forScreen, forFile } from "./maps.js";
 
-  // plotly.js is large, so only pages with a chart fetch it.
-  const plotly = () => (loading ??= new Promise((onload, onerror) => {
-    document.head.append(Object.assign(document.createElement("script"), { src: source, onload, onerror }));
-  }));
+const figures = new WeakMap();
+let loading;
 
-  const AXIS = {
-    gridcolor: "var(--rule)", linecolor: "var(--rule)", zeroline: false, automargin: true,
-    ticklabelstandoff: 5, title: { standoff: 10 },
-  };
-  const THEME = {
-    font: { family: "var(--sans)", color: "var(--muted)", size: 12 },
-    colorway: ["var(--accent)", "var(--contrast)"],
-    paper_bgcolor: "rgba(0,0,0,0)",
-    plot_bgcolor: "rgba(0,0,0,0)",
-    margin: { l: 10, r: 12, t: 12, b: 10 },
-    showlegend: false,
-    hovermode: "closest",
-    hoverlabel: { bgcolor: "var(--card)", bordercolor: "var(--edge)", font: { color: "var(--ink)", family: "var(--sans)" } },
-    modebar: { bgcolor: "rgba(0,0,0,0)", color: "var(--muted)", activecolor: "var(--accent)" },
-    xaxis: AXIS,
-    yaxis: AXIS,
-  };
-  const CONFIG = {
-    responsive: true,
-    displaylogo: false,
-    showTips: false,
-    // Otherwise the toolbar offers to upload the chart to another host.
-    showSendToCloud: false,
-    modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"]],
-  };
+// plotly.js is large, so only pages with a chart fetch it.
+const plotly = () => (loading ??= new Promise((onload, onerror) => {
+  const src = document.querySelector("[data-plotly]").dataset.plotly;
+  document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+}));
 
-  // Only colours and fonts are looked up, so a word that reads "var(--ink)" stays a word.
-  const themed = (json) => {
-    const style = getComputedStyle(document.documentElement);
-    const resolve = (value) => Array.isArray(value) ? value.map(resolve)
-      : value.replace?.(/^var\((--[\w-]+)\)$/, (_, name) => style.getPropertyValue(name).trim()) ?? value;
-    return JSON.parse(json, (key, value) => (/color|family/.test(key) ? resolve(value) : value));
-  };
+const AXIS = {
+  gridcolor: "var(--rule)", linecolor: "var(--rule)", zeroline: false, zerolinecolor: "var(--edge)",
+  automargin: true, ticklabelstandoff: 5, title: { standoff: 10 },
+};
+const WALL = { gridcolor: "var(--rule)", zerolinecolor: "var(--edge)", showspikes: false };
+const THEME = {
+  font: { family: "var(--sans)", color: "var(--muted)", size: 12 },
+  colorway: ["var(--accent)", "var(--contrast)"],
+  paper_bgcolor: "rgba(0,0,0,0)",
+  plot_bgcolor: "rgba(0,0,0,0)",
+  margin: { l: 10, r: 12, t: 12, b: 10 },
+  showlegend: false,
+  legend: { orientation: "h", yref: "container", y: 0, yanchor: "bottom", itemsizing: "constant" },
+  hovermode: "closest",
+  hoverlabel: { align: "left", bgcolor: "var(--card)", bordercolor: "var(--edge)", font: { color: "var(--ink)", family: "var(--sans)" } },
+  modebar: { bgcolor: "rgba(0,0,0,0)", color: "var(--muted)", activecolor: "var(--accent)" },
+  xaxis: AXIS,
+  yaxis: AXIS,
+  scene: { xaxis: WALL, yaxis: WALL, zaxis: WALL, aspectmode: "cube", camera: { eye: { x: 1.1, y: 1.1, z: 0.7 } } },
+};
 
-  // Labels as many points as fit without overlap: the last traces first, then commoner words.
-  // They are traces of their own, because Plotly does not bring back a label that was once empty.
-  const placeLabels = (chart) => {
-    const { xaxis, yaxis } = chart.layout;
-    const pixel = (value, [low, high], length) => ((value - low) / (high - low)) * length;
-    const taken = [];
-    const fits = (trace, i) => {
-      const word = trace.customdata[i];
-      const x = pixel(trace.x[i], xaxis.range, chart.clientWidth);
-      const y = pixel(trace.y[i], yaxis.range, chart.clientHeight);
-      const width = word.length * trace.textfont.size * (/[\u2e80-\ud7ff]/.test(word) ? 0.55 : 0.29) + 3;
-      const height = trace.textfont.size * 0.66;
-      const inside = x > width && x < chart.clientWidth - width && y > 0 && y < chart.clientHeight - 24;
-      const clashes = (box) => Math.abs(box.x - x) < box.width + width && Math.abs(box.y - y) < box.height + height;
-      return inside && !taken.some(clashes) && taken.push({ x, y, width, height });
-    };
-    const points = chart.data.filter((trace) => trace.mode === "markers");
-    const labels = [...points].reverse().map((trace) => {
-      const shown = [...trace.x.keys()].filter((i) => fits(trace, i));
-      const [x, y, text] = [trace.x, trace.y, trace.hovertext].map((all) => shown.map((i) => all[i]));
-      return { x, y, text, textfont: trace.textfont, mode: "text", textposition: "top center", hoverinfo: "skip" };
-    });
-    return Plotly.react(chart, [...points, ...labels], chart.layout, CONFIG);
-  };
+const config = ({ scene, meta }) => ({
+  responsive: true,
+  displaylogo: false,
+  showTips: false,
+  // Otherwise the toolbar offers to upload the chart to another host.
+  showSendToCloud: false,
+  displayModeBar: meta?.lasso ? true : "hover",
+  modeBarButtons: [scene ? ["orbitRotation", "pan3d", "zoom3d", "resetCameraDefault3d"]
+    : ["zoom2d", "pan2d", ...(meta?.lasso ? ["lasso2d"] : []), "zoomIn2d", "zoomOut2d", "resetScale2d"]],
+});
 
-  const draw = async (chart) => {
-    await plotly();
-    if (!chart.isConnected) return;
-    const { data, layout } = themed(figures.get(chart));
-    const first = !chart.data;
-    const template = { layout: themed(JSON.stringify(THEME)) };
-    // A constant revision keeps the reader's zoom while the data grows.
-    await Plotly.react(chart, data, { template, uirevision: 1, ...layout }, CONFIG);
-    if (!layout.meta?.labels) return;
-    await placeLabels(chart);
-    if (!first) return;
-    chart.on("plotly_relayout", () => placeLabels(chart));
-    chart.on("plotly_click", ({ points: [point] }) => {
-      const url = layout.meta.wordUrl + encodeURIComponent(point.customdata);
-      htmx.ajax("GET", url, { target: "#tab", push: url });
-    });
-  };
+// Only colours and fonts are looked up, so a word that reads "var(--ink)" stays a word.
+const themed = (chart, element) => {
+  const style = getComputedStyle(element);
+  const resolve = (value) => Array.isArray(value) ? value.map(resolve)
+    : value?.replace?.(/^var\((--[\w-]+)\)$/, (_, name) => style.getPropertyValue(name).trim()) ?? value;
+  const parse = (json) => JSON.parse(json, (key, value) => (/color|family/.test(key) ? resolve(value) : value));
+  const figure = parse(figures.get(chart));
+  // A constant revision keeps the reader's zoom while the data grows.
+  figure.layout = { template: { layout: parse(JSON.stringify(THEME)) }, uirevision: 1, ...figure.layout };
+  return figure;
+};
 
-  document.addEventListener("htmx:load", ({ target }) => {
-    for (const carrier of target.querySelectorAll("[data-figure]")) {
-      const chart = document.getElementById(carrier.dataset.chart);
-      if (!chart || figures.get(chart) === carrier.dataset.figure) continue;
-      figures.set(chart, carrier.dataset.figure);
-      draw(chart);
-    }
-  });
-  document.addEventListener("htmx:beforeCleanupElement", ({ target }) => {
-    if (figures.has(target)) window.Plotly?.purge(target);
-  });
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
-    for (const chart of document.querySelectorAll(".chart")) if (figures.has(chart)) draw(chart);
-  });
-})();
+const draw = async (chart) => {
+  await plotly();
+  if (!chart.isConnected) return;
+  const figure = themed(chart, chart);
+  const isMap = figure.layout.meta?.wordUrl;
+  await Plotly.react(chart, isMap ? forScreen(figure) : figure.data, figure.layout, config(figure.layout));
+  if (isMap) await attachMap(chart, figure);
+};
+
+// As it is zoomed now, but always on white, for a paper or a slide.
+const save = async (chart, format) => {
+  const paper = Object.assign(document.createElement("div"), { className: "on-paper", hidden: true });
+  document.body.append(paper);
+  let figure = themed(chart, paper);
+  paper.remove();
+  for (const axis of ["xaxis", "yaxis"]) {
+    if (figure.layout[axis]) figure.layout[axis].range = chart.layout[axis].range;
+  }
+  Object.assign(figure.layout, { paper_bgcolor: "#fff", plot_bgcolor: "#fff" });
+  const size = { width: Math.max(chart.clientWidth, 720), height: Math.max(chart.clientHeight, 420) };
+  if (figure.layout.meta?.wordUrl) figure = forFile(chart, figure, size);
+  const href = await Plotly.toImage(figure, { format, ...size, scale: format === "png" ? 2 : 1 });
+  Object.assign(document.createElement("a"), { href, download: `${chart.id}.${format}` }).click();
+};
+
+const drawWithin = (root) => {
+  for (const carrier of root.querySelectorAll("[data-figure]")) {
+    const chart = document.getElementById(carrier.dataset.chart);
+    if (!chart || carrier.hidden || figures.get(chart) === carrier.dataset.figure) continue;
+    figures.set(chart, carrier.dataset.figure);
+    draw(chart);
+  }
+};
+
+drawWithin(document);
+document.addEventListener("htmx:load", ({ target }) => drawWithin(target));
+document.addEventListener("click", ({ target: { dataset } }) => {
+  const chart = dataset?.save && document.getElementById(dataset.of);
+  if (chart?.data) save(chart, dataset.save);
+});
+document.addEventListener("htmx:beforeCleanupElement", ({ target }) => {
+  if (figures.has(target)) window.Plotly?.purge(target);
+});
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+  for (const chart of document.querySelectorAll(".chart")) if (figures.has(chart)) draw(chart);
+});

@@ -27,7 +27,7 @@
       const settled = input.form.querySelector("#estimate")?.dataset ?? {};
       const holds = ([name, allowed]) => !input.form.elements[name]
         || allowed.includes(settled[name] || input.form.elements[name].value);
-      field.hidden = !field.querySelector(".error") && !Object.entries(JSON.parse(input.dataset.onlyWhen)).every(holds);
+      (field.closest(".listing, .suggesting, .slim") ?? field).hidden = !field.querySelector(".error") && !Object.entries(JSON.parse(input.dataset.onlyWhen)).every(holds);
     }
   };
   on("htmx:load", showRelevantFields);
@@ -47,12 +47,23 @@
   on("click", async ({ target }) => {
     closeMenus(target);
     if (!target.matches("[data-copy]")) return;
-    const input = target.parentElement.querySelector("input");
-    input.select();
+    const source = document.getElementById(target.dataset.copy) ?? target.parentElement.querySelector("input");
+    if (source.select) source.select();
+    else getSelection().selectAllChildren(source);
     // The clipboard API is missing on plain HTTP, as on a classroom's network.
-    if (navigator.clipboard) await navigator.clipboard.writeText(input.value);
+    if (navigator.clipboard) await navigator.clipboard.writeText(source.value ?? source.textContent);
     else document.execCommand("copy");
     target.textContent = "Copied";
+  });
+
+  on("change", ({ target }) => {
+    if (!target.dataset.fills || !target.value) return;
+    document.getElementById(target.dataset.fills).value = target.value;
+  });
+  on("keydown", (event) => {
+    if (event.key !== "Enter" || !event.target.dataset?.enter) return;
+    event.preventDefault();
+    document.getElementById(event.target.dataset.enter).click();
   });
 
   const megabytes = (bytes) => `${(bytes / 2 ** 20).toLocaleString("en", { maximumFractionDigits: 1 })} MB`;

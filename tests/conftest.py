@@ -1,6 +1,8 @@
 import os
 
+import numpy as np
 import pytest
+from scipy import sparse
 
 from embeddings.core.run import Run
 from embeddings.core.text.encoder import encode
@@ -18,6 +20,11 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("FIRTH_TEST_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(params=[np.asarray, sparse.csr_array], ids=["dense", "sparse"])
+def layout(request):
+    return request.param
 
 
 @pytest.fixture(scope="session")

@@ -31,3 +31,8 @@ def topic_purity(vectors):
             nearest = np.argsort(-vectors.cosines(vectors.row(vectors.index[word])))[1:4]
             hits += [vectors.words[index] in words for index in nearest]
     return np.mean(hits)
+
+
+def random_vector_file(words, dim=8):
+    rows = np.random.default_rng(0).normal(size=(words, dim)).round(3)
+    return "".join(f"w{n} {' '.join(map(str, row))}\n" for n, row in enumerate(rows)).encode()

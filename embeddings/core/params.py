@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -17,6 +18,7 @@ def param(
     advanced: bool = False,
     group: str = "",
     multiline: bool = False,
+    several: bool = False,
     choices: Mapping[str, str] | None = None,
     only_when: Mapping[str, list[str]] | None = None,
     **bounds: Any,
@@ -24,12 +26,14 @@ def param(
     """Declare a parameter.
 
     `choices` gives each value of a Literal its label. `only_when` names the values of other
-    parameters under which this one has any effect.
+    parameters under which this one has any effect. With `several`, the value is a list with
+    commas, which a form may send as repeated fields.
     """
     extra: dict[str, Any] = {
         "advanced": advanced,
         "group": group,
         "multiline": multiline,
+        "several": several,
         "labels": dict(choices or {}),
         "only_when": dict(only_when or {}),
     }
@@ -48,6 +52,7 @@ class Spec:
     advanced: bool
     group: str
     multiline: bool
+    several: bool
     choices: dict[str, str]
     only_when: dict[str, list[str]]
     minimum: float | None
@@ -93,6 +98,7 @@ class Params(BaseModel):
         return f"{cls.model_fields[name].title} {message.partition(' ')[2]}."
 
     @classmethod
+    @cache
     def specs(cls) -> list[Spec]:
         return [
             Spec(
@@ -104,6 +110,7 @@ class Params(BaseModel):
                 advanced=schema["advanced"],
                 group=schema["group"],
                 multiline=schema["multiline"],
+                several=schema["several"],
                 choices={v: schema["labels"].get(v, v) for v in schema.get("enum", ())},
                 only_when=schema["only_when"],
                 minimum=schema.get("minimum", schema.get("exclusiveMinimum")),

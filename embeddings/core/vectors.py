@@ -1,6 +1,6 @@
 """What every method returns."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -23,12 +23,16 @@ _ARRAY_PARTS = ("counts", "context", "biases", "singular_values", "keep", "noise
 _SPARSE_ARRAYS = ("data", "indices", "indptr")
 
 
+def dense(rows: Rows) -> np.ndarray:
+    return rows if isinstance(rows, np.ndarray) else rows.toarray()
+
+
 def check_parts(parts: Collection[str], needs: Iterable[str]) -> None:
     for need in needs:
         if need == "dense" and need not in parts:
             raise InputError(
                 "These vectors are sparse rows with a column for every word, which this cannot "
-                "hold; use .npz, or train a method with a dimension, such as ppmi-svd."
+                "use; train a method with a dimension, such as ppmi-svd, or download .npz."
             )
         if need not in parts:
             raise InputError(
@@ -80,6 +84,14 @@ class Vectors:
             squares = self.rows.power(2).sum(axis=1)
         return np.sqrt(squares, dtype=np.float32)
 
+    @cached_property
+    def empty_rows(self) -> np.ndarray:
+        return np.flatnonzero(self.lengths == 0)
+
+    @cached_property
+    def _scales(self) -> np.ndarray:
+        return np.divide(1, self.lengths, out=np.zeros_like(self.lengths), where=self.lengths > 0)
+
     def row(self, index: int) -> np.ndarray:
         if isinstance(self.rows, np.ndarray):
             return np.asarray(self.rows[index])
@@ -87,9 +99,16 @@ class Vectors:
 
     def cosines(self, vector: np.ndarray) -> np.ndarray:
         """The cosine of `vector` with every row; 0 where either has no length."""
-        scale = self.lengths * np.float32(np.linalg.norm(vector))
-        dots = self.rows @ vector.astype(np.float32, copy=False)
-        return np.asarray(np.divide(dots, scale, out=np.zeros_like(scale), where=scale > 0))
+        cosines = self.rows @ (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
+        cosines *= self._scales
+        return np.asarray(cosines)
+
+    def units(self, indices: Sequence[int] | np.ndarray | slice) -> Rows:
+        """A copy of some rows, at length 1 unless they have none."""
+        chosen = indices if isinstance(indices, slice) else np.asarray(indices, np.int64)
+        if isinstance(self.rows, np.ndarray):
+            return self.rows[chosen] * self._scales[chosen, None]
+        return self.rows[chosen].multiply(self._scales[chosen, None]).tocsr()
 
     def save(self, folder: Path) -> None:
         arrays = {name: getattr(self, name) for name in (*_ARRAY_PARTS, "lengths")}

@@ -6,11 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from embeddings import __version__, storage
 from embeddings.core.analysis import analysis_named
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.formats.importing import import_vectors
-from embeddings.core.methods import METHODS
+from embeddings.core.methods import METHODS, resampling
 from embeddings.core.run import Run
 from embeddings.core.text.encoder import encode
 from embeddings.core.text.options import TextOptions
@@ -25,6 +27,10 @@ def _corpus(job: Job) -> Corpus:
     if job.corpus is None:
         raise InputError("The corpus was deleted.")
     return job.corpus
+
+
+def _temporary(run: Run) -> Path:
+    return Path(tempfile.mkdtemp(dir=run.scratch))
 
 
 def read(attempt: Attempt, run: Run, out: Path) -> None:
@@ -56,12 +62,20 @@ def train(attempt: Attempt, run: Run, out: Path) -> None:
     attempt.write(params=params.model_dump())
     run.cache = storage.path(storage.cache_key(corpus.folder))
     began = time.perf_counter()
-    vectors = method.train(encoded, params, run)
+    if job.kind == Job.Kind.RESAMPLE:
+        run.begin("Resampling")
+        sample = resampling.Resampled(encoded, job.params["seed"], _temporary(run))
+        # Its counts are of no use to any other run.
+        run.cache, run.facts["resampled"] = None, sample.unit
+        vectors = resampling.train(method, sample, params, run)
+    else:
+        vectors = method.train(encoded, params, run)
     training = {
         "method": method.name,
         "params": params.model_dump(),
         "text_options": corpus.options,
         "tokens": encoded.tokens,
+        "documents": encoded.documents,
         "corpus_checksum": encoded.checksum,
         "seconds": time.perf_counter() - began,
         "curve": run.curve,
@@ -76,7 +90,7 @@ def import_file(attempt: Attempt, run: Run, out: Path) -> None:
     if attempt.job.upload is None:
         raise InputError("The uploaded file was deleted.")
     (source,) = attempt.job.upload.sources()
-    imported = import_vectors(source, Path(tempfile.mkdtemp(dir=run.scratch)), run)
+    imported = import_vectors(source, _temporary(run), run)
     origin = {"file": source.name, "format": imported.format, "notes": imported.notes}
     _publish(attempt, run, out, imported.vectors, {"imported": origin, "version": __version__})
 
@@ -93,6 +107,7 @@ def _publish(
             name=job.name,
             corpus_id=job.corpus_id,
             job=job,
+            resample_of_id=job.source_id if job.kind == Job.Kind.RESAMPLE else None,
             folder=key,
             vocabulary=len(vectors.words),
             dim=vectors.dim,
@@ -102,11 +117,13 @@ def _publish(
 
 def analyze(attempt: Attempt, run: Run, out: Path) -> None:
     result = Result.objects.get(jobs=attempt.job)
-    analysis = analysis_named(result.analysis)
+    analysis, inputs = analysis_named(result.analysis), result.inputs()
+    if inputs.corpus:
+        run.cache = storage.path(storage.cache_key(inputs.corpus.folder))
     # One thread, so that training keeps its cores and the result repeats.
     run.threads = 1
-    subject = result.vector_sets.get().subject(keep_open=False)
-    data = analysis.compute(subject, analysis.params.parse(result.params), run)
+    with threadpool_limits(run.threads):
+        data = analysis.start(inputs.subject(), analysis.params.parse(result.params), run)
     with attempt.finishing(run):
         Result.objects.filter(id=result.id).update(data=data)
 
@@ -114,6 +131,7 @@ def analyze(attempt: Attempt, run: Run, out: Path) -> None:
 KINDS: dict[str, Callable[[Attempt, Run, Path], None]] = {
     Job.Kind.READ: read,
     Job.Kind.TRAIN: train,
+    Job.Kind.RESAMPLE: train,
     Job.Kind.IMPORT: import_file,
     Job.Kind.ANALYZE: analyze,
 }

@@ -13,7 +13,7 @@ from embeddings.jobs import doorbell
 from embeddings.jobs.attempt import Attempt, scratch_name
 from embeddings.jobs.claim import claim
 from embeddings.jobs.kinds import KINDS
-from embeddings.models import Job, Upload
+from embeddings.models import Job, Upload, opened
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 def work(lane: str, should_stop: Callable[[], bool] = lambda: False) -> None:
     while not should_stop() and (job := claim(lane)):
         perform(Attempt(job, should_stop))
+        opened.close_all()
         if job.upload_id:
             Upload.discard_unused()
         for waiting in set(job.dependents.values_list("lane", flat=True)):

@@ -2,22 +2,26 @@
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import count, islice
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from embeddings.core import limits
 from embeddings.core.analysis.analysis import Analysis
+from embeddings.core.errors import InputError
 from embeddings.core.methods.method import Method, MethodParams
 from embeddings.core.params import Params
 from embeddings.core.text.options import TextOptions
 from embeddings.jobs import doorbell
-from embeddings.models import Corpus, Job, Result, ShareLink, Upload, VectorSet
+from embeddings.models import Corpus, Inputs, Job, Result, ShareLink, Upload, VectorSet
 from embeddings.models.owned import NAME_LENGTH
 
 # About a second's reading, or five if the file is compressed.
 _SHORT_READ_BYTES = 10 * 2**20
+_SHORT_ANALYSIS_SECONDS = 60
 
 
 def _queue(name: str, **fields: Any) -> Job:
@@ -26,7 +30,11 @@ def _queue(name: str, **fields: Any) -> Job:
     return job
 
 
-def _lane_for(upload: Upload) -> str:
+def lane_for(seconds: float) -> str:
+    return Job.Lane.SHORT if seconds <= _SHORT_ANALYSIS_SECONDS else Job.Lane.LONG
+
+
+def _reading_lane(upload: Upload) -> str:
     return Job.Lane.SHORT if upload.size <= _SHORT_READ_BYTES else Job.Lane.LONG
 
 
@@ -35,13 +43,13 @@ def reading(upload: Upload, name: str, options: TextOptions) -> Corpus:
     corpus = Corpus.objects.create(
         owner=upload.owner, upload=upload, name=name[:NAME_LENGTH], options=options.model_dump()
     )
-    _queue(name, owner=upload.owner, kind=Job.Kind.READ, lane=_lane_for(upload), corpus=corpus)
+    _queue(name, owner=upload.owner, kind=Job.Kind.READ, lane=_reading_lane(upload), corpus=corpus)
     return corpus
 
 
 def importing(upload: Upload, name: str) -> Job:
     return _queue(
-        name, owner=upload.owner, kind=Job.Kind.IMPORT, lane=_lane_for(upload), upload=upload
+        name, owner=upload.owner, kind=Job.Kind.IMPORT, lane=_reading_lane(upload), upload=upload
     )
 
 
@@ -68,22 +76,62 @@ def training(
 
 
 @transaction.atomic
+def resampling(vector_set: VectorSet, runs: int) -> list[Job]:
+    """More runs with the vector set's own parameters, each with a seed that no other has."""
+    if not vector_set.can_be_trained_again:
+        raise InputError(
+            "Only vectors that were trained here, on a corpus that is still here, can be trained "
+            "again; train on a corpus first."
+        )
+    VectorSet.objects.select_for_update().get(id=vector_set.id)
+    earlier = vector_set.jobs.filter(kind=Job.Kind.RESAMPLE)
+    earlier.filter(status__in=(Job.Status.FAILED, Job.Status.CANCELLED)).delete()
+    seeds = [params["seed"] for params in earlier.values_list("params", flat=True)]
+    if len(seeds) + runs > limits.STABILITY_RUNS:
+        raise InputError(
+            f"A vector set can have {limits.STABILITY_RUNS} such runs, and this one has "
+            f"{len(seeds)}; ask for fewer.",
+            "runs",
+        )
+    params = vector_set.training["params"]
+    after = ((params["seed"] + step) % 2**31 for step in count(1))
+    return [
+        _queue(
+            f"Stability run of {vector_set.name}",
+            owner=vector_set.owner,
+            kind=Job.Kind.RESAMPLE,
+            lane=Job.Lane.LONG,
+            corpus=vector_set.corpus,
+            source=vector_set,
+            method=vector_set.training["method"],
+            params=params | {"seed": seed},
+        )
+        for seed in islice((seed for seed in after if seed not in seeds), runs)
+    ]
+
+
+@transaction.atomic
 def analyzing(
-    vector_set: VectorSet, analysis: Analysis, params: Params, link: ShareLink | None
+    owner: User,
+    inputs: Inputs,
+    analysis: Analysis,
+    params: Params,
+    lane: str,
+    link: ShareLink | None,
 ) -> Result:
     """The one Result for this question, with a job to make it unless it has data or a job."""
     result, _ = Result.objects.select_for_update().get_or_create(
-        key=Result.key_for([vector_set], analysis, params),
-        defaults={"analysis": analysis.name, "params": params.model_dump()},
+        key=inputs.key(analysis, params),
+        defaults={
+            "analysis": analysis.name,
+            "params": params.model_dump(),
+            "described": inputs.described(),
+            "corpus": inputs.corpus,
+            "benchmark": inputs.benchmark,
+        },
     )
-    result.vector_sets.add(vector_set)
+    result.vector_sets.add(*inputs.vector_sets)
     if result.data is None and not Job.objects.filter(result=result).active().exists():
-        _queue(
-            f"{analysis.name} of {vector_set.name}",
-            owner=vector_set.owner,
-            kind=Job.Kind.ANALYZE,
-            lane=Job.Lane.SHORT,
-            result=result,
-            link=link,
-        )
+        name = f"{analysis.name} of {inputs.vector_set.name}"
+        _queue(name, owner=owner, kind=Job.Kind.ANALYZE, lane=lane, result=result, link=link)
     return result

@@ -38,7 +38,6 @@ def _remove_upload_and_cache(instance: Corpus, **_: Any) -> None:
 
 @receiver(pre_delete, sender=VectorSet)
 def _remove_results(instance: VectorSet, **_: Any) -> None:
-    Job.objects.filter(result__vector_sets=instance).delete()
     Result.objects.filter(vector_sets=instance).delete()
 
 

@@ -9,6 +9,7 @@ from embeddings.core.errors import InputError
 from embeddings.core.text import corpus as encoded
 from embeddings.core.text.samples import SAMPLES
 from embeddings.core.unpacking import Source
+from embeddings.models import opened
 from embeddings.models.owned import NAME_LENGTH, Owned
 
 if TYPE_CHECKING:
@@ -65,4 +66,4 @@ class Corpus(Owned):
     def open(self) -> encoded.Corpus:
         if not self.folder:
             raise InputError("The corpus has not been read; its page says why.")
-        return encoded.Corpus(storage.path(self.folder))
+        return opened.kept(storage.path(self.folder), encoded.Corpus, self.vocabulary)

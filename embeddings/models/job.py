@@ -20,6 +20,7 @@ class Job(Owned):
     class Kind(models.TextChoices):
         READ = "read"
         TRAIN = "train"
+        RESAMPLE = "resample"
         IMPORT = "import"
         ANALYZE = "analyze"
 
@@ -46,9 +47,11 @@ class Job(Owned):
 
     corpus = models.ForeignKey("Corpus", models.SET_NULL, null=True, related_name="jobs")
     upload = models.ForeignKey("Upload", models.SET_NULL, null=True, related_name="jobs")
+    # The vector set that this job starts from.
+    source = models.ForeignKey("VectorSet", models.CASCADE, null=True, related_name="jobs")
     method = models.CharField(max_length=40, blank=True)
     params = models.JSONField(default=dict)
-    result = models.ForeignKey("Result", models.SET_NULL, null=True, related_name="jobs")
+    result = models.ForeignKey("Result", models.CASCADE, null=True, related_name="jobs")
     link = models.ForeignKey("ShareLink", models.SET_NULL, null=True, related_name="jobs")
 
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)

@@ -1,12 +1,53 @@
 import hashlib
 import json
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+from uuid import UUID
 
 from django.db import models
 
-from embeddings.core.analysis.analysis import Analysis
+from embeddings.core.analysis.analysis import Analysis, Subject
 from embeddings.core.params import Params
+from embeddings.models.benchmark import Benchmark
+from embeddings.models.corpus import Corpus
 from embeddings.models.vector_set import VectorSet
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The rows that a question names, once access to them has been checked."""
+
+    vector_set: VectorSet
+    others: tuple[VectorSet, ...] = ()
+    corpus: Corpus | None = None
+    benchmark: Benchmark | None = None
+    may_quote: bool = True
+
+    @property
+    def vector_sets(self) -> tuple[VectorSet, ...]:
+        return (self.vector_set, *self.others)
+
+    def subject(self) -> Subject:
+        first, *others = (
+            Subject(each.open(), each.training, each.name, str(each.id))
+            for each in self.vector_sets
+        )
+        return replace(
+            first,
+            others=tuple(others),
+            corpus=self.corpus.open() if self.corpus else None,
+            benchmark=self.benchmark.open() if self.benchmark else None,
+            may_quote=self.may_quote,
+        )
+
+    def described(self) -> dict[str, Any]:
+        ids = [str(each.id) for each in self.vector_sets]
+        return {"vector_sets": ids, "may_quote": self.may_quote}
+
+    def key(self, analysis: Analysis, params: Params) -> str:
+        parts = [self.described(), str(self.corpus and self.corpus.id), params.model_dump()]
+        described = json.dumps([analysis.name, analysis.version, *parts], sort_keys=True)
+        return hashlib.sha256(described.encode()).hexdigest()
 
 
 class Result(models.Model):
@@ -14,6 +55,10 @@ class Result(models.Model):
 
     key = models.CharField(max_length=64, unique=True)
     vector_sets = models.ManyToManyField(VectorSet, related_name="results")
+    corpus = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="results")
+    benchmark = models.ForeignKey(Benchmark, models.CASCADE, null=True, related_name="results")
+    # `Inputs.described`, which keeps the order of the vector sets.
+    described = models.JSONField(default=dict)
     analysis = models.CharField(max_length=40)
     params = models.JSONField()
     # None until a worker has made it.
@@ -23,8 +68,8 @@ class Result(models.Model):
     def __str__(self) -> str:
         return f"{self.analysis} {self.key[:8]}"
 
-    @staticmethod
-    def key_for(inputs: Sequence[VectorSet], analysis: Analysis, params: Params) -> str:
-        parts = [[str(each.id) for each in inputs], analysis.name, analysis.version]
-        described = json.dumps([*parts, params.model_dump()], sort_keys=True)
-        return hashlib.sha256(described.encode()).hexdigest()
+    def inputs(self) -> Inputs:
+        by_id = self.vector_sets.in_bulk()
+        first, *others = (by_id[UUID(id)] for id in self.described["vector_sets"])
+        may_quote = self.described["may_quote"]
+        return Inputs(first, tuple(others), self.corpus, self.benchmark, may_quote)

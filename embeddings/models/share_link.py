@@ -19,6 +19,7 @@ class ShareLink(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     vector_sets = models.ManyToManyField(VectorSet, related_name="shared_by")
     allow_download = models.BooleanField(default=False)
+    allow_passages = models.BooleanField(default=False)
 
     opens_on = models.ForeignKey(VectorSet, on_delete=models.CASCADE, related_name="links")
     tab = models.CharField(max_length=40)

@@ -1,34 +1,15 @@
-from pathlib import Path
-
-from django.core.signals import request_finished
 from django.db import models
-from django.dispatch import receiver
 from django.urls import reverse
 
 from embeddings import storage
-from embeddings.core.analysis.analysis import Subject
 from embeddings.core.vectors import Vectors
+from embeddings.models import opened
 from embeddings.models.owned import NAME_LENGTH, Owned
 
-_MOST_OPEN = 8
-# Stored folders never change, so a process keeps the word indexes that it built.
-_open: dict[Path, Vectors] = {}
 
-
-def _load(folder: Path) -> Vectors:
-    # Taken out and put back, so that the dict runs from the least to the most recently used.
-    kept = _open.pop(folder, None)
-    vectors = _open[folder] = kept or Vectors.load(folder)
-    for oldest in list(_open)[:-_MOST_OPEN]:
-        _open.pop(oldest, None)
-    return vectors
-
-
-@receiver(request_finished)
-def close_deleted(**_: object) -> None:
-    """A deleted file takes up its disk space for as long as it is mapped."""
-    for folder in [folder for folder in list(_open) if not folder.exists()]:
-        _open.pop(folder, None)
+class VectorSetQuerySet(models.QuerySet["VectorSet"]):
+    def listed(self) -> "VectorSetQuerySet":
+        return self.filter(resample_of=None).defer("training")
 
 
 class VectorSet(Owned):
@@ -37,10 +18,14 @@ class VectorSet(Owned):
     name = models.CharField(max_length=NAME_LENGTH)
     corpus = models.ForeignKey("Corpus", models.SET_NULL, null=True, related_name="vector_sets")
     job = models.OneToOneField("Job", models.SET_NULL, null=True, related_name="vector_set")
+    # A run on resampled text, which only the Stability tab of that set reads.
+    resample_of = models.ForeignKey("self", models.CASCADE, null=True, related_name="resamples")
     folder = models.CharField(max_length=80)
     vocabulary = models.IntegerField()
     dim = models.IntegerField()
     training = models.JSONField(default=dict)
+
+    objects = VectorSetQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.name
@@ -48,9 +33,13 @@ class VectorSet(Owned):
     def get_absolute_url(self) -> str:
         return reverse("vector-set", args=[self.id])
 
-    def open(self) -> Vectors:
-        return _load(storage.path(self.folder))
+    @property
+    def can_be_trained_again(self) -> bool:
+        return bool(self.corpus_id) and "changed" not in self.training
 
-    def subject(self, keep_open: bool = True) -> Subject:
-        vectors = self.open() if keep_open else Vectors.load(storage.path(self.folder))
-        return Subject(vectors, self.training)
+    def discard_resamples(self) -> None:
+        self.jobs.filter(kind="resample").delete()
+        self.resamples.all().delete()
+
+    def open(self) -> Vectors:
+        return opened.kept(storage.path(self.folder), Vectors.load, self.vocabulary)

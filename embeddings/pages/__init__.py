@@ -1,17 +1,17 @@
-"""The registry of a vector set's tabs, in the order that they are shown."""
+"""The registry of a vector set's tabs, in the groups and order that they are shown."""
 
 from importlib import import_module
 
 from embeddings.pages.page import Page
 
-_MODULES = [
-    "neighbors",
-    "analogies",
-    "projection",
-    "evaluate",
-    "training",
-]
-
-PAGES: dict[str, Page] = {
-    page.name: page for page in (import_module(f"{__name__}.{module}").PAGE for module in _MODULES)
+_MODULES = {
+    "Explore": ["neighbors", "word", "why", "similarity", "analogies", "projection"],
+    "Check": ["evaluate", "stability", "compare"],
+    "Origin": ["training", "theory", "provenance"],
 }
+
+GROUPS: dict[str, list[Page]] = {
+    title: [import_module(f"{__name__}.{module}").PAGE for module in modules]
+    for title, modules in _MODULES.items()
+}
+PAGES: dict[str, Page] = {page.name: page for pages in GROUPS.values() for page in pages}

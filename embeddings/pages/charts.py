@@ -4,9 +4,12 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
+from embeddings.access import Grant
+
 Figure = dict[str, Any]
 
-ACCENT, CONTRAST, MUTED = "var(--accent)", "var(--contrast)", "var(--muted)"
+ACCENT, CONTRAST, MUTED, INK = "var(--accent)", "var(--contrast)", "var(--muted)", "var(--ink)"
+_COLOURS, _SHAPES = 8, ("circle", "square", "diamond", "cross")
 
 
 def label(text: str) -> str:
@@ -53,3 +56,86 @@ def zipf(points: Sequence[dict[str, Any]]) -> Figure:
         "data": [law, line(ranks, counts, "%{text}<br>rank %{x:,}, count %{y:,}", text=words)],
         "layout": {"xaxis": axis("Rank", **log), "yaxis": axis("Count", **log)},
     }
+
+
+def series(number: int) -> dict[str, str]:
+    """A marker for each group. Shapes tell them apart where colours repeat or are not seen."""
+    shape = _SHAPES[(number + number // _COLOURS) % len(_SHAPES)]
+    return {"color": f"var(--series-{number % _COLOURS + 1})", "symbol": shape}
+
+
+def dots(x: Sequence[Any], y: Sequence[Any], hover: Sequence[str], **marker: Any) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": list(x),
+        "y": list(y),
+        "hovertext": [label(text) for text in hover],
+        "hoverinfo": "text",
+        "marker": {"color": ACCENT, "size": 6, "opacity": 0.55, **marker},
+    }
+
+
+def word_dots(points: Sequence[dict[str, Any]], name: str = "", **marker: Any) -> dict[str, Any]:
+    """Points with a `word`, which get labels as there is room and open their neighbors."""
+    words = [point["word"] for point in points]
+    trace = dots([p["x"] for p in points], [p["y"] for p in points], words, **marker)
+    if points and "z" in points[0]:
+        trace |= {"type": "scatter3d", "z": [point["z"] for point in points]}
+        trace["marker"]["size"] *= 0.55
+    font = {"family": "var(--serif)", "size": 13, "color": INK}
+    return trace | {
+        "customdata": words,
+        "textfont": font,
+        "name": label(name),
+        "showlegend": bool(name),
+    }
+
+
+def word_map(traces: list[dict[str, Any]], grant: Grant, titles: Sequence[str] = ()) -> Figure:
+    """A figure of `word_dots`. Axes are shown only if they have `titles`, and so a meaning."""
+    layout: dict[str, Any] = {
+        "showlegend": any(trace.get("showlegend") for trace in traces),
+        "meta": {"wordUrl": grant.url("tab", tab="neighbors") + "?word="},
+    }
+    axes = {}
+    for number, name in enumerate("xyz" if any("z" in trace for trace in traces) else "xy"):
+        values = [value for trace in traces for value in trace.get(name, ())] or [0]
+        # Room for the outermost labels.
+        margin = (0.09 if len(values) > 30 else 0.2) * (max(values) - min(values)) or 1
+        axes[f"{name}axis"] = {"range": [min(values) - margin, max(values) + margin]} | (
+            axis(label(titles[number]), zeroline=True)
+            if titles
+            else axis("", showticklabels=False, visible="z" in traces[0])
+        )
+    if not titles:
+        layout["margin"] = {"l": 4, "r": 4, "t": 4, "b": 4}
+    return {"data": traces, "layout": layout | ({"scene": axes} if len(axes) == 3 else axes)}
+
+
+def heat_map(
+    rows: Sequence[str], columns: Sequence[str], values: Any, hover: str, **trace: Any
+) -> Figure:
+    """Numbered axes under word labels, since Plotly would read a word such as 1984 as a number."""
+
+    def ticks(names: Sequence[str], **settings: Any) -> dict[str, Any]:
+        texts = [label(name[:30]) for name in names]
+        return {
+            "tickvals": list(range(len(names))),
+            "ticktext": texts,
+            "showgrid": False,
+            **settings,
+        }
+
+    cells = {
+        "type": "heatmap",
+        "z": values,
+        "text": [[f"{label(row)} · {label(column)}" for column in columns] for row in rows],
+        "hovertemplate": f"%{{text}}<br>{hover}<extra></extra>",
+        "colorbar": {"thickness": 10, "outlinewidth": 0, "len": 0.7},
+        "xgap": 1,
+        "ygap": 1,
+        **trace,
+    }
+    layout = {"xaxis": ticks(columns, tickangle=-50), "yaxis": ticks(rows, autorange="reversed")}
+    return {"data": [cells], "layout": layout}

@@ -1,10 +1,54 @@
-from embeddings.core.analysis.evaluate import ANALYSIS
-from embeddings.pages.page import Page
+from embeddings.access import Grant
+from embeddings.core.analysis import scoring
+from embeddings.core.analysis.analysis import Data, Row
+from embeddings.core.analysis.evaluate import ANALYSIS, EvaluateParams
+from embeddings.pages import charts
+from embeddings.pages.page import Context, Page, Tables
+
+_MOST_DOTS = 3000
+
+
+def scatter(pairs: list[Row]) -> charts.Figure:
+    pairs = pairs[:: 1 + len(pairs) // _MOST_DOTS]
+    ratings, cosines = ([round(pair[key], 4) for pair in pairs] for key in ("rating", "cosine"))
+    return {
+        "data": [charts.dots(ratings, cosines, [f"{p['a'][:60]} · {p['b'][:60]}" for p in pairs])],
+        "layout": {"xaxis": charts.axis("People's rating"), "yaxis": charts.axis("Cosine")},
+    }
+
+
+def present(data: Data, params: EvaluateParams, grant: Grant) -> Context:
+    return {
+        "fewest": scoring.FEWEST_ITEMS,
+        "least": scoring.LEAST_COVERAGE,
+        "scores": [
+            row | {"figure": row.get("pairs") and scatter(row["pairs"]), "id": f"pairs-{number}"}
+            for number, row in enumerate(data["scores"])
+        ],
+    }
+
+
+def tables(data: Data) -> Tables:
+    def gathered(part: str) -> list[Row]:
+        return [
+            {"benchmark": each["benchmark"], **row}
+            for each in data["scores"]
+            for row in each.get(part, ())
+        ]
+
+    columns = ("benchmark", "measure", "score", "low", "high", "covered", "total")
+    return {
+        "Scores": [{key: row.get(key) for key in columns} for row in data["scores"]],
+        "Pairs": gathered("pairs"),
+        "Analogy categories": gathered("categories"),
+    }
+
 
 PAGE = Page(
     ANALYSIS,
     "Evaluate",
-    "Scores on three benchmarks of modern English; higher is better. Only items whose words have "
-    "vectors count, so compare two scores only where their coverage is alike.",
-    table=lambda data: data["scores"],
+    "Scores on benchmarks of modern English, or on your own; higher is better. Only items whose "
+    "words have vectors count, so compare two scores only where their coverage is alike.",
+    tables=tables,
+    present=present,
 )

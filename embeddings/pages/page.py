@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from embeddings.access import Grant
-from embeddings.core.analysis.analysis import Analysis, Data
+from embeddings.core.analysis.analysis import Analysis, Data, Row
 from embeddings.core.params import Params
+
+Tables = dict[str, list[Row]]
+Context = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -17,12 +20,10 @@ class Page:
     title: str
     # One line on what the tab shows and how to read it.
     guide: str
-    # The rows of its CSV download.
-    table: Callable[[Data], list[dict[str, Any]]]
+    # The rows of each CSV download, by its title. Empty ones are not offered.
+    tables: Callable[[Data], Tables]
     # What the template needs besides the data, such as figures.
-    present: Callable[[Data, Any, Grant], dict[str, Any]] = lambda data, params, grant: {}
-    # The analysis's parameters plus some that change only how its data is shown.
-    view_params: type[Params] | None = None
+    present: Callable[[Data, Any, Grant], Context] = lambda data, params, grant: {}
 
     @property
     def name(self) -> str:
@@ -30,9 +31,8 @@ class Page:
 
     @property
     def params(self) -> type[Params]:
-        return self.view_params or self.analysis.params
+        return self.analysis.params
 
-    def question(self, params: Params) -> Params:
-        """The part of `params` that the analysis answers."""
-        asked = self.analysis.params
-        return asked.parse(params.model_dump(include=set(asked.model_fields)))
+
+def without(rows: list[Row], *keys: str) -> list[Row]:
+    return [{key: value for key, value in row.items() if key not in keys} for row in rows]

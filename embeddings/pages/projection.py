@@ -1,82 +1,76 @@
 import math
-from typing import Any
+from collections import defaultdict
 
 from embeddings.access import Grant
 from embeddings.core import limits
-from embeddings.core.analysis import neighbors
-from embeddings.core.analysis.analysis import Data, word_param
+from embeddings.core.analysis.analysis import Data, Row
 from embeddings.core.analysis.projection import ANALYSIS, ProjectionParams
 from embeddings.pages import charts
-from embeddings.pages.page import Page
+from embeddings.pages.page import Context, Page
+
+EXAMPLE = """kin: father, mother, son, daughter, brother, sister, wife, husband, uncle
+rank: king, queen, prince, duke, earl, lord, lady
+body: hand, head, eye, heart, tongue, face, arm, foot
+time: day, night, hour, year, morning, week, month
+number: two, three, four, five, six, ten, twenty"""
 
 
-class ProjectionView(ProjectionParams):
-    find: str = word_param("Find a word")
+def _groups(data: Data, points: list[Row]) -> dict[str, list[Row]]:
+    groups: dict[str, list[Row]] = defaultdict(list)
+    for point in sorted(points, key=lambda point: point.get("cluster", 0)):
+        if "cluster" in point:
+            groups[", ".join(data["clusters"][point["cluster"] - 1])].append(point)
+        else:
+            groups[point.get("category", "") or "Others" * ("category" in point)].append(point)
+    return groups
 
 
-def _trace(points: list[dict[str, Any]], marker: dict[str, Any], **font: Any) -> dict[str, Any]:
-    return {
-        # Not scattergl, which needs a Content-Security-Policy that allows eval.
-        "type": "scatter",
-        "mode": "markers",
-        "x": [point["x"] for point in points],
-        "y": [point["y"] for point in points],
-        "hovertext": [charts.label(point["word"]) for point in points],
-        "customdata": [point["word"] for point in points],
-        "hoverinfo": "text",
-        "textfont": {"family": "var(--serif)", "size": 13, **font},
-        "marker": marker,
-    }
-
-
-def _axis(data: Data, name: str) -> dict[str, Any]:
-    """With room for the outermost labels."""
-    values = [point[name] for point in data["points"]] or [0]
-    margin = 0.09 * (max(values) - min(values)) or 1
-    return {"visible": False, "range": [min(values) - margin, max(values) + margin]}
-
-
-def present(data: Data, params: ProjectionView, grant: Grant) -> dict[str, Any]:
-    subject = grant.vector_set.subject()
-    search = neighbors.ANALYSIS.compute(
-        subject, neighbors.NeighborsParams(word=params.find, top=10)
-    )
-    by_word = {point["word"]: point for point in data["points"]}
+def present(data: Data, params: ProjectionParams, grant: Grant) -> Context:
+    search, by_word = data["search"], {point["word"]: point for point in data["points"]}
     found = by_word.pop(search["query"]["word"], None) if search["query"] else None
-    near = [by_word.pop(row["word"]) for row in search["neighbors"] if row["word"] in by_word]
-    faded = bool(found or near)
-    traces = [
-        _trace(
-            list(by_word.values()),
-            {"color": charts.MUTED if faded else charts.ACCENT, "size": 5, "opacity": 0.35},
-            color=charts.MUTED if faded else "var(--ink)",
-        ),
-        _trace(near, {"color": charts.ACCENT, "size": 8}, color=charts.ACCENT, size=14),
-        _trace(
-            [found] if found else [],
-            {"color": charts.CONTRAST, "size": 12, "symbol": "diamond"},
-            color=charts.CONTRAST,
-            size=17,
-        ),
-    ]
-    layout = {
-        "xaxis": _axis(data, "x"),
-        "yaxis": _axis(data, "y"),
-        "margin": {"l": 4, "r": 4, "t": 4, "b": 4},
-        "meta": {"labels": True, "wordUrl": grant.url("tab", tab="neighbors") + "?word="},
-    }
-    context = {
-        "figure": {"data": traces, "layout": layout},
-        "search": search,
-        "found": found,
-        "near": near,
-    }
+    near = [by_word[row["word"]] for row in search["neighbors"] if row["word"] in by_word]
+    groups = _groups(data, list(by_word.values()))
+    plain, size = (
+        list(groups) in ([""], []),
+        9 if len(by_word) < 200 else 6 if len(by_word) < 3000 else 4,
+    )
+    if plain:
+        rest = [point for point in by_word.values() if point not in near]
+        colour = charts.MUTED if found or near else charts.ACCENT
+        traces = [
+            charts.word_dots(
+                rest, color=colour, size=size, opacity=0.4 if len(rest) < 3000 else 0.3
+            ),
+            charts.word_dots(near, size=9, opacity=1),
+        ]
+        traces[1]["textfont"] |= {"color": charts.ACCENT, "size": 14}
+    else:
+        traces = [
+            charts.word_dots(points, name, size=size, opacity=0.8, **charts.series(number))
+            for number, (name, points) in enumerate(groups.items())
+        ]
+    if found:
+        colour = charts.CONTRAST if plain else charts.INK
+        traces.append(charts.word_dots([found], color=colour, size=13, symbol="diamond", opacity=1))
+        traces[-1]["textfont"] |= {"color": colour, "size": 17}
+    titles = [getattr(params, name) for name in params.axes] if data["method"] == "axes" else []
+    figure = (
+        charts.word_map([trace for trace in traces if trace["x"]], grant, titles)
+        if data["points"]
+        else None
+    )
+    if figure:
+        figure["layout"]["meta"] |= {
+            "lasso": "lasso",
+            "order": [p["word"] for p in data["points"][:2000]],
+        }
+    context = {"figure": figure, "found": found, "near": near, "plain": plain, "example": EXAMPLE}
     rank = search["query"] and search["query"]["rank"]
-    if rank and not found and rank <= limits.PROJECTED_WORDS:
+    if rank and not found and params.source == "common" and rank <= limits.PROJECTED_WORDS:
         # Rounded up, so that searches share a few kept results.
-        words = min(limits.PROJECTED_WORDS, math.ceil(rank / 500) * 500)
+        wider = {"words": math.ceil(rank / 500) * 500}
         context["wider"] = grant.url(
-            "tab", params.model_dump() | {"words": words}, tab="projection"
+            "tab", params.model_dump(exclude_defaults=True) | wider, tab="projection"
         )
     return context
 
@@ -84,9 +78,8 @@ def present(data: Data, params: ProjectionView, grant: Grant) -> dict[str, Any]:
 PAGE = Page(
     ANALYSIS,
     "Projection",
-    "The commonest words, flattened onto a plane. Drag to zoom in and more labels appear; "
-    "click a point for its neighbors.",
-    table=lambda data: data["points"],
+    "Words flattened into a picture. Drag to zoom in and more labels appear; click a point for "
+    "its neighbors, or lasso some for a word list.",
+    tables=lambda data: {"Points": data["points"]},
     present=present,
-    view_params=ProjectionView,
 )

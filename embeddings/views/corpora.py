@@ -41,7 +41,7 @@ def _context(corpus: Corpus) -> dict[str, Any]:
             "warned": any(file.warnings for file in files),
             "split": subcorpora.choices(corpus),
             "zipf": charts.zipf(corpus.summary["zipf"]),
-            "vector_sets": corpus.vector_sets.filter(owner=corpus.owner_id).defer("training"),
+            "vector_sets": corpus.vector_sets.filter(owner=corpus.owner_id).listed(),
             "setup": training.Setup(corpus, {}),
         }
     return context

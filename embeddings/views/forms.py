@@ -7,6 +7,7 @@ from typing import Any
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
+from django.http import QueryDict
 
 from embeddings.core.errors import InputError
 from embeddings.core.params import InvalidParams, Params, Spec
@@ -41,6 +42,14 @@ def _field(spec: Spec) -> forms.Field:
     return forms.CharField(widget=widget, **common)
 
 
+def _given(data: Mapping[str, Any], spec: Spec) -> Any:
+    if spec.several and isinstance(data, QueryDict):
+        return ",".join(filter(None, data.getlist(spec.name)))
+    value = data.get(spec.name, "")
+    # Browsers send a line break as two characters, and scripts as one.
+    return value.replace("\r\n", "\n") if isinstance(value, str) else value
+
+
 class ParamsForm(forms.Form):
     """A field for each declared parameter. A field left blank takes its default."""
 
@@ -60,7 +69,8 @@ class ParamsForm(forms.Form):
                 for spec in self.specs
                 if spec.type == "string" and not spec.choices
             }
-            data = blank | {name: data[name] for name in blank if data.get(name, "") != ""}
+            given = {spec.name: _given(data, spec) for spec in self.specs}
+            data = blank | {name: value for name, value in given.items() if value != ""}
         super().__init__(data, initial=self.defaults, label_suffix="")
         self.fields.update({spec.name: _field(spec) for spec in self.specs})
 

@@ -19,7 +19,7 @@ def home(request: HttpRequest) -> HttpResponse:
     jobs = Job.objects.filter(owner=owner)
     context = {
         "corpora": Corpus.objects.filter(owner=owner).defer("summary"),
-        "vector_sets": VectorSet.objects.filter(owner=owner).defer("training"),
+        "vector_sets": VectorSet.objects.filter(owner=owner).listed(),
         "runs": jobs.filter(kind__in=Job.RUNS).exclude(status=Job.Status.DONE).defer("curve"),
         "busy": jobs.active().exclude(kind=Job.Kind.ANALYZE).exists(),
         "samples": SAMPLES.values(),

@@ -48,7 +48,7 @@ def _collect(request: HttpRequest, folder: Path) -> list[Source]:
     sources: list[Source] = []
     files: list[Any] = request.FILES.getlist("files")
     for file in files:
-        sources.append(Source(_printable(file.name), folder / str(len(sources))))
+        sources.append(Source(printable(file.name), folder / str(len(sources))))
         shutil.move(file.temporary_file_path(), sources[-1].path)
     if (pasted := request.POST.get("text", "")).strip():
         sources.append(Source(_PASTE_NAME, folder / str(len(sources))))
@@ -56,12 +56,12 @@ def _collect(request: HttpRequest, folder: Path) -> list[Source]:
     return sources
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return " ".join(text.replace("\0", "").split())
 
 
 def name_for(request: HttpRequest, upload: Upload) -> str:
     first, more = PurePath(upload.names[0]).stem, len(upload.names) - 1
-    return _printable(request.POST.get("name", "")) or (
+    return printable(request.POST.get("name", "")) or (
         f"{first} and {more:,} more" if more else first
     )

@@ -8,6 +8,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from embeddings import access
+from embeddings.core.errors import InputError
 from embeddings.models import ShareLink, VectorSet
 from embeddings.views.forms import ParamsForm
 from embeddings.views.responses import htmx, page_or_fragment
@@ -31,14 +32,19 @@ def _make_link(request: HttpRequest, vector_set: VectorSet) -> ShareLink:
     form = ParamsForm(page.params, request.GET)
     if not form.is_valid():
         raise BadRequest
+    try:
+        inputs = access.Grant(vector_set).inputs(page.analysis, form.params)
+    except InputError:
+        raise BadRequest from None
     link = ShareLink.objects.create(
         owner=vector_set.owner,
         opens_on=vector_set,
         tab=page.name,
         query=form.params.model_dump(exclude_defaults=True),
         allow_download="allow_download" in request.POST,
+        allow_passages="allow_passages" in request.POST,
     )
-    link.vector_sets.add(vector_set)
+    link.vector_sets.add(*(each for each in inputs.vector_sets if not each.resample_of_id))
     return link
 
 

@@ -5,11 +5,13 @@ import re
 from typing import Any
 
 from django import template
-from django.forms import BoundField
-from django.utils.html import format_html
+from django.forms import BoundField, CharField, Form, Textarea
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import mark_safe
 
 from embeddings.access import Grant
-from embeddings.core import wording
+from embeddings.core import limits, wording
+from embeddings.models import WordList
 from embeddings.pages.charts import Figure
 from embeddings.views.training import again_url
 
@@ -20,8 +22,17 @@ register.filter("counted", wording.counted)
 
 
 @register.filter
-def percent(share: float) -> str:
-    return f"{max(0.0, share):.0%}"
+def percent(share: float, decimals: int = 0) -> str:
+    return f"{max(0.0, share):.{decimals}%}"
+
+
+@register.simple_tag(takes_context=True)
+def starters(context: template.Context) -> list[str]:
+    """Past the function words, but common enough to have good vectors."""
+    vocabulary = context["vector_set"].open().words
+    first = min(100, len(vocabulary) // 4)
+    chosen = [each for each in vocabulary[first : first + 200] if len(each) > 3] or vocabulary
+    return chosen[:: max(1, len(chosen) // 10)][:10]
 
 
 @register.simple_tag(takes_context=True)
@@ -32,15 +43,29 @@ def shared_url(context: template.Context, route: str, **arguments: str) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def word(context: template.Context, text: str) -> str:
-    href = context["grant"].url("tab", {"word": text}, tab="neighbors")
-    return format_html('<a class="word" dir="auto" href="{}">{}</a>', href, text)
+def word(context: template.Context, text: str, vector_set: str = "") -> str:
+    """A link to the word's neighbors, in this vector set or in the one with that id."""
+    other = {"id": vector_set} if vector_set and vector_set != str(context["vector_set"].id) else {}
+    href = context["grant"].url("tab", {"word": text}, tab="neighbors", **other)
+    # Another set has another heading, so its link loads the whole page.
+    boost = mark_safe(' hx-boost="false"' if other else "")
+    return format_html('<a class="word" dir="auto" href="{}"{}>{}</a>', href, boost, text)
+
+
+@register.simple_tag(takes_context=True)
+def words(context: template.Context, texts: list[str], vector_set: str = "") -> str:
+    return format_html_join(", ", "{}", ([word(context, text, vector_set)] for text in texts))
+
+
+@register.simple_tag(takes_context=True)
+def tab_url(context: template.Context, tab: str, id: str = "", **query: Any) -> str:
+    return str(context["grant"].url("tab", query, tab=tab, **({"id": id} if id else {})))
 
 
 @register.simple_tag(takes_context=True)
 def corrected_url(context: template.Context, typed: str, meant: str) -> str:
     """The view being shown, with `meant` wherever `typed` was asked for."""
-    whole_term = re.compile(rf"(?<![^\s+−–-]){re.escape(typed)}(?![^\s+−–-])")
+    whole_term = re.compile(rf"(?<![^\s,;+−–-]){re.escape(typed)}(?![^\s,;+−–-])")
     query = {
         name: whole_term.sub(lambda _: meant, value) if isinstance(value, str) else value
         for name, value in context["query"].items()
@@ -63,6 +88,45 @@ def word_field(
     return {"field": field, "url": url}
 
 
+@register.inclusion_tag("parts/list_field.html", takes_context=True)
+def list_field(
+    context: template.Context, field: BoundField, rows: int = 3, copy: str = ""
+) -> dict[str, Any]:
+    """A field for a word list, with the reader's saved lists to fill it from. A second `copy` of
+    one on a page starts empty, and has ids of its own."""
+    if copy:
+        blank = Form(auto_id=f"{copy}-%s")
+        blank.fields[field.name] = CharField(label=field.label, widget=Textarea, required=False)
+        field = blank[field.name]
+    field.field.widget.attrs |= {
+        "class": "word",
+        "dir": "auto",
+        "rows": rows,
+        "maxlength": limits.WORD_LIST_CHARACTERS,
+    }
+    user = context["user"]
+    lists = WordList.objects.filter(owner=user) if user.is_authenticated else ()
+    return {
+        "field": field,
+        "name": field.name,
+        "id": field.auto_id,
+        "lists": lists,
+        "may_save": user.is_authenticated,
+        "csrf_token": context.get("csrf_token"),
+    }
+
+
+@register.inclusion_tag("parts/chooser.html", takes_context=True)
+def chooser(
+    context: template.Context, field: BoundField, blank: str = "", kinds: str = ""
+) -> dict[str, Any]:
+    """A field for `others`, `corpus` or `benchmark`. With a `blank` label it takes one at most."""
+    choices = context["grant"].choices(field.name)
+    chosen = str(field.value()).split(",")
+    rows = choices.filter(kind__in=kinds.split(",")) if kinds else choices
+    return {"field": field, "blank": blank, "rows": [(row, str(row.id) in chosen) for row in rows]}
+
+
 register.simple_tag(again_url)
 
 
@@ -77,7 +141,10 @@ def figure(id: str, content: Figure) -> str:
 @register.simple_tag
 def chart(id: str, description: str, content: Figure | None = None) -> str:
     return format_html(
-        '<div class="chart" id="{}" role="group" aria-label="{}"></div>{}',
+        '<div class="chart" id="{0}" role="group" aria-label="{1}"></div>{2}'
+        '<p class="chart-files">Save the figure as <button type="button" class="plain" '
+        'data-save="svg" data-of="{0}">SVG</button> or <button type="button" class="plain" '
+        'data-save="png" data-of="{0}">PNG</button></p>',
         id,
         description,
         figure(id, content) if content else "",

@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 from tests import data
+from tests.benchmarks import queries
 from tests.benchmarks.contestants import WORD2VEC
 
 # Stanford's C program after ten iterations on wikipedia-16m. It is not run here.
@@ -122,6 +123,9 @@ class Suite:
         row("gensim simple_preprocess + build_vocab", peer)
         return verdict("reading", ours, peer, 2)
 
+    def queries(self):
+        return queries.run(self.folder / "queries")
+
     def scale(self):
         results = {}
         for times in (1, 10):
@@ -147,7 +151,7 @@ class Suite:
 
 
 def main():
-    names = ["skipgram", "cbow", "fasttext", "ppmi-svd", "glove", "reading", "scale"]
+    names = ["skipgram", "cbow", "fasttext", "ppmi-svd", "glove", "reading", "queries", "scale"]
     parser = argparse.ArgumentParser(prog="make bench ARGS=")
     parser.add_argument("names", nargs="*", help=f"Any of {', '.join(names)}. All by default.")
     parser.add_argument("--text", type=Path, default=data.FOLDER / "wikipedia-16m.txt.xz")
@@ -162,4 +166,5 @@ def main():
     print("", *verdicts, sep="\n")
 
 
-main()
+if __name__ == "__main__":
+    main()

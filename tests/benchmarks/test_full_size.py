@@ -5,9 +5,7 @@ import re
 
 import pytest
 
-from embeddings.core.analysis import evaluate
-from embeddings.core.analysis.analysis import Subject
-from embeddings.core.params import Params
+from tests.asking import ask
 from tests.benchmarks.contestants import scores
 from tests.training import train
 
@@ -43,5 +41,5 @@ def test_scores(wikipedia, method, given, reference):
     judged = scores(vectors.words, vectors.rows)
     assert all(ours > theirs - 0.02 for ours, theirs in zip(judged, reference, strict=True)), judged
     if method != "fasttext":
-        own = evaluate.ANALYSIS.compute(Subject(vectors), Params())["scores"]
+        own = ask(vectors, "evaluate")["scores"]
         assert [row["score"] for row in own] == pytest.approx(judged, abs=5e-4)

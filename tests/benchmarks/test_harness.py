@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 from tests import data
+from tests.benchmarks import queries
 
 
 def test_the_benchmark_runs_on_a_small_text(shared):
@@ -18,3 +19,9 @@ def test_the_benchmark_runs_on_a_small_text(shared):
         for name in ("Firth ppmi", "scipy")
     )
     assert ours == peer
+
+
+def test_the_query_benchmark_runs_on_small_vectors(tmp_path):
+    report = queries.run(tmp_path / "vectors", size=20_000, dim=32, candidates=500)
+    assert "holds 0 MB of the 2 MB" in report
+    assert re.search(r"scoring (0\.\d{3})\d against \1", report)

@@ -55,7 +55,7 @@ def test_from_sign_up_to_a_shared_link(page, new_page, shared):
     guest = new_page()
     guest.goto(link)
     expect(guest.get_by_role("link", name="Sign in")).to_be_visible()
-    guest.locator(".ranking").get_by_role("link", name="juliet").click()
+    guest.locator(".ranking").get_by_role("link", name="juliet", exact=True).click()
     expect(guest.locator(".headword")).to_contain_text("juliet")
 
     page.get_by_role("link", name="Links").click()

@@ -1,25 +1,15 @@
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
-from scipy import sparse
-from scipy.spatial.distance import cdist
 
-from embeddings.core.analysis import analysis_named, evaluate, lookup
-from embeddings.core.analysis.analogies import parse_sum
-from embeddings.core.analysis.analysis import Subject
+from embeddings.core.analysis import lookup, sums, wordlists
 from embeddings.core.errors import InputError
 from embeddings.core.text.tokenizers import Normalizer
 from embeddings.core.vectors import Vectors
-from tests.benchmarks.contestants import scores
-from tests.training import train
+from tests.asking import ask
 
 WORDS = ["king", "man", "woman", "don't", "kind", "well-known", *(f"w{n}" for n in range(200))]
 ROWS = np.random.default_rng(0).normal(size=(len(WORDS), 12)).astype(np.float32)
-
-
-@pytest.fixture(params=[np.asarray, sparse.csr_array], ids=["dense", "sparse"])
-def layout(request):
-    return request.param
 
 
 @pytest.fixture
@@ -32,11 +22,6 @@ def peer():
     peer = KeyedVectors(12)
     peer.add_vectors(WORDS, ROWS)
     return peer
-
-
-def ask(vectors, name, **params):
-    analysis = analysis_named(name)
-    return analysis.compute(Subject(vectors), analysis.params.parse(params))
 
 
 def assert_same(rows, expected, score, tolerance=1e-5):
@@ -89,7 +74,7 @@ def test_completions(vectors):
 
 
 def test_sums(vectors):
-    assert parse_sum(vectors, "-man well-known − -king") == [
+    assert sums.parse(vectors, "-man well-known − -king") == [
         (-1, "man"),
         (1, "well-known"),
         (1, "king"),
@@ -105,47 +90,66 @@ def test_a_zero_vector_is_never_scored(layout):
     assert ask(vectors, "neighbors", word="zero")["missing"][0]["reason"] == "no context"
 
 
-def points(data):
-    return np.array([[point["x"], point["y"]] for point in data["points"]])
+def test_honest_analogies_equal_gensims_answers(vectors, peer):
+    data = ask(vectors, "analogies", a="man", b="woman", c="king", expected="w7")
+    rules = {row["rule"]: row for row in data["rules"]}
+    asked = {"man", "woman", "king"}
+    for rule, plus, minus in [
+        ("3cosadd", ["king", "woman"], ["man"]),
+        ("allowed", ["king", "woman"], ["man"]),
+        ("only_c", ["king"], []),
+        ("ignore_a", ["king", "woman"], []),
+        ("opposite", ["king", "man"], ["woman"]),
+    ]:
+        ranked = [WORDS[n] for n in np.argsort(-peer.most_similar(plus, minus, topn=None))]
+        ranked = [word for word in ranked if rule == "allowed" or word not in asked]
+        assert (rules[rule]["answer"], rules[rule]["expected_rank"]) == (
+            ranked[0],
+            ranked.index("w7") + 1,
+        )
 
 
-def test_pca_equals_numpys(vectors):
-    units = ROWS[:100] / np.linalg.norm(ROWS[:100], axis=1, keepdims=True)
-    left, values, _ = np.linalg.svd(units - units.mean(0), full_matrices=False)
-    data = ask(vectors, "projection", words=100)
-    np.testing.assert_allclose(np.abs(points(data)), np.abs(left * values)[:, :2], atol=1e-3)
-    assert data["explained"] == pytest.approx((values[:2] ** 2).sum() / (values**2).sum(), abs=1e-4)
+def test_the_parallelogram_keeps_true_distances(vectors, peer):
+    data = ask(vectors, "analogies", sum="king - man + woman")
+    at = {p["role"]: np.array([p["x"], p["y"], p["off"]]) for p in data["parallelogram"]}
+    np.testing.assert_allclose(at["sum"], at["b"] + at["c"] - at["a"], atol=1e-5)
+    for role, word in [("c", "king"), ("answer", data["3cosadd"][0]["word"])]:
+        true = np.sqrt(2 - 2 * peer.similarity("woman", word))
+        assert np.linalg.norm(at[role] - at["b"]) == pytest.approx(true, abs=1e-5)
+    assert "parallelogram" not in ask(vectors, "analogies", sum="king + man")
 
 
-def test_tsne_keeps_clusters_that_pca_mixes(layout):
-    cluster = np.arange(200) % 20
-    rows = np.eye(20)[cluster] + np.random.default_rng(0).normal(0, 0.08, (200, 20))
-    vectors = Vectors(WORDS[:200], layout(rows.astype(np.float32)))
-
-    def purity(method):
-        drawn = points(ask(vectors, "projection", method=method, perplexity=8))
-        return np.mean(cluster[cdist(drawn, drawn).argsort()[:, 1]] == cluster)
-
-    assert purity("pca") < 0.7 < 0.95 < purity("tsne")
+def test_similarity_and_odd_one_out_equal_gensims(vectors, peer):
+    for start in range(6, 60, 5):
+        words = WORDS[start : start + 5]
+        data = ask(vectors, "similarity", words=f"{', '.join(words)}, nonesuch, {words[0]}")
+        assert data["odd"]["word"] == peer.doesnt_match(words)
+        assert data["cosines"][1][3] == pytest.approx(peer.similarity(words[1], words[3]), abs=1e-6)
+        assert [entry["typed"] for entry in data["missing"]] == ["nonesuch"]
 
 
-@pytest.mark.parametrize("words", [1, 2, 3, 5])
-@pytest.mark.parametrize("method", ["pca", "tsne"])
-def test_a_few_words_project(vectors, words, method):
-    drawn = points(ask(vectors, "projection", method=method, words=words))
-    assert drawn.shape == (words, 2)
-    assert np.isfinite(drawn).all()
+@pytest.mark.parametrize(
+    ("text", "entries"),
+    [
+        ("a b\n\nc", [("", "a"), ("", "b"), ("", "c")]),
+        (
+            "big cities: new york, oslo;\nrome\nx:\ny",
+            [
+                ("big cities", "new york"),
+                ("big cities", "oslo"),
+                ("big cities", "rome"),
+                ("x", "y"),
+            ],
+        ),
+        ("12:30 std::map", [("", "12:30"), ("", "std::map")]),
+        ("人：父亲，母亲、儿子", [("人", "父亲"), ("人", "母亲"), ("人", "儿子")]),
+    ],
+)
+def test_word_lists(text, entries):
+    assert wordlists.parse(text) == entries
 
 
-def test_benchmark_scores_equal_gensims(shakespeare, layout, monkeypatch):
-    monkeypatch.setattr(evaluate, "LEAST_COVERAGE", 0)
-    vectors, _ = train(shakespeare, "ppmi-svd")
-    expected = scores(vectors.words, vectors.rows)
-    laid_out = Vectors(vectors.words, layout(vectors.rows), normalizer=vectors.normalizer)
-    rows = ask(laid_out, "evaluate")["scores"]
-    assert [row["score"] for row in rows] == pytest.approx(expected, abs=5e-4)
-    assert [row["total"] for row in rows] == [353, 999, 19_544]
-
-
-def test_too_little_coverage_gives_no_score(vectors):
-    assert [row["score"] for row in ask(vectors, "evaluate")["scores"]] == [None] * 3
+def test_largest_equals_a_full_sort():
+    scores = np.random.default_rng(0).integers(5000, size=100_000).astype(float)
+    for top in (1, 15, 200):
+        assert lookup.largest(scores, top) == np.argsort(-scores, kind="stable")[:top].tolist()

@@ -2,8 +2,7 @@
 
 import pytest
 
-from embeddings.core.analysis import neighbors
-from embeddings.core.analysis.analysis import Subject
+from tests.asking import ask, trained
 from tests.training import train
 
 PPMI_NEIGHBORS = {
@@ -18,7 +17,7 @@ PPMI_NEIGHBORS = {
 
 
 def nearest(vectors, word):
-    data = neighbors.ANALYSIS.compute(Subject(vectors), neighbors.NeighborsParams(word=word, top=6))
+    data = ask(vectors, "neighbors", word=word, top=6)
     return " ".join(row["word"] for row in data["neighbors"])
 
 
@@ -37,11 +36,19 @@ def test_skipgram_with_its_defaults_finds_juliet(shakespeare):
 
 
 def test_skipgram_on_the_torch_engine(shakespeare):
-    vectors, run = train(shakespeare, "skipgram", "textbook")
-    assert run.facts["engine"] == "torch"
+    subject = trained(shakespeare, "skipgram", "textbook")
+    assert subject.training["engine"] == "torch"
     printed = [2.863, 2.579, 2.516, 2.459, 2.416, 2.378, 2.344, 2.312]
-    assert run.epoch_losses == pytest.approx(printed, abs=0.02)
-    assert "juliet" in nearest(vectors, "romeo").split()
+    assert subject.training["losses"] == pytest.approx(printed, abs=0.02)
+    assert "juliet" in nearest(subject.vectors, "romeo").split()
+
+    theory = ask(subject, "theory")
+    assert theory["pairs"] == 2476
+    assert theory["correlation"] >= 0.97
+    assert theory["mean_predicted"] == pytest.approx(-0.63, abs=0.005)
+    assert theory["mean_learned"] == pytest.approx(theory["mean_predicted"], abs=0.05)
+    bands = {band["from"]: band["correlation"] for band in theory["bands"]}
+    assert [bands[5], bands[1]] == pytest.approx([0.88, 0.21], abs=0.03)
 
 
 def test_ppmi_mends_what_is_poor_in_raw_counts(shakespeare):

@@ -4,7 +4,7 @@ from gensim.models.phrases import Phrases
 
 from embeddings.core.analysis import lookup
 from embeddings.core.errors import InputError
-from embeddings.core.text import phrases
+from embeddings.core.text import passages, phrases
 from embeddings.core.text.options import TextOptions
 from tests.files import documents
 from tests.training import train
@@ -69,7 +69,7 @@ def test_duplicates_go_across_files(read):
     corpus = read("a b\nA, b!\nc", "c\na b c", documents="line", drop_duplicates=True)
     assert documents(corpus) == ["a b", "c", "a b c"]
     assert [file.notes for file in corpus.files] == [["Left out 1 duplicate document."]] * 2
-    assert corpus.passage(2) == "c"
+    assert passages.quote(corpus, 2)["match"] == "c"
 
 
 def test_replacements_apply_to_whole_words_and_to_queries(read):

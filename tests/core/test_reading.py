@@ -111,8 +111,9 @@ def test_too_much_text_is_refused(read, monkeypatch):
 def test_every_token_leads_back_to_its_passage(read):
     corpus = read("--\n\n" + "".join(f"Wörd{n}, " + "\n\n" * (n % 900 == 0) for n in range(5000)))
     for position in [0, 1, 899, 900, 901, 2500, 4999]:
-        assert f"Wörd{position}," in corpus.passage(position)
-        assert len(corpus.passage(position)) <= 2 * pieces.PIECE_CHARACTERS
+        piece = corpus.piece_at(position)
+        assert f"Wörd{position}," in corpus.text_of(piece, piece + 1)
+        assert len(corpus.text_of(piece, piece + 1)) <= 2 * pieces.PIECE_CHARACTERS
 
 
 def test_a_newer_format_is_refused(read):

@@ -8,7 +8,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from embeddings import storage
-from embeddings.models import ShareLink, VectorSet
+from embeddings.models import Benchmark, ShareLink, VectorSet, WordList
 from embeddings.pages import PAGES
 
 PUBLIC, MEMBERS, OWNER, LINK, NOBODY = "public", "members", "owner", "link", "nobody"
@@ -36,6 +36,12 @@ ROUTES = {
     "jobs/<uuid:id>/cancel/": (OWNER, "post"),
     "jobs/<uuid:id>/dismiss/": (OWNER, "post"),
     "links/<int:id>/revoke/": (OWNER, "post"),
+    "lists/": (MEMBERS, "get"),
+    "lists/save/": (MEMBERS, "post"),
+    "lists/<uuid:id>/delete/": (OWNER, "post"),
+    "benchmarks/<uuid:id>/delete/": (OWNER, "post"),
+    VECTORS + "resample/": (OWNER, "post"),
+    VECTORS + "benchmarks/": (OWNER, "post"),
     VECTORS: (OWNER, "get"),
     VECTORS + "rename/": (OWNER, "post"),
     VECTORS + "delete/": (OWNER, "post"),
@@ -62,6 +68,7 @@ def declared_routes(patterns=None, prefix=""):
 
 def addresses(route, world, token):
     things = {"corpora": world.corpus, "jobs": world.job, "links": world.link}
+    things |= {"lists": WordList.objects.get(), "benchmarks": Benchmark.objects.get()}
     values = {"id": things.get(route.split("/")[0], world.vectors).id, "token": token}
     values |= {"name": "news", "extension": "vec"}
     template = "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", route)
@@ -80,6 +87,8 @@ def gets_in(client, verb, address):
 
 def test_every_route(world, owner, stranger):
     assert set(declared_routes()) == set(ROUTES), "say above who may use the new route"
+    WordList.objects.create(owner=owner.user)
+    Benchmark.objects.create(owner=owner.user, items=[])
     roles = {
         "owner": (owner.user, world.link.token, {PUBLIC, MEMBERS, OWNER, LINK}),
         "stranger": (stranger.user, "guessed", {PUBLIC, MEMBERS}),
@@ -136,10 +145,11 @@ def test_a_revoked_link_is_dead(world, owner):
 def test_a_link_starts_only_so_much_work(world, owner, monkeypatch):
     monkeypatch.setattr("embeddings.core.limits.LINK_ANALYSES_PER_DAY", 2)
     statuses = [
-        Client().get(f"{world.shared_url}/projection/?words={n}").status_code for n in (5, 6, 7, 5)
+        Client().get(f"{world.shared_url}/projection/?method=tsne&words={n}").status_code
+        for n in (5, 6, 7, 5)
     ]
     assert statuses == [202, 202, 422, 202]
-    assert owner.get(f"{world.url}/projection/?words=7").status_code == 202
+    assert owner.get(f"{world.url}/projection/?method=tsne&words=7").status_code == 202
 
 
 def test_the_library_lists_only_ones_own(world, owner, stranger):

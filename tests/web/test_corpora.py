@@ -2,7 +2,7 @@ import pytest
 
 from embeddings import storage
 from embeddings.core import limits
-from embeddings.models import Corpus, Job, Result, ShareLink, Upload, VectorSet, vector_set
+from embeddings.models import Corpus, Job, Result, ShareLink, Upload, VectorSet, opened
 from tests import files
 
 
@@ -86,14 +86,14 @@ def test_rename(world, owner):
 
 
 def test_deleting_removes_rows_and_files(world, owner, work, stored):
-    owner.get(f"{world.url}/projection/")
+    owner.get(f"{world.url}/evaluate/")
     work()
     owner.post(f"/corpora/{world.corpus.id}/delete/")
     assert {path.parent.parent.name for path in stored()} == {"vectors"}
     assert "pear" in owner.get(f"{world.url}/neighbors.csv?word=apple").text
     owner.post(f"{world.url}/delete/")
     assert not stored()
-    assert storage.path(world.vectors.folder) not in vector_set._open
+    assert storage.path(world.vectors.folder) not in opened._open
     assert not any(model.objects.exists() for model in (Upload, Job, Result, ShareLink))
 
 

@@ -3,14 +3,17 @@ import json
 import re
 import subprocess
 import sys
+from urllib.parse import urlencode
 
 import plotly.graph_objects as go
 import pytest
+from django.test import Client
 
-from embeddings.core.analysis import projection
-from embeddings.models import Corpus, Job, VectorSet
+from embeddings.core.analysis import layouts
+from embeddings.models import Corpus, Job, ShareLink, VectorSet
 from embeddings.pages import PAGES
 from tests import data
+from tests.web.questions import question
 
 
 def figures(response):
@@ -22,7 +25,11 @@ def figures(response):
 
 @pytest.mark.parametrize("tab", PAGES)
 def test_each_tab_is_a_page_and_a_fragment_with_valid_figures(world, owner, work, tab):
-    url = f"{world.url}/{tab}/?word=apple&sum=apple%2Bpear&find=plum"
+    owner.train(world.corpus, "skipgram", dim=8, epochs=5)
+    work()
+    base = VectorSet.objects.get(dim=8).get_absolute_url()
+    owner.post(f"{base}resample/", {"runs": 2})
+    url = f"{base}{tab}/?{question(tab, world.vectors.id)}"
     owner.get(url)
     work()
     page, fragment = (
@@ -36,7 +43,14 @@ def test_each_tab_is_a_page_and_a_fragment_with_valid_figures(world, owner, work
     assert not re.search(r"<script(?![^>]* src=\"/static/)", page.text)
     for figure in figures(page):
         go.Figure(figure)
-    assert len(owner.get(url.replace("/?", ".csv?")).text.splitlines()) > 3
+    assert not re.search(r"\b(None|nan|NaN)\b", page.text.replace("None: the same", ""))
+    assert len(owner.get(url.replace("/?", ".csv?")).text.splitlines()) > 1
+    for address in page.context["tables"].values():
+        assert len(owner.get(address).text.splitlines()) > 1
+    owner.post(f"{base}links/?{url.partition('?')[2]}", {"tab": tab, "allow_passages": "on"})
+    shared = Client().get(ShareLink.objects.first().get_absolute_url(), follow=True)
+    assert shared.context["data"] == page.context["data"]
+    assert "/vectors/" not in shared.text
 
 
 def test_suggestions_and_did_you_mean(world, owner):
@@ -54,18 +68,19 @@ def test_a_bad_query_is_explained(world, owner, query):
 
 
 def test_a_projection_is_made_once_by_a_worker(world, owner, work):
-    for query in ["", "?find=apple", "?perplexity=7"]:
-        assert owner.get(f"{world.url}/projection/{query}").status_code == 202
+    url = f"{world.url}/projection/?method=tsne"
+    for query in ["", "&find=apple", "&neighbors=7"]:
+        assert owner.get(url + query).status_code == 202
     work()
-    found = figures(owner.get(f"{world.url}/projection/?find=Apple"))[0]["data"][-1]
+    found = figures(owner.get(f"{url}&find=Apple"))[0]["data"][-1]
     assert found["customdata"] == ["apple"]
     assert Job.objects.filter(kind="analyze").count() == 1
 
 
 def test_a_failed_analysis_waits_to_be_tried_again(world, owner, work, monkeypatch):
-    url = f"{world.url}/projection/"
+    url = f"{world.url}/projection/?method=tsne"
     with monkeypatch.context() as patch:
-        patch.setattr(projection, "_pca", lambda _: 1 / 0)
+        patch.setattr(layouts, "pca", lambda *_: 1 / 0)
         owner.get(url)
         work()
     assert "Try again" in owner.get(url).text
@@ -88,12 +103,21 @@ def test_peoples_text_stays_text(owner, work):
         Corpus.objects.get().get_absolute_url(),
         f"{url}/neighbors/?word=b",
         f"{url}/projection/",
+        f"{url}/word/?word=b",
+        f"{url}/why/?a=b&b=d",
+        f"{url}/similarity/?{urlencode({'words': f'{word} b c'})}",
+        f"{url}/projection/?{urlencode({'source': 'lists', 'lists': f'<b>: {word} b c'})}",
+        f"{url}/projection/?{urlencode({'method': 'axes', 'x': word, 'y': 'b'})}",
+        f"{url}/analogies/?{urlencode({'a': word, 'b': 'b', 'c': 'c'})}",
     ]
     for response in map(owner.get, [*pages, f"{url}/neighbors/?word=<b>"]):
         assert "<a/href" not in response.text
         assert "<b>" not in response.text
-        for trace in (trace for figure in figures(response) for trace in figure["data"]):
-            assert "<" not in "".join(trace.get("text", []) + trace.get("hovertext", []))
+        for figure in figures(response):
+            # Plotly never renders these two.
+            figure["layout"].pop("meta", None)
+            drawn = [trace | {"customdata": None} for trace in figure["data"]]
+            assert not re.search("<a|<b>", json.dumps([drawn, figure["layout"]]))
     header = owner.get(f"{url}/download.bin")["Content-Disposition"]
     assert header == 'attachment; filename="skip-gram-on-bname-x-y.bin"'
 
@@ -107,6 +131,7 @@ from django.test import Client
 from embeddings.core.methods import METHODS
 from embeddings.models import Corpus, Job, VectorSet
 from embeddings.pages import PAGES
+from tests.web.questions import question
 
 client = Client(headers={"host": "localhost"})
 if sys.argv[1] == "work":
@@ -123,15 +148,17 @@ client.force_login(User.objects.get())
 corpus = Corpus.objects.get().get_absolute_url()
 pages = ["/", "/corpora/new/", corpus, *(f"{corpus}train/?method={name}" for name in METHODS)]
 pages += [job.get_absolute_url() for job in Job.objects.all()]
-for vectors in VectorSet.objects.all():
-    ends = [f"{tab}/?word=aple&sum=pear-plum&find=pear" for tab in PAGES]
+for vectors in VectorSet.objects.filter(training__method__in=["fasttext", "ppmi"]):
+    other = VectorSet.objects.exclude(id=vectors.id).first().id
+    ends = [f"{tab}/?{question(tab, other)}" for tab in PAGES] + ["projection/"]
     ends += ["download.npz", "links/"]
     pages += [vectors.get_absolute_url() + end for end in ends]
 statuses = {client.get(page).status_code for page in pages}
 if sys.argv[1] == "work":
     work("short")
 else:
-    print(statuses, {"torch", "numba", "transformers", "sklearn", "gensim"} & set(sys.modules))
+    heavy = {"torch", "numba", "transformers", "sklearn", "gensim", "umap"}
+    print(sorted(statuses), heavy & set(sys.modules))
 """
 
 
@@ -144,7 +171,7 @@ def test_the_web_process_loads_nothing_heavy(tmp_path, monkeypatch):
             command, cwd=data.ROOT, input=data.topic_text(100), capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
-    assert done.stdout == "{200} set()\n"
+    assert done.stdout == "[200, 422] set()\n"
 
 
 def test_a_word_beyond_the_map_offers_a_wider_one(world, owner, work):

@@ -1,20 +1,19 @@
-"""A is to B as C is to what? By 3CosAdd and 3CosMul (Levy and Goldberg 2014), for any sum."""
-
-import re
+"""A is to B as C is to what? By 3CosAdd and 3CosMul (Levy and Goldberg 2014), for any sum, beside
+the baselines that show how much of the answer the analogy earned (Linzen 2016)."""
 
 import numpy as np
 
-from embeddings.core.analysis import lookup
-from embeddings.core.analysis.analysis import Analysis, Data, Subject, top_param, word_param
+from embeddings.core.analysis import lookup, sums
+from embeddings.core.analysis.analysis import Analysis, Data, Row, Subject, top_param, word_param
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors
 
-_SIGNS = {"+": 1, "-": -1, "−": -1, "–": -1}
-_MOST_TERMS = 12
 # Keeps 3CosMul's quotient finite. The paper's value.
 EPSILON = 1e-3
+# The weights of a, b and c under each of Linzen's baselines.
+BASELINES = {"only_c": (0, 0, 1), "ignore_a": (0, 1, 1), "opposite": (1, -1, 1)}
 
 
 class AnalogiesParams(Params):
@@ -22,62 +21,87 @@ class AnalogiesParams(Params):
     b: str = word_param("is to this one")
     c: str = word_param("as this one is to …")
     sum: str = word_param("Or a sum, such as king - man + woman")
+    expected: str = word_param("You expect")
     top: int = top_param(8)
 
 
-def parse_sum(vectors: Vectors, text: str) -> list[tuple[int, str]]:
-    """The signed terms of `king - man + woman`. A word that has a sign in it stays whole."""
-    terms, sign, waiting = [], 1, False
-    for piece in text.split():
-        spelt = vectors.normalizer.normalize(piece) if vectors.normalizer else piece
-        whole = piece not in _SIGNS and spelt in vectors.index
-        for part in [piece] if whole else filter(None, re.split("([-+−–])", piece)):
-            if part in _SIGNS:
-                sign, waiting = sign * _SIGNS[part], True
-            else:
-                terms.append((sign, part))
-                sign, waiting = 1, False
-    if waiting:
-        raise InputError("A sign needs a word after it, as in king - man + woman.", "sum")
-    if len(terms) > _MOST_TERMS:
-        raise InputError(f"A sum can have {_MOST_TERMS} words at most; leave some out.", "sum")
-    return terms
-
-
-def _terms(vectors: Vectors, params: AnalogiesParams) -> list[tuple[int, str]]:
+def _typed(vectors: Vectors, params: AnalogiesParams) -> list[tuple[int, str]]:
     if params.sum:
-        return parse_sum(vectors, params.sum)
+        return sums.parse(vectors, params.sum)
     blank = [name for name in "abc" if not getattr(params, name)]
     if 0 < len(blank) < 3:
         raise InputError("An analogy needs all three words.", blank[0])
-    return [] if blank else [(1, params.b), (-1, params.a), (1, params.c)]
+    return [] if blank else [(1, params.c), (-1, params.a), (1, params.b)]
 
 
 def compute(subject: Subject, params: AnalogiesParams, run: Run) -> Data:
     vectors = subject.vectors
-    typed = _terms(vectors, params)
-    looked_up = {word: lookup.find(vectors, word) for _, word in typed}
-    missing = [lookup.explain_missing(vectors, word) for word, hit in looked_up.items() if not hit]
-    if missing or not typed:
-        return {"terms": [], "3cosadd": [], "3cosmul": [], "missing": missing}
-
-    terms = [(sign, found) for sign, word in typed if (found := looked_up[word])]
-    total = np.sum([sign * found.unit for sign, found in terms], axis=0)
-    if np.linalg.norm(total) < 1e-5:
-        raise InputError(
-            "These words cancel out and leave no direction; change one of them.", "sum"
-        )
+    terms, missing = sums.look_up(vectors, _typed(vectors, params))
+    (expected,), unexpected = lookup.find_each(vectors, params.expected)
+    data: Data = {"terms": [], "3cosadd": [], "3cosmul": [], "rules": []}
+    data["missing"] = missing + unexpected
+    if not terms:
+        return data
+    total, asked = sums.total(terms), [found for _, found in terms]
+    cosines = [vectors.cosines(found.vector) for found in asked]
     above, below = np.ones(len(vectors.words)), np.ones(len(vectors.words))
-    for sign, found in terms:
+    for (sign, _), cosine in zip(terms, cosines, strict=True):
         side = above if sign > 0 else below
-        side *= (1 + vectors.cosines(found.vector)) / 2
-    asked = [found for _, found in terms]
-    return {
+        side *= (1 + cosine) / 2
+    scores = {"3cosadd": vectors.cosines(total), "3cosmul": above / (below + EPSILON)}
+    for rule in scores:
+        data[rule] = lookup.best(vectors, scores[rule], params.top, asked, "score")
+    scores["allowed"] = scores["3cosadd"]
+
+    # As in c - a + b. Any other sum is no analogy, and has no baselines.
+    order = sorted(range(len(terms)), key=lambda n: (terms[n][0], -n))
+    if [terms[n][0] for n in order] == [-1, 1, 1]:
+        for rule, weights in BASELINES.items():
+            scores[rule] = np.array(weights, np.float32) @ np.array([cosines[n] for n in order])
+        answer = lookup.find(vectors, data["3cosadd"][0]["word"]) if data["3cosadd"] else None
+        a, b, c = (asked[n] for n in order)
+        corners = {"a": a, "b": b, "c": c, "answer": answer, "expected": expected}
+        data["parallelogram"] = _parallelogram(total, corners)
+    return data | {
         "terms": [lookup.describe(vectors, found) | {"sign": sign} for sign, found in terms],
-        "3cosadd": lookup.best(vectors, vectors.cosines(total), params.top, asked, "score"),
-        "3cosmul": lookup.best(vectors, above / (below + EPSILON), params.top, asked, "score"),
-        "missing": [],
+        "expected": expected and lookup.describe(vectors, expected),
+        "rules": [
+            {"rule": rule} | _outcome(vectors, each, [] if rule == "allowed" else asked, expected)
+            for rule, each in scores.items()
+        ],
     }
+
+
+def _outcome(
+    vectors: Vectors, scores: np.ndarray, without: list[lookup.Found], expected: lookup.Found | None
+) -> Row:
+    best = lookup.best(vectors, scores, 1, without)
+    left_out = [found.index for found in without if found.index is not None]
+    rank = None
+    if expected and expected.index is not None and expected.index not in left_out:
+        ahead = (scores > scores[expected.index]) & (vectors.lengths > 0)
+        ahead[left_out] = False
+        rank = int(ahead.sum()) + 1
+    return {"answer": best[0]["word"] if best else None, "expected_rank": rank}
+
+
+def _parallelogram(total: np.ndarray, corners: dict[str, lookup.Found | None]) -> list[Row]:
+    """In the plane through a, b and c. Other words lie off it, by the distance given."""
+    points = {role: (found.word, found.unit) for role, found in corners.items() if found}
+    points["sum"] = ("", total)
+    origin = points["a"][1].astype(float)
+    sides = np.array([points["b"][1] - origin, points["c"][1] - origin])
+    basis = np.zeros((2, len(origin)))
+    for n, side in enumerate(sides):
+        rest = side - basis.T @ (basis @ side)
+        if np.linalg.norm(rest) > 1e-6:
+            basis[n] = rest / np.linalg.norm(rest)
+    rows = []
+    for role, (word, vector) in points.items():
+        x, y = place = basis @ (vector - origin)
+        off = np.linalg.norm(vector - origin - basis.T @ place)
+        rows.append({"role": role, "word": word, "x": float(x), "y": float(y), "off": float(off)})
+    return rows
 
 
 ANALYSIS = Analysis("analogies", AnalogiesParams, f"{__name__}:compute")

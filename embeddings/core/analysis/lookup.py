@@ -25,7 +25,7 @@ class Found:
         return np.asarray(self.vector / np.linalg.norm(self.vector))
 
 
-def _spelling(vectors: Vectors, typed: str) -> str:
+def spelling(vectors: Vectors, typed: str) -> str:
     """What the corpus's own normalizer makes of `typed`, as a phrase if it knows one."""
     if vectors.normalizer is None:
         # Imported vectors do not say how their text was treated.
@@ -37,25 +37,42 @@ def _spelling(vectors: Vectors, typed: str) -> str:
     return phrase if phrase in vectors.index else " ".join(tokens) or typed
 
 
+def found_at(vectors: Vectors, index: int) -> Found:
+    return Found(vectors.words[index], index, vectors.row(index))
+
+
 def find(vectors: Vectors, typed: str) -> Found | None:
-    word = typed if typed in vectors.index else _spelling(vectors, typed)
+    word = typed if typed in vectors.index else spelling(vectors, typed)
     index = vectors.index.get(word)
     if index is not None:
-        return Found(word, index, vectors.row(index)) if vectors.lengths[index] else None
+        return found_at(vectors, index) if vectors.lengths[index] else None
     built = vectors.subwords.vector(word) if vectors.subwords and " " not in word else None
     return Found(word, None, built) if built is not None and 0 < built @ built < np.inf else None
 
 
+def find_each(vectors: Vectors, *typed: str) -> tuple[list[Found | None], list[dict[str, Any]]]:
+    """What each finds, and why any found nothing. A blank is None without being missing."""
+    found = [find(vectors, word) if word else None for word in typed]
+    absent = [word for word, hit in zip(typed, found, strict=True) if word and not hit]
+    return found, explain_all(vectors, absent)
+
+
+def explain_all(vectors: Vectors, absent: Iterable[str]) -> list[dict[str, Any]]:
+    """Only the first few get suggestions, which take a pass over the vocabulary each."""
+    distinct = enumerate(dict.fromkeys(absent))
+    return [explain_missing(vectors, typed, 5 * (number < 3)) for number, typed in distinct]
+
+
 def explain_missing(vectors: Vectors, typed: str, most: int = 5) -> dict[str, Any]:
     """Why `find` found nothing, and the words that may have been meant."""
-    word = _spelling(vectors, typed)
+    word = spelling(vectors, typed)
     if word in vectors.index:
         return {"typed": typed, "reason": "no context", "suggestions": []}
     parts = [part for part in dict.fromkeys(word.split()) if part in vectors.index]
     edits = 1 if len(word) < 5 else 2
     # Ties keep the vocabulary's order, which puts the commoner word first.
     close = process.extract(
-        word, vectors.words, scorer=OSA.distance, score_cutoff=edits, limit=most
+        word, vectors.words if most else [], scorer=OSA.distance, score_cutoff=edits, limit=most
     )
     return {
         "typed": typed,
@@ -80,12 +97,25 @@ def best(
     vectors: Vectors, scores: np.ndarray, top: int, without: Iterable[Found], name: str = "cosine"
 ) -> list[dict[str, Any]]:
     """The `top` words by score. Words whose vector is all zeros have no direction to compare."""
-    ranked = np.where(vectors.lengths > 0, -scores, np.inf)
-    ranked[[found.index for found in without if found.index is not None]] = np.inf
-    cutoff = np.partition(ranked, min(top, len(ranked)) - 1)[min(top, len(ranked)) - 1]
-    chosen = np.flatnonzero((ranked <= cutoff) & (ranked < np.inf))
-    chosen = chosen[np.argsort(ranked[chosen], kind="stable")][:top]
-    return [_entry(vectors, index) | {name: float(scores[index])} for index in chosen.tolist()]
+    ranked = scores.copy()
+    ranked[vectors.empty_rows] = -np.inf
+    ranked[[found.index for found in without if found.index is not None]] = -np.inf
+    chosen = (index for index in largest(ranked, top) if ranked[index] > -np.inf)
+    return [_entry(vectors, index) | {name: float(scores[index])} for index in chosen]
+
+
+def nearest(vectors: Vectors, found: Found, top: int) -> list[dict[str, Any]]:
+    return best(vectors, vectors.cosines(found.vector), top, [found])
+
+
+def largest(scores: np.ndarray, top: int) -> list[int]:
+    """The places of the `top` scores, from the largest down. Of equal ones the first wins."""
+    if not (top := min(top, len(scores))):
+        return []
+    # The top of a sample is a floor for the top of all, and far quicker to find.
+    sample = scores[:: max(1, len(scores) // (256 * top))]
+    chosen = np.flatnonzero(scores >= np.partition(sample, -top)[-top])
+    return list(chosen[np.argsort(-scores[chosen], kind="stable")][:top].tolist())
 
 
 def _entry(vectors: Vectors, index: int) -> dict[str, Any]:

@@ -13,14 +13,11 @@ class NeighborsParams(Params):
 
 def compute(subject: Subject, params: NeighborsParams, run: Run) -> Data:
     vectors = subject.vectors
-    found = lookup.find(vectors, params.word) if params.word else None
-    if found is None:
-        missing = [lookup.explain_missing(vectors, params.word)] if params.word else []
-        return {"query": None, "neighbors": [], "missing": missing}
+    (found,), missing = lookup.find_each(vectors, params.word)
     return {
-        "query": lookup.describe(vectors, found),
-        "neighbors": lookup.best(vectors, vectors.cosines(found.vector), params.top, [found]),
-        "missing": [],
+        "query": found and lookup.describe(vectors, found),
+        "neighbors": lookup.nearest(vectors, found, params.top) if found else [],
+        "missing": missing,
     }
 
 

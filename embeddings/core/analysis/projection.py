@@ -1,102 +1,208 @@
-"""Where do the commonest words lie, flattened onto a plane?"""
+"""Where do words lie, flattened into two or three dimensions?"""
 
-from typing import Any, Literal, Self
+from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
-from pydantic import model_validator
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from embeddings.core import limits
-from embeddings.core.analysis.analysis import Analysis, Data, Subject
+from embeddings.core.analysis import layouts, lookup, neighbors, sums, wordlists
+from embeddings.core.analysis.analysis import (
+    Analysis,
+    Data,
+    Row,
+    Subject,
+    list_param,
+    word_param,
+)
+from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run
-from embeddings.core.vectors import Rows
+from embeddings.core.vectors import Rows, Vectors
 
-_FEWEST_FOR_TSNE = 5
-_PERPLEXITY = 30
-_EARLY_STEPS, _LATE_STEPS, _STEPS_PER_REPORT = 250, 500, 25
+_AXES = {"method": ["axes"]}
+_COUNTED = {"source": ["common", "near"]}
+_CLUSTER_NAME_WORDS = 3
 
 
 class ProjectionParams(Params):
-    method: Literal["pca", "tsne"] = param(
-        "pca", "Method", "", choices={"pca": "PCA", "tsne": "t-SNE"}
+    source: Literal["common", "near", "lists"] = param(
+        "common",
+        "Draw",
+        "",
+        choices={
+            "common": "Common words",
+            "near": "A word's neighbors",
+            "lists": "My own lists",
+        },
     )
-    words: int = param(500, "Commonest words", "", ge=1, le=limits.PROJECTED_WORDS)
-    perplexity: float = param(
-        _PERPLEXITY, "Perplexity", "", only_when={"method": ["tsne"]}, ge=1, le=200
+    word: str = word_param("Around the word", only_when={"source": ["near"]})
+    words: int = param(500, "How many", "", only_when=_COUNTED, ge=1, le=limits.PROJECTED_WORDS)
+    lists: str = list_param(
+        "Word lists",
+        "A line for each category, as in: kin: father, mother, son",
+        only_when={"source": ["lists"]},
     )
+    method: Literal["pca", "tsne", "umap", "axes"] = param(
+        "pca",
+        "Method",
+        "",
+        choices={"pca": "PCA", "tsne": "t-SNE", "umap": "UMAP", "axes": "My own axes"},
+    )
+    view: Literal["2d", "3d"] = param("2d", "View", "", choices={"2d": "2D", "3d": "3D"})
+    perplexity: float = param(30, "Perplexity", "", only_when={"method": ["tsne"]}, ge=1, le=200)
+    neighbors: int = param(15, "Neighbors", "", only_when={"method": ["umap"]}, ge=2, le=200)
+    x: str = word_param("Across", only_when=_AXES)
+    y: str = word_param("Up", only_when=_AXES)
+    z: str = word_param("Deep", only_when=_AXES | {"view": ["3d"]})
+    clusters: int = param(0, "Clusters", "", ge=0, le=limits.CLUSTERS)
+    find: str = word_param("Find a word")
 
-    @model_validator(mode="after")
-    def _one_result_for_pca(self) -> Self:
-        if self.method == "pca":
-            self.__dict__["perplexity"] = _PERPLEXITY
-        return self
+    @property
+    def axes(self) -> str:
+        return "xyz" if self.view == "3d" else "xy"
+
+
+@dataclass(frozen=True)
+class Chosen:
+    words: list[str]
+    units: Rows
+    categories: list[str] = field(default_factory=list)
+    missing: list[Row] = field(default_factory=list)
+
+
+def _choose(vectors: Vectors, params: ProjectionParams) -> Chosen:
+    """At unit length, distance in the picture stands for cosine and not for frequency."""
+    if params.source == "common":
+        rows = np.flatnonzero(vectors.lengths)[: params.words]
+        return Chosen([vectors.words[row] for row in rows], vectors.units(rows))
+    categories: list[str] = []
+    if params.source == "lists":
+        listed = wordlists.look_up(vectors, params.lists, "lists", limits.PROJECTED_WORDS)
+        found, categories, missing = listed.found, listed.categories, listed.missing
+    else:
+        (centre,), missing = lookup.find_each(vectors, params.word)
+        near = lookup.nearest(vectors, centre, params.words - 1) if centre else []
+        found = [centre] if centre else []
+        found += [
+            lookup.Found(row["word"], vectors.index[row["word"]], np.empty(0)) for row in near
+        ]
+    units = vectors.units([each.index or 0 for each in found])
+    for number, each in enumerate(found):
+        if each.index is None:
+            units[number] = each.unit
+    return Chosen([each.word for each in found], units, categories, missing)
 
 
 def compute(subject: Subject, params: ProjectionParams, run: Run) -> Data:
-    vectors = subject.vectors
     run.begin("Projecting")
-    chosen = np.flatnonzero(vectors.lengths)[: params.words]
-    # At unit length, distance in the picture stands for cosine and not for frequency.
-    units = sparse.diags_array(1 / vectors.lengths[chosen]) @ vectors.rows[chosen]
-    method = params.method if len(chosen) >= _FEWEST_FOR_TSNE else "pca"
-    # Each word's perplexity is spread over three times as many neighbors.
-    perplexity = min(params.perplexity, (len(chosen) - 1) / 3) if method == "tsne" else None
-    with threadpool_limits(run.threads):
-        points, explained = _pca(units)
-        if perplexity:
-            points = _tsne(units, points, perplexity, run)
+    chosen = _choose(subject.vectors, params)
+    data: Data = {"method": params.method, "points": [], "missing": chosen.missing}
+    if not chosen.words:
+        return data
+    if params.method == "axes":
+        points, missing = _along_axes(subject.vectors, chosen.units, params)
+        if missing:
+            return data | {"missing": chosen.missing + missing}
+    else:
+        points, facts = _flatten(chosen.units, params, run)
+        data |= facts
+    data["points"] = [
+        {"word": word, **dict(zip(params.axes, place, strict=True))}
+        for word, place in zip(chosen.words, points.astype(float).round(5).tolist(), strict=True)
+    ]
+    if any(chosen.categories):
+        for point, category in zip(data["points"], chosen.categories, strict=True):
+            point["category"] = category
+        data["purity"] = _purity(chosen)
+    if params.clusters:
+        labels, central = layouts.clusters(chosen.units, params.clusters)
+        for point, label in zip(data["points"], labels.tolist(), strict=True):
+            point["cluster"] = label + 1
+        data["clusters"] = [
+            [
+                chosen.words[n]
+                for n in lookup.largest(
+                    np.where(labels == label, central, -np.inf), _CLUSTER_NAME_WORDS
+                )
+                if labels[n] == label
+            ]
+            for label in range(labels.max() + 1)
+        ]
+    return data
+
+
+def _flatten(units: Rows, params: ProjectionParams, run: Run) -> tuple[np.ndarray, Data]:
+    points, explained = layouts.pca(units, len(params.axes))
+    if params.method == "pca" or len(points) < layouts.FEWEST_FOR_GRAPH:
+        return points, {"method": "pca", "explained": explained}
+    if params.method == "tsne":
+        # Each word's perplexity is spread over three times as many neighbors.
+        perplexity = min(params.perplexity, (len(points) - 1) / 3)
+        return layouts.tsne(units, points, perplexity, run), {"perplexity": perplexity}
+    run.begin("Projecting; UMAP's first run compiles for a minute")
+    count = min(params.neighbors, len(points) - 1)
+    return layouts.umap(units, points, count), {"neighbors": count}
+
+
+def _along_axes(
+    vectors: Vectors, units: Rows, params: ProjectionParams
+) -> tuple[np.ndarray, list[Row]]:
+    """A word's place on an axis is its cosine with the axis's sum."""
+    columns, missing = [], []
+    for name in params.axes:
+        typed = sums.parse(vectors, getattr(params, name), name)
+        if not typed:
+            raise InputError("Give this axis a word or a sum, such as woman - man.", name)
+        terms, absent = sums.look_up(vectors, typed)
+        missing += absent
+        if terms:
+            direction = sums.total(terms, name)
+            columns.append(units @ (direction / np.linalg.norm(direction)))
+    return np.array(columns).T, missing
+
+
+def _purity(chosen: Chosen) -> Row | None:
+    """How many words have their nearest listed word, in the full space, in their own category."""
+    if len(set(chosen.categories)) < 2:
+        return None
+    categories = np.array(chosen.categories)
+    closest = layouts.nearest(chosen.units, 1)[0][:, 0]
+    own = categories[closest] == categories
+    sizes = np.unique(categories, return_counts=True)[1]
     return {
-        "method": method,
-        "perplexity": perplexity,
-        "explained": None if perplexity else explained,
-        "points": [
-            {"word": vectors.words[index], "x": x, "y": y}
-            for index, (x, y) in zip(chosen, points.astype(float).round(5).tolist(), strict=True)
+        "share": float(own.mean()),
+        "chance": float(sizes @ (sizes - 1) / len(own) / (len(own) - 1)),
+        "strays": [
+            {"word": chosen.words[n], "nearest": chosen.words[closest[n]]}
+            for n in np.flatnonzero(~own).tolist()
         ],
     }
 
 
-def _pca(units: Rows) -> tuple[np.ndarray, float]:
-    """The first two principal components, and the share of the variance that they hold."""
-    from sklearn.decomposition import PCA
-
-    points = np.zeros((units.shape[0], 2))
-    if isinstance(units, sparse.sparray) and min(units.shape) < 3:
-        units = units.toarray()
-    if len(points) < 2 or not (units[1:] != units[:-1]).sum():
-        return points, 1.0
-    solver = "full" if isinstance(units, np.ndarray) else "arpack"
-    pca = PCA(min(2, *units.shape), svd_solver=solver, random_state=0)
-    points[:, : pca.n_components] = pca.fit_transform(units)
-    return points, min(1.0, float(pca.explained_variance_ratio_.sum()))
+def finish(subject: Subject, params: ProjectionParams, data: Data) -> Data:
+    sought = params.find or (params.word if params.source == "near" else "")
+    search = neighbors.compute(subject, neighbors.NeighborsParams(word=sought, top=10), Run())
+    missing = search.pop("missing") if params.find else []
+    return data | {"search": search, "missing": data["missing"] + missing}
 
 
-def _tsne(units: Rows, start: np.ndarray, perplexity: float, run: Run) -> np.ndarray:
-    from openTSNE import TSNE, initialization
-    from sklearn.metrics.pairwise import cosine_distances
-
-    reports = 0
-
-    def report(*_: Any) -> None:
-        nonlocal reports
-        reports += 1
-        run.report(reports * _STEPS_PER_REPORT / (_EARLY_STEPS + _LATE_STEPS))
-
-    jittered = start + np.random.default_rng(0).normal(0, 1e-4, start.shape)
-    tsne = TSNE(
-        perplexity=perplexity,
-        metric="precomputed",
-        initialization=initialization.rescale(jittered),
-        early_exaggeration_iter=_EARLY_STEPS,
-        n_iter=_LATE_STEPS,
-        callbacks=report,
-        callbacks_every_iters=_STEPS_PER_REPORT,
-        n_jobs=run.threads,
-        random_state=0,
-    )
-    return np.asarray(tsne.fit(cosine_distances(units)))
+def seconds(subject: Subject, params: ProjectionParams) -> float:
+    vectors = subject.vectors
+    size = len(wordlists.parse(params.lists)) if params.source == "lists" else params.words
+    size = min(size, len(vectors.words)) if params.source != "near" or params.word else 0
+    graph = {"tsne": 2 + size / 200 * (4 if params.view == "3d" else 1), "umap": 20 + size / 500}
+    linear = size * (4e-4 if sparse.issparse(vectors.rows) else 2e-7 * vectors.dim)
+    return bool(size) * (linear + graph.get(params.method, 0) + 2 * bool(params.clusters))
 
 
-ANALYSIS = Analysis("projection", ProjectionParams, f"{__name__}:compute", slow=True)
+ANALYSIS = Analysis(
+    "projection",
+    ProjectionParams,
+    f"{__name__}:compute",
+    seconds=seconds,
+    finish=finish,
+    finish_params=("find",),
+    version=2,
+)

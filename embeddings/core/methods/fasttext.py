@@ -51,6 +51,7 @@ METHOD = Method(
     summary="Skip-gram on pieces of words, so rare, unseen and misspelt words get vectors too.",
     params=FastTextParams,
     trainer=word2vec.TRAINER,
+    citation="Bojanowski et al. 2017",
     loss="pair",
     presets={"textbook": word2vec.TEXTBOOK_SETTINGS},
 )

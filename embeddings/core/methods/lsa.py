@@ -80,5 +80,6 @@ METHOD = Method(
     summary="Compares words by the documents that they occur in. Finds topics more than synonyms.",
     params=LsaParams,
     trainer=f"{__name__}:train",
+    citation="Deerwester et al. 1990",
     presets={"textbook": {"min_count": 5, "dim": 100}},
 )

@@ -91,6 +91,8 @@ class Method:
     params: type[MethodParams]
     # "module:function" of `train(corpus, params, run) -> Vectors`.
     trainer: str
+    # Authors and year, for a paper's methods section.
+    citation: str = ""
     # What the loss is a mean of, for the methods that have one.
     loss: str = ""
     # Rows with a column for every word, which only some formats can hold.

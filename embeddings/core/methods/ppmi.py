@@ -20,6 +20,7 @@ METHOD = Method(
     summary="Counts weighed by how surprising they are, uncompressed: a column for every word.",
     params=Weighted,
     trainer=f"{__name__}:train",
+    citation="Church and Hanks 1990",
     sparse=True,
     presets={"textbook": TEXTBOOK_COUNTS},
 )

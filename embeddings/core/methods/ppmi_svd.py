@@ -34,5 +34,6 @@ METHOD = Method(
     summary="Counts neighbors, keeps the surprising ones and compresses them. Good on little text.",
     params=PpmiSvdParams,
     trainer=f"{__name__}:train",
+    citation="Levy, Goldberg and Dagan 2015",
     presets={"textbook": {**TEXTBOOK_COUNTS, "dim": 100}},
 )

@@ -5,6 +5,7 @@ vocabulary for any minimum count is the ids below some number.
 """
 
 import json
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -68,13 +69,32 @@ class Corpus:
     def vocabulary_size(self, min_count: int) -> int:
         return int(np.count_nonzero(self.counts >= min_count))
 
-    def passage(self, position: int) -> str:
-        """The stretch of the original text that holds the token at `position`."""
-        anchor = int(np.searchsorted(self.anchors[:, 0], position, side="right")) - 1
-        start, stop = self.anchors[anchor : anchor + 2, 1]
+    def piece_at(self, position: int) -> int:
+        """The number of the stretch between two anchors that holds a token."""
+        return bisect_right(self.anchors[:, 0], position) - 1
+
+    def text_of(self, first_piece: int, end_piece: int) -> str:
+        start, stop = self.anchors[[first_piece, end_piece], 1]
         with (self.folder / "text.txt").open("rb") as text:
             text.seek(start)
             return text.read(stop - start).decode()
+
+    def document_at(self, position: int) -> int:
+        return bisect_right(self.boundaries, position) - 1
+
+    @cached_property
+    def file_ends(self) -> np.ndarray:
+        """For each file, the number of documents up to its end."""
+        return np.cumsum([file.documents for file in self.files])
+
+    def files_at(self, positions: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.boundaries[self.file_ends], positions, side="right")
+
+    def document_name(self, document: int) -> str:
+        number = bisect_right(self.file_ends, document)
+        file = self.files[number]
+        place = document - int(self.file_ends[number]) + file.documents + 1
+        return file.name if file.documents == 1 else f"{file.name}, document {place:,}"
 
     def metadata(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Each document that came from a table's row, with the row's other cells."""

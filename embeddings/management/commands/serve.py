@@ -101,6 +101,8 @@ def _web_service(listener: socket.socket) -> Service:
                 f"--workers={min(max(machine.cores(), 2), 4)}",
             ),
             *("--graceful-timeout=3", "--log-level=warning", "--no-control-socket"),
+            # A word list travels in its page's address, and comes back as the referrer.
+            *("--limit-request-line=0", "--limit-request-field_size=131072"),
         ],
         keeps_files=(listener.fileno(),),
     )

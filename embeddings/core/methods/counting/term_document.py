@@ -39,16 +39,15 @@ def count(corpus: Corpus, words: int, passage: int, run: Run) -> sparse.csr_arra
 
 
 def weigh(counts: sparse.csr_array, weighting: str) -> sparse.csr_array:
-    """Every row must have a cell, as every word of the vocabulary does."""
     if weighting == "raw":
         return counts
     spread, documents = np.diff(counts.indptr), counts.shape[1]
     if weighting == "tf-idf":
-        local, overall = counts.data, np.log(documents / spread)
+        local, overall = counts.data, np.log(documents / spread.clip(1))
     else:
-        totals = np.add.reduceat(counts.data, counts.indptr[:-1], dtype=np.float64)
-        shares = counts.data / np.repeat(totals, spread)
-        entropy = -np.add.reduceat(shares * np.log(shares), counts.indptr[:-1])
+        words = np.repeat(np.arange(len(spread), dtype=np.int32), spread)
+        shares = counts.data / np.bincount(words, counts.data)[words]
+        entropy = -np.bincount(words, shares * np.log(shares), minlength=len(spread))
         # Rounded, so that a word spread quite evenly weighs nothing and not nearly nothing.
         local, overall = np.log1p(counts.data), (1 - entropy / np.log(documents)).round(12)
     values = (local * np.repeat(overall, spread)).astype(np.float32)

@@ -78,6 +78,7 @@ METHOD = Method(
     summary="Fits vectors to the logarithms of the counts. At its best on many millions of words.",
     params=GloveParams,
     trainer=f"{__name__}:train",
+    citation="Pennington, Socher and Manning 2014",
     loss="cell",
     presets={"textbook": {"min_count": 5, "dim": 100}},
 )

@@ -103,6 +103,17 @@ def looks_like_table(text: str, options: TextOptions) -> bool:
     )
 
 
+def grid_of(text: str) -> list[Cells]:
+    """The cells of a small file of three columns or more, which spaces alone may part."""
+    if declared := _DECLARATION.match(text):
+        text, dialect = "\n" + text[declared.end() :], Dialect(declared[1], columns=3)
+    else:
+        dialect = _best(text[:_SAMPLE_CHARACTERS], TextOptions())
+    if dialect.columns < 3:
+        return [line.split() for line in text.split("\n")]
+    return list(dialect.parse(io.StringIO(text, newline="")))
+
+
 def read(file: File) -> Iterator[Table]:
     sample = file.open_text(newline="").read(_SAMPLE_CHARACTERS)
     text = file.open_text(newline="")

@@ -20,6 +20,10 @@ def _text(value: Any) -> str:
 
 
 def read(file: File) -> Iterator[Table]:
+    return (Table(rows_of(grid, file), f"the sheet “{title}”") for title, grid in grids(file))
+
+
+def grids(file: File) -> Iterator[tuple[str, Iterator[list[str]]]]:
     file.enter_context(warnings.catch_warnings(action="ignore", category=UserWarning))
     stream = file.enter_context(file.source.path.open("rb"))
     book: Any = openpyxl.load_workbook(stream, read_only=True, data_only=True)
@@ -32,4 +36,4 @@ def read(file: File) -> Iterator[Table]:
         # Many programs write a wrong size, and rows past it would be lost.
         sheet.reset_dimensions()
         grid = ([_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
-        yield Table(rows_of(grid, file), f"the sheet “{sheet.title}”")
+        yield sheet.title, grid

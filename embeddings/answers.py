@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from embeddings.access import Grant
-from embeddings.core.analysis.analysis import Analysis, Data
+from embeddings.core.analysis.analysis import QUICK_SECONDS, Analysis, Data
 from embeddings.core.params import Params
 from embeddings.jobs import submit
 from embeddings.models import Job, Result
@@ -18,16 +18,19 @@ class Answer:
 
 
 def ask(grant: Grant, analysis: Analysis, params: Params, retry: bool = False) -> Answer:
-    subject = grant.vector_set.subject()
-    if not analysis.slow:
+    inputs = grant.inputs(analysis, params)
+    subject = inputs.subject()
+    seconds = analysis.estimate(subject, params)
+    if seconds <= QUICK_SECONDS:
         return Answer(analysis.compute(subject, params))
-    subject.vectors.require(analysis.needs)
-    key = Result.key_for([grant.vector_set], analysis, params)
+    kept = analysis.kept_params(params)
+    key = inputs.key(analysis, kept)
     # The job first: a job seen as done has its data committed.
     job = Job.objects.filter(result__key=key).first()
     data = Result.objects.filter(key=key).values_list("data", flat=True).first()
     if data is None and (job is None or (retry and not job.is_active)):
-        grant.check_new_work()
-        result = submit.analyzing(grant.vector_set, analysis, params, grant.link)
+        lane = submit.lane_for(seconds)
+        grant.check_new_work(lane)
+        result = submit.analyzing(grant.payer, inputs, analysis, kept, lane, grant.link)
         data, job = result.data, result.jobs.first()
-    return Answer(data, job)
+    return Answer(None if data is None else analysis.finish(subject, params, data), job)

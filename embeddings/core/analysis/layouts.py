@@ -1,0 +1,127 @@
+"""Ways to flatten unit vectors into two or three dimensions, and to group them."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, svds
+
+from embeddings.core.run import Run
+from embeddings.core.vectors import Rows, dense
+
+# Neighbor graphs of fewer points say nothing.
+FEWEST_FOR_GRAPH = 5
+_EARLY_STEPS, _LATE_STEPS, _STEPS_PER_REPORT = 250, 500, 25
+_BLOCK = 512
+
+
+def pca(units: Rows, dimensions: int) -> tuple[np.ndarray, float]:
+    """The first principal components, and the share of the variance that they hold."""
+    size, mean = units.shape[0], np.asarray(units.mean(axis=0), float)
+    variance = float((units * units).sum(dtype=float) - size * mean @ mean)
+    points = np.zeros((size, dimensions))
+    if variance < 1e-6:
+        return points, 1.0
+    if min(units.shape) > _BLOCK:
+        # Centred as it is multiplied, which keeps sparse rows sparse.
+        centred = LinearOperator(
+            units.shape,
+            lambda v: units @ v.ravel() - mean @ v.ravel(),
+            lambda u: units.T @ u.ravel() - mean * u.sum(),
+            dtype=float,
+        )
+        left, values, _ = svds(centred, dimensions, rng=0)
+        found = (left * values)[:, np.argsort(-values)]
+    elif size <= units.shape[1]:
+        gram = dense(units @ units.T).astype(float)
+        gram += gram.mean() - gram.mean(axis=0) - gram.mean(axis=1)[:, None]
+        squares, left = np.linalg.eigh(gram)
+        found = (left * np.sqrt(squares.clip(0)))[:, ::-1][:, :dimensions]
+    else:
+        rows = dense(units) - mean
+        found = rows @ np.linalg.eigh(rows.T @ rows)[1][:, ::-1][:, :dimensions]
+    # An axis has no sign of its own. This fixes one, so that pictures repeat.
+    signs = np.sign(found[abs(found).argmax(axis=0), range(found.shape[1])])
+    points[:, : found.shape[1]] = found * signs
+    return points, min(1.0, float((points**2).sum() / variance))
+
+
+def nearest(units: Rows, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's `k` nearest others, exactly, and their cosine distances."""
+    found, distances = [], []
+    for at in range(0, units.shape[0], _BLOCK):
+        block = 1 - dense(units[at : at + _BLOCK] @ units.T)
+        block[range(len(block)), range(at, at + len(block))] = np.inf
+        close = np.argpartition(block, k - 1, axis=1)[:, :k]
+        close = np.take_along_axis(close, np.take_along_axis(block, close, 1).argsort(1), 1)
+        found.append(close)
+        distances.append(np.take_along_axis(block, close, 1).clip(0))
+    return np.concatenate(found), np.concatenate(distances)
+
+
+def tsne(units: Rows, start: np.ndarray, perplexity: float, run: Run) -> np.ndarray:
+    from openTSNE import TSNE, affinity, initialization, nearest_neighbors
+
+    reports = 0
+
+    def report(*_: Any) -> None:
+        nonlocal reports
+        reports += 1
+        run.report(reports * _STEPS_PER_REPORT / (_EARLY_STEPS + _LATE_STEPS))
+
+    graph = nearest_neighbors.PrecomputedNeighbors(*nearest(units, int(3 * perplexity)))
+    flat = start.shape[1] == 2
+    model = TSNE(
+        n_components=start.shape[1],
+        early_exaggeration_iter=_EARLY_STEPS,
+        n_iter=_LATE_STEPS,
+        negative_gradient_method="fft" if flat and len(start) > 4000 else "bh",
+        callbacks=report,
+        callbacks_every_iters=_STEPS_PER_REPORT,
+        n_jobs=run.threads,
+        random_state=0,
+    )
+    affinities = affinity.PerplexityBasedNN(knn_index=graph, perplexity=perplexity)
+    return np.asarray(
+        model.fit(affinities=affinities, initialization=initialization.rescale(_jitter(start)))
+    )
+
+
+def umap(units: Rows, start: np.ndarray, neighbors: int) -> np.ndarray:
+    with warnings.catch_warnings(action="ignore"):
+        from umap import UMAP
+
+        found, distances = nearest(units, neighbors - 1)
+        # UMAP counts a point as its own first neighbor.
+        graph = np.column_stack([np.arange(len(found)), found]), np.insert(distances, 0, 0, axis=1)
+        model = UMAP(
+            neighbors,
+            start.shape[1],
+            metric="cosine",
+            init=_jitter(start),
+            precomputed_knn=graph,
+            force_approximation_algorithm=True,
+            random_state=0,
+        )
+        return np.asarray(model.fit_transform(start))
+
+
+def _jitter(points: np.ndarray) -> np.ndarray:
+    return points + np.random.default_rng(0).normal(0, 1e-4, points.shape)
+
+
+def clusters(units: Rows, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """By k-means in the full space: each row's cluster, the largest being 0, and how central
+    the row is to it."""
+    from sklearn.cluster import KMeans
+
+    if not isinstance(units, np.ndarray):
+        units = sparse.csr_array(
+            (units.data, units.indices.astype(np.int32), units.indptr.astype(np.int32)), units.shape
+        )
+    with warnings.catch_warnings(action="ignore"):
+        model = KMeans(min(count, units.shape[0]), n_init=4, random_state=0).fit(units)
+    by_size = np.argsort(-np.bincount(model.labels_), kind="stable")
+    central = (units @ model.cluster_centers_.T)[range(units.shape[0]), model.labels_]
+    return np.argsort(by_size)[model.labels_], central

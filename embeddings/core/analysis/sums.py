@@ -1,0 +1,51 @@
+"""Sums of words, such as `king - man + woman`."""
+
+import re
+
+import numpy as np
+
+from embeddings.core.analysis import lookup
+from embeddings.core.analysis.analysis import Row
+from embeddings.core.errors import InputError
+from embeddings.core.vectors import Vectors
+
+_SIGNS = {"+": 1, "-": -1, "−": -1, "–": -1}
+_MOST_TERMS = 12
+
+Term = tuple[int, lookup.Found]
+
+
+def parse(vectors: Vectors, text: str, field: str = "sum") -> list[tuple[int, str]]:
+    """The signed terms. A word that has a sign in it stays whole."""
+    terms, sign, waiting = [], 1, False
+    for piece in text.split():
+        spelt = vectors.normalizer.normalize(piece) if vectors.normalizer else piece
+        whole = piece not in _SIGNS and spelt in vectors.index
+        for part in [piece] if whole else filter(None, re.split("([-+−–])", piece)):
+            if part in _SIGNS:
+                sign, waiting = sign * _SIGNS[part], True
+            else:
+                terms.append((sign, part))
+                sign, waiting = 1, False
+    if waiting:
+        raise InputError("A sign needs a word after it, as in king - man + woman.", field)
+    if len(terms) > _MOST_TERMS:
+        raise InputError(f"A sum can have {_MOST_TERMS} words at most; leave some out.", field)
+    return terms
+
+
+def look_up(vectors: Vectors, typed: list[tuple[int, str]]) -> tuple[list[Term], list[Row]]:
+    """Every term, or none and the words that are missing."""
+    found, missing = lookup.find_each(vectors, *(word for _, word in typed))
+    terms = [(sign, hit) for (sign, _), hit in zip(typed, found, strict=True) if hit]
+    return [] if missing else terms, missing
+
+
+def total(terms: list[Term], field: str = "sum") -> np.ndarray:
+    """The sum of the words' unit vectors."""
+    vector = np.sum([sign * found.unit for sign, found in terms], axis=0)
+    if np.linalg.norm(vector) < 1e-5:
+        raise InputError(
+            "These words cancel out and leave no direction; change one of them.", field
+        )
+    return np.asarray(vector)

@@ -1,0 +1,139 @@
+"""Did training reach the optimum that theory predicts? Skip-gram's dot products against shifted
+PMI (Levy and Goldberg 2014), and GloVe's fit against the log counts."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from embeddings.core.analysis.analysis import Analysis, Data, Row, Subject
+from embeddings.core.errors import InputError
+from embeddings.core.methods import METHODS
+from embeddings.core.methods.mixins import Windowed
+from embeddings.core.params import Params, param
+from embeddings.core.run import Run
+
+# Each band runs from one of these counts up to the next.
+_BANDS = (0, 1, 2, 3, 5, 10, 30)
+_MOST_POINTS = 3_000
+_MOST_IN_A_BAND = 200_000
+_SUBSAMPLING_DRAWS = 3
+_BLOCK = 2**14
+
+
+class TheoryParams(Params):
+    least: int = param(30, "Plot pairs seen at least", "Times in one epoch.", ge=1, le=10**9)
+
+
+def _kind(subject: Subject) -> str:
+    values, parts = subject.training.get("params", {}), subject.vectors.parts
+    if "biases" in parts:
+        return "glove"
+    if "noise" in parts and not getattr(METHODS[subject.training["method"]].params, "cbow", False):
+        return "skipgram" if values["objective"] == "negative" else ""
+    return ""
+
+
+def _run_params(subject: Subject) -> Windowed:
+    params = METHODS[subject.training["method"]].params.parse(subject.training["params"])
+    assert isinstance(params, Windowed)
+    return params
+
+
+def seconds(subject: Subject, params: TheoryParams) -> float:
+    if not _kind(subject):
+        raise InputError(
+            "Theory predicts the dot products of skip-gram and fastText under negative sampling, "
+            "and of GloVe, as they were trained. Train one of those to see this."
+        )
+    run_params = _run_params(subject)
+    draws = _SUBSAMPLING_DRAWS if run_params.subsample else 1
+    return 3 + draws * subject.require_corpus().tokens * (5e-8 + 2e-8 * run_params.window)
+
+
+def _pair_counts(subject: Subject, run: Run) -> sparse.csr_array:
+    """The pairs of one epoch. Skip-gram subsamples anew in each, so a few draws are averaged."""
+    from embeddings.core.methods.counting import cooccurrence
+
+    corpus, params = subject.require_corpus(), _run_params(subject)
+    if not params.subsample or _kind(subject) == "glove":
+        return cooccurrence.count(corpus, params, run)
+    seeds = range(
+        params.seed, params.seed + min(_SUBSAMPLING_DRAWS, subject.training["params"]["epochs"])
+    )
+    uncached = replace(run, cache=None)
+    draws = (
+        cooccurrence.count(corpus, params.model_copy(update={"seed": s}), uncached) for s in seeds
+    )
+    return sum(draws, start=next(draws)) / np.float32(len(seeds))
+
+
+def compute(subject: Subject, params: TheoryParams, run: Run) -> Data:
+    vectors, values, kind = subject.vectors, subject.training["params"], _kind(subject)
+    counts = _pair_counts(subject, run)
+    run.begin("Comparing")
+    totals, rng = counts.sum(axis=1, dtype=np.float64), np.random.default_rng(0)
+    context = vectors.context
+    assert context is not None
+
+    def measure(chosen: np.ndarray) -> tuple[Row, list[np.ndarray]]:
+        cells = np.flatnonzero(chosen)
+        row: Row = {"pairs": len(cells), "sampled": len(cells) > _MOST_IN_A_BAND}
+        cells = rng.choice(cells, min(len(cells), _MOST_IN_A_BAND), replace=False)
+        w, c = np.searchsorted(counts.indptr, cells, side="right") - 1, counts.indices[cells]
+        seen, learned = counts.data[cells].astype(float), np.empty(len(cells))
+        for at in range(0, len(cells), _BLOCK):
+            i, j = w[at : at + _BLOCK], c[at : at + _BLOCK]
+            centres = vectors.rows[i] - values["add_context"] * context[i]
+            learned[at : at + _BLOCK] = np.einsum("ij,ij->i", centres, context[j])
+        if vectors.biases is not None:
+            learned += vectors.biases[w, 0] + vectors.biases[c, 1]
+            predicted = np.log(seen)
+        else:
+            assert vectors.noise is not None
+            predicted = np.log(seen / totals[w] / vectors.noise[c] / values["negatives"])
+        return row | _agreement(predicted, learned), [w, c, seen, predicted, learned]
+
+    bands = []
+    # Rounded, since a weighted or averaged count is a fraction.
+    rounded = np.floor(counts.data + np.float32(0.5))
+    for low, high in zip(_BANDS, (*_BANDS[1:], np.inf), strict=True):
+        row, _ = measure((rounded >= low) & (rounded < high))
+        if row["pairs"]:
+            bands.append({"from": low, "to": None if high == np.inf else high - 1, **row})
+        run.report(_BANDS.index(low) / len(_BANDS))
+    summary, columns = measure(rounded >= params.least)
+    return {
+        "kind": kind,
+        "least": params.least,
+        "most_seen": int(rounded.max()),
+        "negatives": values.get("negatives"),
+        **summary,
+        "bands": bands,
+        "points": [
+            {
+                "word": vectors.words[w],
+                "context": vectors.words[c],
+                "seen": seen,
+                "predicted": x,
+                "learned": y,
+            }
+            for w, c, seen, x, y in zip(
+                *(column[:_MOST_POINTS].tolist() for column in columns), strict=True
+            )
+        ],
+    }
+
+
+def _agreement(predicted: np.ndarray, learned: np.ndarray) -> Row:
+    varies = len(learned) > 2 and np.ptp(predicted) > 1e-9 and np.ptp(learned) > 1e-9
+    return {
+        "correlation": float(np.corrcoef(predicted, learned)[0, 1]) if varies else None,
+        "mean_predicted": float(predicted.mean()) if len(learned) else None,
+        "mean_learned": float(learned.mean()) if len(learned) else None,
+    }
+
+
+ANALYSIS = Analysis(
+    "theory", TheoryParams, f"{__name__}:compute", seconds=seconds, reads_corpus=True
+)

@@ -1,0 +1,92 @@
+"""What is known of one word: how common it is, its company, and the passages that it is in."""
+
+from collections import Counter
+
+import numpy as np
+
+from embeddings.core.analysis import contexts, lookup
+from embeddings.core.analysis.analysis import Analysis, Data, Subject, top_param, word_param
+from embeddings.core.analysis.contexts import Contexts
+from embeddings.core.errors import InputError
+from embeddings.core.params import Params, param
+from embeddings.core.run import Run
+from embeddings.core.text import passages
+
+PASSAGES_A_PAGE = 15
+# A context met once or twice can have a high PMI by chance.
+_FEWEST_TIMES = 3
+
+
+class WordParams(Params):
+    word: str = word_param("Word")
+    near: str = word_param("Only passages with")
+    top: int = top_param(15)
+    page: int = param(1, "Page of passages", "", ge=1, le=10**8)
+
+
+def compute(subject: Subject, params: WordParams, run: Run) -> Data:
+    vectors, corpus = subject.vectors, subject.corpus
+    (found, near), missing = lookup.find_each(vectors, params.word, params.near)
+    data: Data = {"query": None, "contexts": [], "passages": [], "files": [], "missing": missing}
+    if found is None:
+        return data
+    data["query"] = lookup.describe(vectors, found) | {
+        "length": float(np.linalg.norm(found.vector)),
+        "median_length": float(np.median(vectors.lengths)),
+    }
+    if corpus is None or found.index is None:
+        return data
+    if near and near.index is None:
+        raise InputError(f"“{near.word}” is not in the text; choose a word that is.", "near")
+    company = Contexts.of(subject, found)
+    fewest = _FEWEST_TIMES if np.any(company.ppmi[company.counts >= _FEWEST_TIMES]) else 1
+    strength = np.where(company.counts >= fewest, company.ppmi, 0)
+    data |= {
+        "window": contexts.window_of(subject),
+        "fewest": fewest,
+        "sampled": company.sampled,
+        "per_million": 1e6 * len(company.positions) / corpus.tokens,
+        "documents": len(np.unique(np.searchsorted(corpus.boundaries, company.positions, "right"))),
+        "contexts": [
+            {
+                "word": vectors.words[n],
+                "ppmi": float(strength[n]),
+                "together": int(company.counts[n]),
+            }
+            for n in lookup.largest(strength, params.top)
+            if strength[n] > 0
+        ],
+    }
+    if subject.may_quote:
+        positions = company.positions
+        if near and near.index is not None:
+            positions = company.together_with(near.index)
+        pages = max(1, -(-len(positions) // PASSAGES_A_PAGE))
+        page = min(params.page, pages)
+        by_file = Counter(corpus.files_at(company.positions).tolist())
+        data |= {
+            "near": near and near.word,
+            "occurrences": len(positions),
+            "page": page,
+            "pages": pages,
+            # Each page is spread over the whole corpus, and together they hold every passage.
+            "passages": [
+                passages.quote(corpus, at) for at in positions[page - 1 :: pages].tolist()
+            ],
+            "files": [
+                {"file": file.name, "count": count, "per_million": 1e6 * count / file.tokens}
+                for number, count in by_file.most_common(10)
+                if (file := corpus.files[number]).tokens < corpus.tokens
+            ],
+        }
+    return data
+
+
+ANALYSIS = Analysis(
+    "word",
+    WordParams,
+    f"{__name__}:compute",
+    seconds=lambda subject, params: contexts.scan_seconds(subject, bool(params.word)),
+    reads_corpus=True,
+    quotes=True,
+)

@@ -1,0 +1,52 @@
+"""Trains on a bootstrap sample of a corpus."""
+
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from embeddings.core import folders
+from embeddings.core.methods.counting.term_document import column_starts
+from embeddings.core.methods.method import Method, MethodParams
+from embeddings.core.run import Run
+from embeddings.core.text.corpus import Corpus
+from embeddings.core.vectors import Vectors
+
+# With fewer documents, a sample would be a few books drawn twice and others not at all.
+FEWEST_DOCUMENTS = 50
+_LONGEST_BLOCK = 1000
+_UNITS_AT_ONCE = 2**12
+
+
+class Resampled(Corpus):
+    """As many documents or blocks as the corpus has, drawn with replacement. It keeps the
+    corpus's words and counts, so every run has the same vocabulary in the same order."""
+
+    def __init__(self, corpus: Corpus, seed: int, folder: Path) -> None:
+        super().__init__(corpus.folder)
+        few = corpus.documents < FEWEST_DOCUMENTS
+        self.unit = "blocks" if few else "documents"
+        block = int(np.clip(corpus.tokens // 100, 10, _LONGEST_BLOCK)) if few else 0
+        bounds = np.append(column_starts(corpus, block), corpus.tokens)
+        drawn = np.sort(np.random.default_rng(seed).integers(len(bounds) - 1, size=len(bounds) - 1))
+        self.present = np.zeros(len(corpus.counts), bool)
+        with (folder / "ids.i32").open("wb") as file:
+            for units in np.array_split(drawn, -(-len(drawn) // _UNITS_AT_ONCE)):
+                for start, stop in zip(
+                    bounds[units].tolist(), bounds[units + 1].tolist(), strict=True
+                ):
+                    file.write(corpus.ids[start:stop].data)
+                    self.present[corpus.ids[start:stop]] = True
+                folders.release_pages(corpus.ids)
+        self.ids = folders.map_raw(folder / "ids.i32", "<i4")
+        self.boundaries = np.append(0, np.cumsum(np.diff(bounds)[drawn]))
+        self.tokens, self.documents = len(self.ids), len(drawn)
+        self.checksum = f"{corpus.checksum}-{seed}"
+
+
+def train(method: Method, corpus: Resampled, params: MethodParams, run: Run) -> Vectors:
+    """Only what a neighbor query needs is kept, since there are many such runs."""
+    vectors = method.train(corpus, params, run)
+    present = corpus.present[: len(vectors.words)].astype(np.float32)
+    rows = sparse.diags_array(present) @ vectors.rows
+    return Vectors(vectors.words, rows, vectors.counts, vectors.normalizer)

@@ -1,0 +1,109 @@
+"""Finds where a word occurs, and shows an occurrence in the text as it was written."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from embeddings.core.text.corpus import Corpus
+from embeddings.core.text.tokenizers import Normalizer
+
+_BLOCK_TOKENS = 2**22
+# Between two tokens there may be this many words that the corpus dropped.
+_MOST_DROPPED = 60
+
+Span = tuple[str, int, int]
+
+
+def occurrences(corpus: Corpus, word: int) -> np.ndarray:
+    blocks = range(0, corpus.tokens, _BLOCK_TOKENS)
+    return np.concatenate(
+        [at + np.flatnonzero(corpus.ids[at : at + _BLOCK_TOKENS] == word) for at in blocks]
+    )
+
+
+def spread(positions: np.ndarray, most: int) -> np.ndarray:
+    """Evenly spaced among them, so that a sample does not all come from the first file."""
+    if len(positions) <= most:
+        return positions
+    return positions[((np.arange(most) + 0.5) * len(positions) / most).astype(int)]
+
+
+@lru_cache(maxsize=2**15)
+def _spans_in(normalizer: Normalizer, chunk: str) -> list[Span]:
+    plain, spans, cursor = normalizer.normalize(chunk), [], 0
+    if len(plain) != len(chunk):
+        plain = "".join(normalizer.normalize(c)[:1] or " " for c in chunk)
+    for token in normalizer.tokens(chunk):
+        at = plain.find(token, cursor)
+        # A token that was respelt stands for the rest of its chunk.
+        spans.append(
+            (token, at, cursor := at + len(token)) if at >= 0 else (token, cursor, len(chunk))
+        )
+    return spans
+
+
+def _spans(normalizer: Normalizer, text: str) -> Iterator[Span]:
+    for chunk in re.finditer(r"\S+", text):
+        for token, start, stop in _spans_in(normalizer, chunk[0]):
+            yield token, chunk.start() + start, chunk.start() + stop
+
+
+def locate(normalizer: Normalizer, text: str, tokens: list[str]) -> tuple[int, int]:
+    """Where in `text` the last of its first `tokens` stands. The text may have more words than
+    the corpus kept, and a token may be a phrase of two."""
+    spans, at, start, stop = list(_spans(normalizer, text)), 0, 0, 0
+    for token in tokens:
+        start = stop
+        for first, (spelt, begins, ends) in enumerate(spans[at : at + _MOST_DROPPED], at):
+            if spelt == token:
+                at, start, stop = first + 1, begins, ends
+                break
+            if token.startswith(f"{spelt}_"):
+                following = islice(enumerate(spans), first + 1, first + _MOST_DROPPED)
+                last = next((n for n, span in following if f"{spelt}_{span[0]}" == token), None)
+                if last is not None:
+                    at, start, stop = last + 1, begins, spans[last][2]
+                    break
+    return start, stop
+
+
+def quote(corpus: Corpus, position: int, width: int = 110) -> dict[str, Any]:
+    """The token at `position` with about `width` characters to each side, and its source."""
+    document = corpus.document_at(position)
+    piece = corpus.piece_at(position)
+    first = int(corpus.anchors[piece, 0])
+    text = corpus.text_of(piece, piece + 1)
+    tokens = [corpus.words[id] for id in corpus.ids[first : position + 1].tolist()]
+    start, stop = locate(corpus.normalizer, text, tokens)
+    before, after = text[:start], text[stop:]
+    if len(before) < width and first > corpus.boundaries[document]:
+        before = corpus.text_of(piece - 1, piece) + before
+    if len(after) < width and corpus.anchors[piece + 1, 0] < corpus.boundaries[document + 1]:
+        after += corpus.text_of(piece + 1, piece + 2)
+    return {
+        "before": shorten(_one_line(before).lstrip()[::-1], width)[::-1],
+        "match": _one_line(text[start:stop]),
+        "after": shorten(_one_line(after).rstrip(), width),
+        "document": corpus.document_name(document),
+    }
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"[\s\0-\x1f]+", " ", text)
+
+
+def shorten(text: str, width: int) -> str:
+    if len(text) <= width:
+        return text
+    space = text.rfind(" ", width // 2, width)
+    return text[: space if space > 0 else width] + "…"
+
+
+def opening(corpus: Corpus, document: int, width: int = 240) -> str:
+    """The start of a document."""
+    piece = corpus.piece_at(int(corpus.boundaries[document]))
+    return shorten(_one_line(corpus.text_of(piece, piece + 1)).strip(), width)

@@ -1,0 +1,94 @@
+"""What people keep for their questions: word lists, and benchmarks of their own."""
+
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from embeddings import access
+from embeddings.access import Grant
+from embeddings.core import benchmarks, limits
+from embeddings.core.errors import InputError
+from embeddings.core.unpacking import Source
+from embeddings.models import Benchmark, WordList
+from embeddings.models.owned import NAME_LENGTH
+from embeddings.views.receiving import printable
+from embeddings.views.responses import INVALID
+
+
+@require_safe
+def index(request: HttpRequest) -> HttpResponse:
+    owner = access.user(request)
+    context = {
+        "lists": WordList.objects.filter(owner=owner),
+        "benchmarks": Benchmark.objects.filter(owner=owner).defer("items"),
+    }
+    return render(request, "materials.html", context)
+
+
+@require_POST
+def save_list(request: HttpRequest) -> HttpResponse:
+    """The words come in the field that `field` names. A list of the same name is replaced."""
+    owner, field = access.user(request), request.POST.get("field", "")
+    name = printable(request.POST.get("list_name", ""))[:NAME_LENGTH]
+    text = request.POST.get(field, "").replace("\0", "").strip()
+    mine = WordList.objects.filter(owner=owner)
+    problem = (
+        "Type some words and a name first."
+        if not (name and text)
+        else f"A list can have {limits.WORD_LIST_CHARACTERS:,} characters; shorten it."
+        if len(text) > limits.WORD_LIST_CHARACTERS
+        else f"You have {limits.SAVED_WORD_LISTS} lists, which is the most; delete one."
+        if mine.exclude(name=name).count() >= limits.SAVED_WORD_LISTS
+        else ""
+    )
+    if not problem:
+        WordList.objects.update_or_create({"text": text}, owner=owner, name=name)
+    context = {
+        "name": field,
+        "id": request.POST.get("id", ""),
+        "lists": mine,
+        "problem": problem,
+        "saved": name,
+        "may_save": True,
+    }
+    return render(
+        request, "parts/list_field.html#tools", context, status=INVALID if problem else 200
+    )
+
+
+@require_POST
+def delete_list(request: HttpRequest, id: UUID) -> HttpResponse:
+    access.owned(request, WordList, id).delete()
+    return redirect("materials")
+
+
+@require_POST
+def add_benchmark(request: HttpRequest, id: UUID) -> HttpResponse:
+    """Reads the file, then opens the tab that scores this vector set on it."""
+    grant: Grant = access.vector_set(request, id)
+    file: Any = request.FILES.get("file")
+    try:
+        if file is None:
+            raise InputError("Choose a file first.")
+        name = printable(file.name)[:NAME_LENGTH]
+        read = benchmarks.read(Source(name, Path(file.temporary_file_path())), name)
+    except InputError as error:
+        return render(request, "parts/benchmark.html#problem", {"problem": error}, status=INVALID)
+    kept = Benchmark.objects.create(
+        owner=access.user(request), name=name, kind=read.kind, items=read.items, notes=read.notes
+    )
+    tab = "sentences" if read.kind == benchmarks.SENTENCE_PAIRS else "evaluate"
+    return redirect(grant.url("tab", {"benchmark": kept.id}, tab=tab))
+
+
+@require_POST
+def delete_benchmark(request: HttpRequest, id: UUID) -> HttpResponse:
+    benchmark = access.owned(request, Benchmark, id)
+    benchmark.delete()
+    messages.success(request, f"“{benchmark.name}” and the scores on it are deleted.")
+    return redirect("materials")

@@ -1,0 +1,74 @@
+"""Queries on a large set of vectors, beside gensim on the same numbers."""
+
+import multiprocessing
+import statistics
+import time
+from functools import partial
+
+import numpy as np
+import psutil
+from gensim.models import KeyedVectors
+from gensim.test.utils import datapath
+
+from embeddings.core import benchmarks
+from embeddings.core.analysis import scoring
+from embeddings.core.run import Run
+from embeddings.core.vectors import Vectors
+from tests.asking import ask
+
+
+def timed(work):
+    began = time.perf_counter()
+    return work(), time.perf_counter() - began
+
+
+def made_up(size, dim):
+    """Random rows, among which the benchmark's own words often satisfy their analogies."""
+    rng, planted = np.random.default_rng(0), {}
+    questions = benchmarks.built_in()[2].items
+    offsets = {item[0]: rng.normal(size=dim) for item in questions}
+    for category, a, b, _, _ in questions:
+        planted.setdefault(a.lower(), rng.normal(size=dim))
+        planted.setdefault(
+            b.lower(), planted[a.lower()] + offsets[category] + rng.normal(0, 4, dim)
+        )
+    rows = rng.standard_normal((size, dim), np.float32)
+    rows[: len(planted)] = list(planted.values())
+    return Vectors([*planted, *(f"w{n}" for n in range(size - len(planted)))], rows)
+
+
+def megabytes_of_a_second_process(folder):
+    ask(vectors := Vectors.load(folder), "neighbors", word="king")
+    (rows,) = (m for m in psutil.Process().memory_maps() if m.path.endswith("rows.npy"))
+    private = rows.private_clean + rows.private_dirty
+    return vectors.rows.nbytes / 2**20, private / 2**20
+
+
+def run(folder, size=400_000, dim=300, candidates=30_000):
+    folder.mkdir()
+    made = made_up(size, dim)
+    made.save(folder)
+    peer, vectors = KeyedVectors(dim), Vectors.load(folder)
+    peer.add_vectors(made.words, made.rows)
+    ours, theirs = [], []
+    for word in made.words[:: size // 101]:
+        found, seconds = timed(partial(ask, vectors, "neighbors", word=word))
+        expected, peer_seconds = timed(partial(peer.most_similar, word, topn=15))
+        assert [row["word"] for row in found["neighbors"]] == [word for word, _ in expected]
+        ours.append(seconds)
+        theirs.append(peer_seconds)
+    query, peer_query = (1000 * statistics.median(times[1:]) for times in (ours, theirs))
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        mapped, private = pool.apply(megabytes_of_a_second_process, [folder])
+
+    google, path = benchmarks.built_in()[2], datapath("questions-words.txt")
+    row, seconds = timed(lambda: scoring.score_analogies(vectors, google, candidates, Run()))
+    (score, _), peer_seconds = timed(lambda: peer.evaluate_word_analogies(path, candidates))
+    return (
+        f"queries on {size:,} × {dim}: neighbors in {query:.1f} ms against gensim's "
+        f"{peer_query:.1f} ms, all the same ({'meets' if query <= peer_query else 'SHORT OF'} 1×); "
+        f"a second process holds {private:.0f} MB of the {mapped:.0f} MB of rows as its own; "
+        f"analogies with four baselines in {seconds:.1f} s against {peer_seconds:.1f} s, "
+        f"{peer_seconds / seconds:.0f}× ({'meets' if peer_seconds >= 3 * seconds else 'SHORT OF'} "
+        f"3×), scoring {row['score']:.4f} against {score:.4f}"
+    )

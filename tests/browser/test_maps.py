@@ -1,0 +1,83 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests import data
+
+
+@pytest.fixture
+def imported(page):
+    """The address of 3,000 imported words, which is enough for a map to use its canvas."""
+    rows = data.random_vector_file(3000)
+    page.goto("/vectors/import/")
+    page.get_by_label("File", exact=True).set_input_files(
+        {"name": "v.vec", "mimeType": "text/plain", "buffer": rows}
+    )
+    page.get_by_role("button", name="Import").click()
+    page.get_by_role("link", name="Explore the vectors").click()
+    page.get_by_label("Word", exact=True).wait_for()
+    return page.url.removesuffix("neighbors/")
+
+
+def saved(page, format):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=format).click()
+    return download.value.path().read_bytes()
+
+
+def drag(page, *shares):
+    page.locator("#projection").scroll_into_view_if_needed()
+    box = page.locator("#projection").bounding_box()
+    first, *rest = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in shares]
+    page.mouse.move(*first)
+    page.mouse.down()
+    for point in rest:
+        page.mouse.move(*point, steps=4)
+    page.mouse.up()
+
+
+def test_a_crowded_map_zooms_lassoes_and_saves(page, imported):
+    page.goto(f"{imported}projection/?words=3000")
+    labels = page.locator("#projection .textpoint")
+    expect(labels.first).to_be_visible()
+    expect(page.locator("#projection .point")).to_have_count(0)
+    figure = saved(page, "SVG")
+    assert figure.count(b'class="point ') == 3000
+    assert b"<image" not in figure
+    assert saved(page, "PNG").startswith(b"\x89PNG")
+
+    before = labels.all_text_contents()
+    drag(page, (0.4, 0.4), (0.6, 0.6))
+    expect(labels).not_to_have_text(before)
+    page.get_by_label("Lasso Select").click()
+    drag(page, (0.3, 0.3), (0.7, 0.3), (0.7, 0.7), (0.3, 0.7))
+    lasso = page.locator("#lasso")
+    words = lasso.get_by_label("words in the lasso").input_value().split(", ")
+    assert 10 < len(words) < 500
+    lasso.get_by_text("Save this list").click()
+    lasso.get_by_label("Name of the list").fill("Middle")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Saved as “Middle”")).to_be_visible()
+    page.get_by_role("button", name="Draw only these").click()
+    expect(page.locator("#projection .point")).to_have_count(len(words))
+
+    page.get_by_role("link", name="Similarity").click()
+    page.get_by_label("Words", exact=True).wait_for()
+    page.get_by_label("Fill from a saved list").select_option(label="Middle")
+    expect(page.get_by_label("Words", exact=True)).to_have_value(", ".join(words))
+
+
+def test_a_dot_on_the_canvas_opens_its_word(page, imported):
+    page.goto(f"{imported}projection/?words=3000")
+    page.locator("#projection .textpoint").first.wait_for()
+    page.locator("#projection").click(delay=100, force=True)
+    expect(page.locator(".headword")).to_contain_text("w")
+    assert "/neighbors/?word=w" in page.url
+
+
+def test_a_scene_in_3d_is_saved_as_vectors(page, imported):
+    page.goto(f"{imported}projection/?words=40&view=3d")
+    page.locator("#projection .gl-container canvas").wait_for()
+    figure = saved(page, "SVG")
+    assert figure.count(b'class="point ') == 40
+    assert b">w0<" in figure
+    assert b"<image" not in figure

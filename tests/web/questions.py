@@ -1,0 +1,16 @@
+"""For each tab, a question that the made-up topic text can answer."""
+
+from urllib.parse import urlencode
+
+_QUESTIONS = {
+    "why": {"a": "apple", "b": "pear"},
+    "similarity": {"words": "apple pear plum wren"},
+    "analogies": {"sum": "apple - pear + wren", "expected": "crow"},
+    "projection": {"method": "tsne", "find": "plum", "clusters": 3},
+    "theory": {"least": 5},
+}
+
+
+def question(tab, other=""):
+    """`other` is the id of a second vector set."""
+    return urlencode({"others": other, "word": "apple"} | _QUESTIONS.get(tab, {}))

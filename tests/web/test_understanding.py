@@ -1,0 +1,136 @@
+"""What the tabs need besides one vector set: passages, other sets, runs, lists and benchmarks."""
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from embeddings.core import limits
+from embeddings.models import Benchmark, Job, Result, ShareLink, VectorSet, WordList
+from tests import data
+
+
+def share(owner, url, tab, query="", **options):
+    assert owner.post(f"{url}/links/?{query}", {"tab": tab, **options}).status_code == 302
+    link = ShareLink.objects.first()
+    return f"/s/{link.token}/{link.opens_on_id}"
+
+
+@pytest.mark.parametrize("slow", [False, True])
+@pytest.mark.parametrize("view", ["word/?word=apple", "why/?a=apple&b=pear"])
+def test_a_link_shows_passages_only_if_allowed(world, owner, work, monkeypatch, view, slow):
+    monkeypatch.setattr("embeddings.core.analysis.contexts._SCAN_SECONDS", 1e-3 * slow)
+    allowed = share(owner, world.url, "word", allow_passages="on")
+    for client, base, shown in [
+        (owner, world.url, True),
+        (Client(), world.shared_url, False),
+        (Client(), allowed, True),
+    ]:
+        client.get(f"{base}/{view}")
+        work()
+        page = client.get(f"{base}/{view}").text
+        assert ("<mark>" in page, "file0.txt" in page) == (shown, shown)
+        table = client.get(f"{base}/{view.replace('/', '.csv')}&table=passages").text
+        assert ("file0.txt" in table) == (shown and view.startswith("word"))
+    assert Result.objects.count() == 2 * slow
+    world.corpus.delete()
+    assert not Result.objects.exists()
+    assert "is not here" in owner.get(f"{world.url}/{view}").text
+
+
+def test_a_second_id_is_checked_like_the_first(world, owner, stranger, work):
+    for dim in (2, 3):
+        owner.train(world.corpus, dim=dim)
+    stranger.upload(data.topic_text(50))
+    work()
+    stranger.train(world.corpus.__class__.objects.get(owner=stranger.user), dim=5)
+    work()
+    second, third, foreign = (VectorSet.objects.get(dim=dim) for dim in (2, 3, 5))
+    for id in (foreign.id, "nonsense"):
+        assert owner.get(f"{world.url}/compare/?others={id}").status_code == 422
+    assert (
+        owner.post(f"{world.url}/links/?others={foreign.id}", {"tab": "compare"}).status_code == 400
+    )
+    assert foreign.name not in owner.get(f"{world.url}/compare/").text
+
+    shared = share(owner, world.url, "compare", f"others={second.id}")
+    assert (
+        Client().get(f"{shared}/compare/?others={second.id}&others={third.id}").status_code == 422
+    )
+    assert Client().get(f"{shared}/compare/?others={second.id}").status_code == 202
+    work()
+    page = Client().get(f"{shared}/compare/?others={second.id}&word=pear")
+    assert len(page.context["data"]["neighbors"]) == 2
+    assert third.name not in page.text
+    assert Job.objects.filter(kind="analyze").count() == 1
+    second.delete()
+    assert not Result.objects.exists()
+
+
+def test_one_click_queues_ten_runs_that_stay_out_of_the_library(world, owner, work, stored):
+    before = stored()
+    response = owner.post(f"{world.url}/resample/?word=apple")
+    assert "0 of 10 runs done" in owner.get(response.url).text
+    work()
+    assert len({each.training["params"]["seed"] for each in VectorSet.objects.all()}) == 11
+    assert "in 10 of 10 runs" in Client().get(f"{world.shared_url}/stability/?word=apple").text
+    assert len(owner.get("/").context["vector_sets"]) == 1
+    assert "ask for fewer" in owner.post(f"{world.url}/resample/", {"runs": 21}, follow=True).text
+    owner.post(f"{world.url}/resample/", {"runs": 2})
+    owner.post(f"{world.url}/resample/", {"discard": ""})
+    work()
+    assert stored() == before
+    assert not Job.objects.filter(kind="resample").exists()
+
+
+def test_runs_go_with_their_vector_set_and_need_a_corpus(world, owner, work, stored):
+    owner.post(f"{world.url}/resample/", {"runs": 2})
+    work()
+    world.corpus.delete()
+    assert "still here" in owner.post(f"{world.url}/resample/", follow=True).text
+    assert "in 2 of 2 runs" in owner.get(f"{world.url}/stability/?word=apple").text
+    world.vectors.delete()
+    assert not stored()
+
+
+def test_a_saved_list_is_offered_to_its_owner_alone(world, owner, stranger):
+    def save(text, name="Fruit"):
+        return owner.post("/lists/save/", {"field": "words", "words": text, "list_name": name})
+
+    assert save("apple").status_code == save("apple, pear").status_code == 200
+    assert save("").status_code == save("x" * (limits.WORD_LIST_CHARACTERS + 1)).status_code == 422
+    assert WordList.objects.get().text == "apple, pear"
+    assert 'value="apple, pear"' in owner.get(f"{world.url}/projection/").text
+    assert "Fruit" not in stranger.get(f"{world.shared_url}/similarity/").text
+
+
+def test_a_benchmark_of_ones_own(world, owner, stranger, work):
+    def upload(text):
+        return owner.post(
+            f"{world.url}/benchmarks/", {"file": SimpleUploadedFile("mine.csv", text.encode())}
+        )
+
+    assert "mine.csv is not a benchmark" in upload("some words").text
+    fruit, birds = data.TOPICS["fruit"], data.TOPICS["birds"]
+    rows = [f"apple,{w},9" for w in fruit[1:]] + [f"{a},{w},1" for w in birds for a in fruit[:2]]
+    url = upload("\n".join([*rows, "apple,quince,8"])).url
+    owner.get(url)
+    work()
+    (row,) = owner.get(url).context["data"]["scores"]
+    assert (row["covered"], row["total"], row["absent"]) == (23, 24, ["quince"])
+    assert row["score"] > 0.7
+
+    query = f"benchmark={Benchmark.objects.get().id}"
+    assert Client().get(f"{world.shared_url}/evaluate/?{query}").status_code == 422
+    assert (
+        Client().get(f"{share(owner, world.url, 'evaluate', query)}/evaluate/?{query}").status_code
+        == 200
+    )
+    owner.post(f"/benchmarks/{Benchmark.objects.get().id}/delete/")
+    assert not Result.objects.exists()
+
+
+def test_long_analyses_keep_out_of_the_short_lane_and_from_links(world, owner, monkeypatch):
+    monkeypatch.setattr("embeddings.jobs.submit._SHORT_ANALYSIS_SECONDS", 1)
+    assert Client().get(f"{world.shared_url}/evaluate/").status_code == 422
+    owner.get(f"{world.url}/evaluate/")
+    assert Job.objects.get(kind="analyze").lane == "long"
