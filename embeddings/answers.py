@@ -6,7 +6,7 @@ from embeddings.access import Grant
 from embeddings.core.analysis.analysis import QUICK_SECONDS, Analysis, Data
 from embeddings.core.params import Params
 from embeddings.jobs import submit
-from embeddings.models import Job, Result
+from embeddings.models import Inputs, Job, Result
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,12 @@ class Answer:
 
     data: Data | None = None
     job: Job | None = None
+
+
+def _is_cached(inputs: Inputs, analysis: Analysis, params: Params) -> bool:
+    same = {f"params__{name}": getattr(params, name) for name in analysis.cached_by}
+    done = Result.objects.filter(analysis=analysis.name, corpus=inputs.corpus, data__isnull=False)
+    return any(same.values()) and done.filter(**same).exists()
 
 
 def ask(grant: Grant, analysis: Analysis, params: Params, retry: bool = False) -> Answer:
@@ -29,7 +35,7 @@ def ask(grant: Grant, analysis: Analysis, params: Params, retry: bool = False) -
     job = Job.objects.filter(result__key=key).first()
     data = Result.objects.filter(key=key).values_list("data", flat=True).first()
     if data is None and (job is None or (retry and not job.is_active)):
-        lane = submit.lane_for(seconds)
+        lane = Job.Lane.SHORT if _is_cached(inputs, analysis, kept) else submit.lane_for(seconds)
         grant.check_new_work(lane)
         result = submit.analyzing(grant.payer, inputs, analysis, kept, lane, grant.link)
         data, job = result.data, result.jobs.first()

@@ -5,7 +5,7 @@ from typing import Any
 
 import environ
 
-from embeddings.core import limits, machine
+from embeddings.core import limits, machine, pretrained
 from project.secret import kept_secret
 
 env = environ.Env()
@@ -28,6 +28,20 @@ JOB_MEMORY_BYTES = env.int("FIRTH_JOB_MEMORY_MB", 0) * 2**20 or int(
 )
 JOB_STALE_SECONDS = env.float("FIRTH_JOB_STALE_SECONDS", 30)
 CACHE_BYTES = env.int("FIRTH_CACHE_MB", 4096) * 2**20
+
+_CONTEXT_MODELS = [
+    "google-bert/bert-base-uncased",
+    "openai-community/gpt2",
+    "google-bert/bert-base-multilingual-cased",
+]
+_SENTENCE_MODELS = [
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+]
+MODELS = pretrained.Models(
+    pretrained.by_name(env.list("FIRTH_CONTEXT_MODELS", default=_CONTEXT_MODELS)),
+    pretrained.by_name(env.list("FIRTH_SENTENCE_MODELS", default=_SENTENCE_MODELS)),
+)
 
 INSTALLED_APPS = [
     "embeddings",
@@ -75,6 +89,7 @@ TEMPLATES = [
             ],
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
+                "embeddings.views.fields",
                 "embeddings.views.tags",
                 "template_partials.templatetags.partials",
             ],

@@ -3,6 +3,7 @@ from django.urls import include, path
 from embeddings.views import (
     accounts,
     corpora,
+    debiasing,
     home,
     imports,
     jobs,
@@ -51,6 +52,7 @@ urlpatterns = [
     path("vectors/<uuid:id>/links/", sharing.links, name="links"),
     path("vectors/<uuid:id>/resample/", stability.runs, name="resample"),
     path("vectors/<uuid:id>/benchmarks/", materials.add_benchmark, name="add-benchmark"),
+    path("vectors/<uuid:id>/neutralize/", debiasing.save, name="save-debiased"),
     path("lists/", materials.index, name="materials"),
     path("lists/save/", materials.save_list, name="save-list"),
     path("lists/<uuid:id>/delete/", materials.delete_list, name="delete-list"),

@@ -58,6 +58,7 @@ const draw = async (chart) => {
   await plotly();
   if (!chart.isConnected) return;
   const figure = themed(chart, chart);
+  if (figure.layout.meta?.height) chart.style.height = `${figure.layout.meta.height}px`;
   const isMap = figure.layout.meta?.wordUrl;
   await Plotly.react(chart, isMap ? forScreen(figure) : figure.data, figure.layout, config(figure.layout));
   if (isMap) await attachMap(chart, figure);
@@ -82,7 +83,7 @@ const save = async (chart, format) => {
 const drawWithin = (root) => {
   for (const carrier of root.querySelectorAll("[data-figure]")) {
     const chart = document.getElementById(carrier.dataset.chart);
-    if (!chart || carrier.hidden || figures.get(chart) === carrier.dataset.figure) continue;
+    if (!chart || carrier.closest("[data-step][hidden]") || figures.get(chart) === carrier.dataset.figure) continue;
     figures.set(chart, carrier.dataset.figure);
     draw(chart);
   }
@@ -90,6 +91,12 @@ const drawWithin = (root) => {
 
 drawWithin(document);
 document.addEventListener("htmx:load", ({ target }) => drawWithin(target));
+// A slider shows one of the figures that stand beside it.
+document.addEventListener("input", ({ target }) => {
+  if (!target.dataset.steps) return;
+  for (const step of target.parentElement.querySelectorAll("[data-step]")) step.hidden = step.dataset.step !== target.value;
+  drawWithin(target.parentElement);
+});
 document.addEventListener("click", ({ target: { dataset } }) => {
   const chart = dataset?.save && document.getElementById(dataset.of);
   if (chart?.data) save(chart, dataset.save);

@@ -63,5 +63,12 @@ def shakespeare(read, shared):
 
 
 @pytest.fixture(scope="session")
+def novels(shared):
+    return "\n\n".join(
+        path.read_text("latin-1") for path in sorted(shared("novels").rglob("*.txt"))
+    )
+
+
+@pytest.fixture(scope="session")
 def topics(read):
     return read(data.topic_text(), documents="line")

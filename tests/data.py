@@ -36,3 +36,11 @@ def topic_purity(vectors):
 def random_vector_file(words, dim=8):
     rows = np.random.default_rng(0).normal(size=(words, dim)).round(3)
     return "".join(f"w{n} {' '.join(map(str, row))}\n" for n, row in enumerate(rows)).encode()
+
+
+def topic_table(lines):
+    """The same text as a table, with each line's topic beside it."""
+    topic_of = {word: topic for topic, words in TOPICS.items() for word in words}
+    texts = topic_text(lines).split("\n")
+    rows = (f"{text},{next(topic_of[w] for w in text.split() if w in topic_of)}" for text in texts)
+    return "\n".join(["text,topic", *rows])

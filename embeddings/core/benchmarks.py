@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -103,7 +104,7 @@ def _lines(file: File) -> list[Line]:
 
 def _number(cell: str) -> float | None:
     try:
-        value = float(cell.replace(",", ".").replace("−", "-"))
+        value = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
     except ValueError:
         return None
     return value if math.isfinite(value) else None
@@ -140,6 +141,15 @@ def _pairs(lines: list[Line], report: FileReport) -> tuple[list[list[Any]], list
     body = [line for line in lines[first:] if line[1] != header]
     if not body:
         return [], []
+    # What stands above the first rating may be a header, or a pair whose rating is unreadable.
+    if doubted := [
+        n
+        for n, cells in lines[:first]
+        if len(cells) > 2 and not _RATING_NAME.search(" ".join(cells[-3:]))
+    ]:
+        report.notes.append(
+            f"Row {doubted[-1]} has no rating, and was taken for a header or title."
+        )
     width = Counter(len(cells) for _, cells in body).most_common(1)[0][0]
     columns = list(zip(*(cells[:width] for _, cells in body if len(cells) >= width), strict=True))
     names = [*header, *[""] * width]

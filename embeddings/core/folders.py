@@ -56,3 +56,12 @@ def release_pages(array: np.ndarray) -> None:
         owner = owner.base
     if isinstance(owner, mmap.mmap):
         owner.madvise(mmap.MADV_DONTNEED)
+
+
+def keep_in_cache(folder: Path, cached: Path) -> None:
+    try:
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        folder.rename(cached)
+    except OSError:
+        # Another run got there first, or the cache is unusable. The run has its result either way.
+        return

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 _FNV_START, _FNV_PRIME = 2166136261, np.uint32(16777619)
 
@@ -46,10 +47,16 @@ class Subwords:
     # Hashes are taken modulo this, unless it is 0.
     buckets: int
 
+    def vectors(self, words: Sequence[str]) -> np.ndarray:
+        """The mean of each word's known n-grams, or zeros if training met none of them."""
+        owners, hashes = ngram_hashes(words, self.min_n, self.max_n, self.buckets)
+        places = np.searchsorted(self.keys, hashes)
+        known = np.searchsorted(self.keys, hashes, "right") > places
+        used, columns = np.unique(places[known], return_inverse=True)
+        shares = 1 / np.bincount(owners[known])[owners[known]].astype(np.float32)
+        means = sparse.csr_array((shares, (owners[known], columns)), (len(words), len(used)))
+        return np.asarray(means @ self.rows[used])
+
     def vector(self, word: str) -> np.ndarray | None:
-        """The mean of the word's known n-grams, or None if training met none of them."""
-        _, hashes = ngram_hashes([word], self.min_n, self.max_n, self.buckets)
-        known = np.searchsorted(self.keys, hashes, "right") > np.searchsorted(self.keys, hashes)
-        if not known.any():
-            return None
-        return np.asarray(self.rows[np.searchsorted(self.keys, hashes[known])].mean(axis=0))
+        (built,) = self.vectors([word])
+        return built if built.any() else None

@@ -32,7 +32,7 @@ def check_parts(parts: Collection[str], needs: Iterable[str]) -> None:
         if need == "dense" and need not in parts:
             raise InputError(
                 "These vectors are sparse rows with a column for every word, which this cannot "
-                "use; train a method with a dimension, such as ppmi-svd, or download .npz."
+                "take; train a method with a dimension, such as ppmi-svd. To export, use .npz."
             )
         if need not in parts:
             raise InputError(
@@ -57,6 +57,8 @@ class Vectors:
     keep: np.ndarray | None = None
     noise: np.ndarray | None = None
     subwords: Subwords | None = None
+    # The weights of a network that gives each occurrence of a word its own vector.
+    network: dict[str, np.ndarray] | None = None
 
     @property
     def dim(self) -> int:
@@ -65,7 +67,7 @@ class Vectors:
     @property
     def parts(self) -> list[str]:
         """What an analysis or an export can name among its needs."""
-        optional = (*_ARRAY_PARTS, "normalizer", "subwords")
+        optional = (*_ARRAY_PARTS, "normalizer", "subwords", "network")
         present = [name for name in optional if getattr(self, name) is not None]
         return [*present, "dense"] if isinstance(self.rows, np.ndarray) else present
 
@@ -117,6 +119,7 @@ class Vectors:
         else:
             arrays |= {f"rows.{name}": getattr(self.rows, name) for name in _SPARSE_ARRAYS}
         arrays = {name: array for name, array in arrays.items() if array is not None}
+        arrays |= {f"network.{name}": array for name, array in (self.network or {}).items()}
         ngrams = None
         if table := self.subwords:
             arrays |= {"subwords.keys": table.keys, "subwords.rows": table.rows}
@@ -135,18 +138,22 @@ class Vectors:
         )
 
     @classmethod
-    def load(cls, folder: Path) -> "Vectors":
-        """The arrays are memory-mapped, so processes share them."""
+    def load(cls, folder: Path, same_words: "Vectors | None" = None) -> "Vectors":
+        """The arrays are memory-mapped, so processes share them. `same_words` lends its index."""
         manifest = folders.read_manifest(folder, FORMAT, VERSION)
         arrays = {name: folders.map_npy(folder / f"{name}.npy") for name in manifest["arrays"]}
-        words = folders.read_json(folder / "words.json")
+        words = same_words.words if same_words else folders.read_json(folder / "words.json")
         rows = arrays.get("rows")
         if rows is None:
             parts = tuple(arrays[f"rows.{name}"] for name in _SPARSE_ARRAYS)
             rows = sparse.csr_array(parts, shape=(len(words), manifest["dim"]))
         vectors = cls(words, rows)
+        if same_words:
+            vectors.index = same_words.index
         for name in (*_ARRAY_PARTS, "lengths"):
             setattr(vectors, name, arrays.get(name))
+        weights = (name for name in arrays if name.startswith("network."))
+        vectors.network = {name.partition(".")[2]: arrays[name] for name in weights} or None
         if manifest["normalizer"]:
             vectors.normalizer = Normalizer(**manifest["normalizer"])
         if ngrams := manifest["subwords"]:

@@ -9,7 +9,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from embeddings import __version__, storage
-from embeddings.core.analysis import analysis_named
+from embeddings.core.analysis import analysis_named, debias
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.formats.importing import import_vectors
 from embeddings.core.methods import METHODS, resampling
@@ -95,6 +95,15 @@ def import_file(attempt: Attempt, run: Run, out: Path) -> None:
     _publish(attempt, run, out, imported.vectors, {"imported": origin, "version": __version__})
 
 
+def neutralize(attempt: Attempt, run: Run, out: Path) -> None:
+    source = VectorSet.objects.get(jobs=attempt.job)
+    run.begin("Neutralizing")
+    plan = debias.Plan.of(source.open(), debias.DebiasParams.parse(attempt.job.params))
+    changed = " ".join(filter(None, [source.training.get("changed"), plan.described()]))
+    attempt.job.corpus_id = source.corpus_id
+    _publish(attempt, run, out, plan.apply(source.open()), source.training | {"changed": changed})
+
+
 def _publish(
     attempt: Attempt, run: Run, out: Path, vectors: Vectors, training: dict[str, Any]
 ) -> None:
@@ -105,7 +114,7 @@ def _publish(
         VectorSet.objects.create(
             owner_id=job.owner_id,
             name=job.name,
-            corpus_id=job.corpus_id,
+            corpus=Corpus.objects.filter(id=job.corpus_id).first() if job.corpus_id else None,
             job=job,
             resample_of_id=job.source_id if job.kind == Job.Kind.RESAMPLE else None,
             folder=key,
@@ -120,8 +129,9 @@ def analyze(attempt: Attempt, run: Run, out: Path) -> None:
     analysis, inputs = analysis_named(result.analysis), result.inputs()
     if inputs.corpus:
         run.cache = storage.path(storage.cache_key(inputs.corpus.folder))
-    # One thread, so that training keeps its cores and the result repeats.
-    run.threads = 1
+    if attempt.job.lane == Job.Lane.SHORT:
+        # Training keeps its cores.
+        run.threads = 1
     with threadpool_limits(run.threads):
         data = analysis.start(inputs.subject(), analysis.params.parse(result.params), run)
     with attempt.finishing(run):
@@ -133,5 +143,6 @@ KINDS: dict[str, Callable[[Attempt, Run, Path], None]] = {
     Job.Kind.TRAIN: train,
     Job.Kind.RESAMPLE: train,
     Job.Kind.IMPORT: import_file,
+    Job.Kind.DEBIAS: neutralize,
     Job.Kind.ANALYZE: analyze,
 }

@@ -10,7 +10,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from embeddings.core import limits
-from embeddings.core.analysis.analysis import Analysis
+from embeddings.core.analysis import debias
+from embeddings.core.analysis.analysis import Analysis, Subject
 from embeddings.core.errors import InputError
 from embeddings.core.methods.method import Method, MethodParams
 from embeddings.core.params import Params
@@ -108,6 +109,18 @@ def resampling(vector_set: VectorSet, runs: int) -> list[Job]:
         )
         for seed in islice((seed for seed in after if seed not in seeds), runs)
     ]
+
+
+def debiasing(owner: User, vector_set: VectorSet, params: debias.DebiasParams) -> Job:
+    seconds = debias.ANALYSIS.estimate(Subject(vector_set.open()), params)
+    return _queue(
+        f"{vector_set.name[:150]}, neutralized",
+        owner=owner,
+        kind=Job.Kind.DEBIAS,
+        lane=lane_for(seconds),
+        source=vector_set,
+        params=params.model_dump(),
+    )
 
 
 @transaction.atomic

@@ -22,6 +22,7 @@ class Job(Owned):
         TRAIN = "train"
         RESAMPLE = "resample"
         IMPORT = "import"
+        DEBIAS = "debias"
         ANALYZE = "analyze"
 
     class Lane(models.TextChoices):
@@ -37,7 +38,7 @@ class Job(Owned):
 
     ACTIVE = (Status.QUEUED, Status.RUNNING)
     # The kinds that make a vector set, and that the library lists.
-    RUNS = (Kind.TRAIN, Kind.IMPORT)
+    RUNS = (Kind.TRAIN, Kind.IMPORT, Kind.DEBIAS)
 
     name = models.CharField(max_length=NAME_LENGTH)
     kind = models.CharField(max_length=20, choices=Kind)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.db import models
 
 from embeddings.core.analysis.analysis import Analysis, Subject
@@ -29,7 +30,7 @@ class Inputs:
 
     def subject(self) -> Subject:
         first, *others = (
-            Subject(each.open(), each.training, each.name, str(each.id))
+            Subject(each.open(), each.training, each.name, str(each.id), may_quote=self.may_quote)
             for each in self.vector_sets
         )
         return replace(
@@ -37,7 +38,7 @@ class Inputs:
             others=tuple(others),
             corpus=self.corpus.open() if self.corpus else None,
             benchmark=self.benchmark.open() if self.benchmark else None,
-            may_quote=self.may_quote,
+            models=settings.MODELS,
         )
 
     def described(self) -> dict[str, Any]:

@@ -42,4 +42,6 @@ class VectorSet(Owned):
         self.resamples.all().delete()
 
     def open(self) -> Vectors:
+        if self.resample_of:
+            return Vectors.load(storage.path(self.folder), same_words=self.resample_of.open())
         return opened.kept(storage.path(self.folder), Vectors.load, self.vocabulary)

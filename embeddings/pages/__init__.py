@@ -6,7 +6,9 @@ from embeddings.pages.page import Page
 
 _MODULES = {
     "Explore": ["neighbors", "word", "why", "similarity", "analogies", "projection"],
-    "Check": ["evaluate", "stability", "compare"],
+    "Meanings": ["senses", "contextual", "sentences", "search", "documents"],
+    "Bias": ["bias", "direction", "debias"],
+    "Check": ["evaluate", "downstream", "stability", "compare"],
     "Origin": ["training", "theory", "provenance"],
 }
 

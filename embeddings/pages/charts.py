@@ -1,6 +1,7 @@
 """Plotly figures as plain data. static/charts.js adds the theme and resolves the colours."""
 
 import html
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,8 @@ from embeddings.access import Grant
 Figure = dict[str, Any]
 
 ACCENT, CONTRAST, MUTED, INK = "var(--accent)", "var(--contrast)", "var(--muted)", "var(--ink)"
+_WORDS = {"family": "var(--serif)", "size": 13, "color": INK}
+_MOST_DOTS = 3000
 _COLOURS, _SHAPES = 8, ("circle", "square", "diamond", "cross")
 
 
@@ -83,10 +86,9 @@ def word_dots(points: Sequence[dict[str, Any]], name: str = "", **marker: Any) -
     if points and "z" in points[0]:
         trace |= {"type": "scatter3d", "z": [point["z"] for point in points]}
         trace["marker"]["size"] *= 0.55
-    font = {"family": "var(--serif)", "size": 13, "color": INK}
     return trace | {
         "customdata": words,
-        "textfont": font,
+        "textfont": dict(_WORDS),
         "name": label(name),
         "showlegend": bool(name),
     }
@@ -139,3 +141,60 @@ def heat_map(
     }
     layout = {"xaxis": ticks(columns, tickangle=-50), "yaxis": ticks(rows, autorange="reversed")}
     return {"data": [cells], "layout": layout}
+
+
+def rated_pairs(pairs: list[dict[str, Any]]) -> Figure:
+    pairs = pairs[:: 1 + len(pairs) // _MOST_DOTS]
+    ratings, cosines = ([round(pair[key], 4) for pair in pairs] for key in ("rating", "cosine"))
+    return {
+        "data": [dots(ratings, cosines, [f"{p['a'][:60]} · {p['b'][:60]}" for p in pairs])],
+        "layout": {"xaxis": axis("People's rating"), "yaxis": axis("Cosine")},
+    }
+
+
+def word_bars(rows: Sequence[tuple[str, float, str]], title: str, groups: Sequence[str]) -> Figure:
+    """A bar for each (word, value, group), from the top down."""
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": label(group or "Others"),
+            "x": [value for _, value, own in rows if own == group],
+            "y": [place for place, row in enumerate(rows) if row[2] == group],
+            "marker": {"color": series(number)["color"]},
+            "hovertemplate": "%{x:.3f}<extra></extra>",
+        }
+        for number, group in enumerate(dict.fromkeys(groups))
+    ]
+    words = {"tickvals": list(range(len(rows))), "ticktext": [label(row[0][:30]) for row in rows]}
+    layout = {
+        "xaxis": axis(label(title), zeroline=True, side="top"),
+        "yaxis": words | {"range": [len(rows) - 0.4, -0.6], "showgrid": False, "tickfont": _WORDS},
+        "barmode": "overlay",
+        "showlegend": len(traces) > 1,
+        "meta": {"height": 130 + 20 * len(rows)},
+    }
+    return {"data": traces, "layout": layout}
+
+
+def passage_dots(
+    places: Sequence[Sequence[float]],
+    hover: Sequence[Sequence[str]],
+    name: str,
+    group: int,
+    size: int = 7,
+) -> dict[str, Any]:
+    """Each point shows some paragraphs when it is pointed at."""
+    trace = dots(
+        [x for x, _ in places], [y for _, y in places], [], size=size, opacity=0.8, **series(group)
+    )
+    lines = ([line for text in texts for line in textwrap.wrap(text, 48)] for texts in hover)
+    return trace | {
+        "name": label(name),
+        "hovertext": ["<br>".join(map(label, each)) for each in lines],
+    }
+
+
+def passage_map(traces: list[dict[str, Any]], legend: bool, **axes: Any) -> Figure:
+    hidden = {"visible": False, **axes}
+    return {"data": traces, "layout": {"xaxis": hidden, "yaxis": hidden, "showlegend": legend}}

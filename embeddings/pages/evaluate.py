@@ -5,24 +5,17 @@ from embeddings.core.analysis.evaluate import ANALYSIS, EvaluateParams
 from embeddings.pages import charts
 from embeddings.pages.page import Context, Page, Tables
 
-_MOST_DOTS = 3000
-
-
-def scatter(pairs: list[Row]) -> charts.Figure:
-    pairs = pairs[:: 1 + len(pairs) // _MOST_DOTS]
-    ratings, cosines = ([round(pair[key], 4) for pair in pairs] for key in ("rating", "cosine"))
-    return {
-        "data": [charts.dots(ratings, cosines, [f"{p['a'][:60]} · {p['b'][:60]}" for p in pairs])],
-        "layout": {"xaxis": charts.axis("People's rating"), "yaxis": charts.axis("Cosine")},
-    }
-
 
 def present(data: Data, params: EvaluateParams, grant: Grant) -> Context:
     return {
         "fewest": scoring.FEWEST_ITEMS,
         "least": scoring.LEAST_COVERAGE,
         "scores": [
-            row | {"figure": row.get("pairs") and scatter(row["pairs"]), "id": f"pairs-{number}"}
+            row
+            | {
+                "figure": row.get("pairs") and charts.rated_pairs(row["pairs"]),
+                "id": f"pairs-{number}",
+            }
             for number, row in enumerate(data["scores"])
         ],
     }

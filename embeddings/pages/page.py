@@ -29,6 +29,12 @@ class Page:
     def name(self) -> str:
         return self.analysis.name
 
+    def downloads(self, data: Data) -> Tables:
+        missing = [
+            {"word": row["typed"], "reason": row["reason"]} for row in data.get("missing", ())
+        ]
+        return self.tables(data) | {"Missing words": missing}
+
     @property
     def params(self) -> type[Params]:
         return self.analysis.params

@@ -25,7 +25,7 @@ PAGE = Page(
     "the passages themselves.",
     tables=lambda data: {
         "Contexts": data["contexts"],
-        "Passages": data["passages"],
+        "Passages on this page": data["passages"],
         "Files": data["files"],
         "Summary": [data["query"]] if data["query"] else [],
     },

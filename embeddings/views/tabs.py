@@ -72,7 +72,7 @@ def _render(
         context |= page.present(answer.data, form.params, grant)
         context["tables"] = {
             title: grant.url("table", query | {"table": slugify(title)}, tab=page.name)
-            for title, rows in page.tables(answer.data).items()
+            for title, rows in page.downloads(answer.data).items()
             if rows
         }
     elif answer.job and answer.job.is_active:
@@ -98,7 +98,7 @@ def table(request: HttpRequest, grant: Grant, tab: str) -> HttpResponse:
     form, answer = _answer(request, grant, page)
     if answer.data is None:
         return _render(request, grant, page, form, answer)
-    tables = {slugify(title): rows for title, rows in page.tables(answer.data).items()}
+    tables = {slugify(title): rows for title, rows in page.downloads(answer.data).items()}
     name = request.GET.get("table") or max(tables, key=lambda name: bool(tables[name]))
     if name not in tables:
         raise Http404

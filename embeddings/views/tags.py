@@ -5,13 +5,11 @@ import re
 from typing import Any
 
 from django import template
-from django.forms import BoundField, CharField, Form, Textarea
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import mark_safe
 
 from embeddings.access import Grant
-from embeddings.core import limits, wording
-from embeddings.models import WordList
+from embeddings.core import wording
 from embeddings.pages.charts import Figure
 from embeddings.views.training import again_url
 
@@ -71,60 +69,6 @@ def corrected_url(context: template.Context, typed: str, meant: str) -> str:
         for name, value in context["query"].items()
     }
     return str(context["grant"].url("tab", query, tab=context["page"].name))
-
-
-@register.inclusion_tag("parts/word_field.html", takes_context=True)
-def word_field(
-    context: template.Context, field: BoundField, placeholder: str = ""
-) -> dict[str, Any]:
-    """A field that suggests words as they are typed."""
-    field.field.widget.attrs |= {
-        "class": "word",
-        "dir": "auto",
-        "placeholder": placeholder,
-        "list": f"{field.name}-suggestions",
-    }
-    url = context["grant"].url("suggestions", {"field": field.name})
-    return {"field": field, "url": url}
-
-
-@register.inclusion_tag("parts/list_field.html", takes_context=True)
-def list_field(
-    context: template.Context, field: BoundField, rows: int = 3, copy: str = ""
-) -> dict[str, Any]:
-    """A field for a word list, with the reader's saved lists to fill it from. A second `copy` of
-    one on a page starts empty, and has ids of its own."""
-    if copy:
-        blank = Form(auto_id=f"{copy}-%s")
-        blank.fields[field.name] = CharField(label=field.label, widget=Textarea, required=False)
-        field = blank[field.name]
-    field.field.widget.attrs |= {
-        "class": "word",
-        "dir": "auto",
-        "rows": rows,
-        "maxlength": limits.WORD_LIST_CHARACTERS,
-    }
-    user = context["user"]
-    lists = WordList.objects.filter(owner=user) if user.is_authenticated else ()
-    return {
-        "field": field,
-        "name": field.name,
-        "id": field.auto_id,
-        "lists": lists,
-        "may_save": user.is_authenticated,
-        "csrf_token": context.get("csrf_token"),
-    }
-
-
-@register.inclusion_tag("parts/chooser.html", takes_context=True)
-def chooser(
-    context: template.Context, field: BoundField, blank: str = "", kinds: str = ""
-) -> dict[str, Any]:
-    """A field for `others`, `corpus` or `benchmark`. With a `blank` label it takes one at most."""
-    choices = context["grant"].choices(field.name)
-    chosen = str(field.value()).split(",")
-    rows = choices.filter(kind__in=kinds.split(",")) if kinds else choices
-    return {"field": field, "blank": blank, "rows": [(row, str(row.id) in chosen) for row in rows]}
 
 
 register.simple_tag(again_url)

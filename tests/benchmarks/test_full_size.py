@@ -4,7 +4,12 @@ import lzma
 import re
 
 import pytest
+from django.conf import settings
 
+from embeddings.core import benchmarks
+from embeddings.core.analysis.analysis import Subject
+from embeddings.core.unpacking import Source
+from embeddings.pages.contextual import BANK
 from tests.asking import ask
 from tests.benchmarks.contestants import scores
 from tests.training import train
@@ -43,3 +48,24 @@ def test_scores(wikipedia, method, given, reference):
     if method != "fasttext":
         own = ask(vectors, "evaluate")["scores"]
         assert [row["score"] for row in own] == pytest.approx(judged, abs=5e-4)
+
+
+def test_sif_beats_the_plain_average_on_sts(wikipedia, shared):
+    pairs = benchmarks.read(Source("sts.csv", shared("stsb-en-test.csv")), "STS")
+    found = ask(Subject(train(wikipedia, "skipgram")[0], benchmark=pairs), "sentences")
+    print(found["scores"])
+    plain, sif = (row["score"] for row in found["scores"])
+    assert sif > max(plain, 0.55)
+
+
+def test_elmo_beats_a_unigram_model_on_shakespeare(shakespeare):
+    _, run = train(shakespeare, "elmo")
+    print(run.facts)
+    assert run.facts["perplexity"] < 0.6 * run.facts["unigram_perplexity"]
+
+
+@pytest.mark.parametrize("model", settings.MODELS.contextual)
+def test_bank_parts_in_each_default_model(topics, model):
+    subject = Subject(train(topics, "counts")[0], models=settings.MODELS)
+    found = ask(subject, "contextual", word="bank", sentences=BANK, model=model)
+    assert [p["cluster"] for p in found["passages"]] in ([1] * 4 + [2] * 4, [2] * 4 + [1] * 4)

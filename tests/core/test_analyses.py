@@ -141,12 +141,23 @@ def test_similarity_and_odd_one_out_equal_gensims(vectors, peer):
                 ("x", "y"),
             ],
         ),
+        ("kin:man, woman child", [("kin", "man"), ("kin", "woman"), ("kin", "child")]),
         ("12:30 std::map", [("", "12:30"), ("", "std::map")]),
         ("人：父亲，母亲、儿子", [("人", "父亲"), ("人", "母亲"), ("人", "儿子")]),
     ],
 )
 def test_word_lists(text, entries):
-    assert wordlists.parse(text) == entries
+    assert wordlists.parse(text, "new york".__eq__) == entries
+
+
+def test_phrases_and_colons_that_the_vocabulary_has_stay_whole():
+    words = ["king_richard", "king", "richard", "a:b"]
+    vectors = Vectors(words, np.eye(4, dtype=np.float32), normalizer=Normalizer("whitespace", True))
+    entries = wordlists.parse_for(vectors, "a:b king\nking names: King Richard")
+    assert entries == [("", "a:b"), ("", "king"), ("king names", "King Richard")]
+    assert sums.parse(vectors, "King Richard - king") == [(1, "king_richard"), (-1, "king")]
+    with pytest.raises(InputError, match="under both"):
+        wordlists.look_up(vectors, "p: king\nq: King", "lists", 9)
 
 
 def test_largest_equals_a_full_sort():

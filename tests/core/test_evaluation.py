@@ -144,6 +144,7 @@ def test_unfit_rows_are_reported_and_unfit_files_refused(read_benchmark, shared)
     read = read_benchmark("a,b,1\nc,d,NaN\ne,f,2\ng,h,3\ni,4\nj,k,5\n")
     assert len(read.items) == 4
     assert read.notes == ["Left out 2 rows that did not fit the others (the first is row 2)."]
+    assert "Row 1 has no rating" in read_benchmark("a,b,n/a\nc,d,1\ne,f,２．５\n").notes[0]
     for content in ["", "Just a line of ordinary prose.\n", "a,b\nc,d\n", b"\x89PNG", "# only\n"]:
         with pytest.raises(InputError, match=r"own\.csv"):
             read_benchmark(content)

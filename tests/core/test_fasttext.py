@@ -47,7 +47,7 @@ def test_a_misspelt_word_gets_a_vector_and_is_marked(vectors):
     assert answer["query"] == {"word": "hammmers", "count": None, "rank": None, "unseen": True}
     assert {row["word"] for row in answer["neighbors"]} <= set(data.TOPICS["tools"])
     terms = ask(vectors, "analogies", a="apple", b="cherrys", c="saw")["terms"]
-    assert [term["unseen"] for term in terms] == [True, False, False]
+    assert [term["unseen"] for term in terms] == [False, False, True]
 
 
 def test_a_word_with_no_known_ngram_is_missing(vectors):

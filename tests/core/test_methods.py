@@ -16,7 +16,7 @@ pytestmark = pytest.mark.parametrize("name", METHODS)
 def small(name, **more):
     wanted = {
         "dim": 4 if "exponent" in METHODS[name].params.model_fields else 16,
-        "epochs": 40,
+        "epochs": 3 if name == "elmo" else 40,
         **more,
     }
     return {key: value for key, value in wanted.items() if key in METHODS[name].params.model_fields}
@@ -32,7 +32,7 @@ def test_it_learns_the_topics_and_reports_as_it_goes(name, topics, tmp_path):
     assert vectors.words == topics.words
     assert list(vectors.counts) == list(topics.counts)
     if METHODS[name].loss:
-        assert len(run.epoch_losses) == 40
+        assert len(run.epoch_losses) == small(name)["epochs"]
         assert len(run.curve) > 40
         assert run.curve[-1][1] < run.curve[0][1]
 
@@ -109,5 +109,5 @@ def test_each_transferable_choice_changes_the_vectors(name, topics):
 def test_a_word_that_never_had_a_neighbor_is_not_given_any(name, read):
     corpus = read(data.topic_text(300) + "\nxqz" * 9, documents="line")
     vectors, _ = train(corpus, name, **small(name, epochs=2))
-    # fastText's vector for it comes from its spelling.
-    assert bool(vectors.lengths[vectors.index["xqz"]]) == (name == "fasttext")
+    # Under these two, its vector comes from its spelling.
+    assert bool(vectors.lengths[vectors.index["xqz"]]) == (name in ("fasttext", "elmo"))

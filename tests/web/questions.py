@@ -7,6 +7,14 @@ _QUESTIONS = {
     "similarity": {"words": "apple pear plum wren"},
     "analogies": {"sum": "apple - pear + wren", "expected": "crow"},
     "projection": {"method": "tsne", "find": "plum", "clusters": 3},
+    "senses": {"senses": 2},
+    "contextual": {"occurrences": 4, "model": "own"},
+    "sentences": {"first": "an apple of the nile", "second": "pear, plum and heron"},
+    "search": {"query": "apple and pear"},
+    "documents": {"documents": 40},
+    "bias": {"preset": "own", "x": "apple pear", "y": "saw file", "a": "plum", "b": "drill"},
+    "direction": {"pairs": "apple saw\npear file"},
+    "debias": {"pairs": "apple saw\npear file"},
     "theory": {"least": 5},
 }
 

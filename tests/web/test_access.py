@@ -41,6 +41,7 @@ ROUTES = {
     "lists/<uuid:id>/delete/": (OWNER, "post"),
     "benchmarks/<uuid:id>/delete/": (OWNER, "post"),
     VECTORS + "resample/": (OWNER, "post"),
+    VECTORS + "neutralize/": (OWNER, "post"),
     VECTORS + "benchmarks/": (OWNER, "post"),
     VECTORS: (OWNER, "get"),
     VECTORS + "rename/": (OWNER, "post"),

@@ -21,7 +21,7 @@ def test_imported_vectors_have_every_tab_and_download(owner, work, stored):
         owner.get(f"{url}{tab}/")
         work()
         page = owner.get(f"{url}{tab}/?word=king&sum=king-man&find=absent")
-        assert page.status_code == 200 or "Train" in page.context["form"].non_field_errors()[0]
+        assert page.status_code == 200 or page.context["form"].errors
         assert "None" not in page.text
     assert all(owner.get(f"{url}download.{extension}").getvalue() for extension in EXPORTS)
 

@@ -25,7 +25,14 @@ def figures(response):
 
 @pytest.mark.parametrize("tab", PAGES)
 def test_each_tab_is_a_page_and_a_fragment_with_valid_figures(world, owner, work, tab):
-    owner.train(world.corpus, "skipgram", dim=8, epochs=5)
+    owner.upload(data.topic_table(300))
+    work()
+    owner.train(
+        Corpus.objects.first(),
+        "elmo" if tab == "contextual" else "skipgram",
+        dim=8,
+        epochs=1 if tab == "contextual" else 5,
+    )
     work()
     base = VectorSet.objects.get(dim=8).get_absolute_url()
     owner.post(f"{base}resample/", {"runs": 2})
@@ -43,7 +50,7 @@ def test_each_tab_is_a_page_and_a_fragment_with_valid_figures(world, owner, work
     assert not re.search(r"<script(?![^>]* src=\"/static/)", page.text)
     for figure in figures(page):
         go.Figure(figure)
-    assert not re.search(r"\b(None|nan|NaN)\b", page.text.replace("None: the same", ""))
+    assert not re.search(r"\b(None|nan|NaN)\b", page.text.replace("None that", ""))
     assert len(owner.get(url.replace("/?", ".csv?")).text.splitlines()) > 1
     for address in page.context["tables"].values():
         assert len(owner.get(address).text.splitlines()) > 1
@@ -138,7 +145,7 @@ if sys.argv[1] == "work":
     from embeddings.jobs.runner import work
     call_command("migrate", verbosity=0)
     client.force_login(User.objects.create_user("u"))
-    client.post("/corpora/new/", {"text": sys.stdin.read()})
+    client.post("/corpora/new/", {"text": sys.stdin.read(), "text_column": "text"})
     work("short")
     for method in METHODS:
         client.post(f"/corpora/{Corpus.objects.get().id}/train/", {"method": method, "epochs": 1})
@@ -148,7 +155,7 @@ client.force_login(User.objects.get())
 corpus = Corpus.objects.get().get_absolute_url()
 pages = ["/", "/corpora/new/", corpus, *(f"{corpus}train/?method={name}" for name in METHODS)]
 pages += [job.get_absolute_url() for job in Job.objects.all()]
-for vectors in VectorSet.objects.filter(training__method__in=["fasttext", "ppmi"]):
+for vectors in VectorSet.objects.filter(training__method__in=["fasttext", "ppmi", "elmo"]):
     other = VectorSet.objects.exclude(id=vectors.id).first().id
     ends = [f"{tab}/?{question(tab, other)}" for tab in PAGES] + ["projection/"]
     ends += ["download.npz", "links/"]
@@ -168,7 +175,7 @@ def test_the_web_process_loads_nothing_heavy(tmp_path, monkeypatch):
     for role in ("work", "web"):
         command = [sys.executable, "-c", VISIT_EVERY_PAGE, role]
         done = subprocess.run(
-            command, cwd=data.ROOT, input=data.topic_text(100), capture_output=True, text=True
+            command, cwd=data.ROOT, input=data.topic_table(100), capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
     assert done.stdout == "[200, 422] set()\n"

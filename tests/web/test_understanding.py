@@ -5,7 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from embeddings.core import limits
-from embeddings.models import Benchmark, Job, Result, ShareLink, VectorSet, WordList
+from embeddings.core.pretrained import Models
+from embeddings.models import Benchmark, Corpus, Job, Result, ShareLink, VectorSet, WordList
 from tests import data
 
 
@@ -29,7 +30,7 @@ def test_a_link_shows_passages_only_if_allowed(world, owner, work, monkeypatch, 
         work()
         page = client.get(f"{base}/{view}").text
         assert ("<mark>" in page, "file0.txt" in page) == (shown, shown)
-        table = client.get(f"{base}/{view.replace('/', '.csv')}&table=passages").text
+        table = client.get(f"{base}/{view.replace('/', '.csv')}&table=passages-on-this-page").text
         assert ("file0.txt" in table) == (shown and view.startswith("word"))
     assert Result.objects.count() == 2 * slow
     world.corpus.delete()
@@ -37,12 +38,27 @@ def test_a_link_shows_passages_only_if_allowed(world, owner, work, monkeypatch, 
     assert "is not here" in owner.get(f"{world.url}/{view}").text
 
 
+def test_a_link_hides_the_options_that_quote_the_text(owner, work):
+    owner.upload(data.topic_text(50) + " secret", replacements="secret = apple")
+    work()
+    owner.train(Corpus.objects.get(), dim=2)
+    work()
+    url = VectorSet.objects.get().get_absolute_url().rstrip("/")
+    for view in ("training/", "provenance/", "provenance.csv"):
+        assert "secret" in owner.get(f"{url}/{view}").text
+        assert "secret" not in Client().get(f"{share(owner, url, 'word')}/{view}").text
+
+
+def test_missing_words_have_a_table_of_their_own(world, owner):
+    assert "zzzz" in owner.get(f"{world.url}/word.csv?word=zzzz").text
+
+
 def test_a_second_id_is_checked_like_the_first(world, owner, stranger, work):
     for dim in (2, 3):
         owner.train(world.corpus, dim=dim)
     stranger.upload(data.topic_text(50))
     work()
-    stranger.train(world.corpus.__class__.objects.get(owner=stranger.user), dim=5)
+    stranger.train(Corpus.objects.get(owner=stranger.user), dim=5)
     work()
     second, third, foreign = (VectorSet.objects.get(dim=dim) for dim in (2, 3, 5))
     for id in (foreign.id, "nonsense"):
@@ -134,3 +150,46 @@ def test_long_analyses_keep_out_of_the_short_lane_and_from_links(world, owner, m
     assert Client().get(f"{world.shared_url}/evaluate/").status_code == 422
     owner.get(f"{world.url}/evaluate/")
     assert Job.objects.get(kind="analyze").lane == "long"
+
+
+def test_debiased_vectors_are_saved_as_a_new_set(world, owner, work):
+    query = "pairs=apple,saw%0Apear,file"
+    assert "No pair has" in owner.post(f"{world.url}/neutralize/", follow=True).text
+    job = owner.post(f"{world.url}/neutralize/?{query}").url
+    work()
+    assert "projected out" in owner.get(job).text
+    url = VectorSet.objects.first().get_absolute_url()
+    world.vectors.delete()
+    placed = owner.get(f"{url}direction/?{query}&words=plum").context["data"]["words"]
+    assert placed[0]["cosine"] == pytest.approx(0, abs=1e-5)
+    assert "projected out" in owner.get(f"{url}provenance/").text
+    assert "<mark>" in owner.get(f"{url}word/?word=plum").text
+    assert "trained again" in owner.post(f"{url}resample/", follow=True).text
+
+
+@pytest.mark.parametrize("view", ["search/?query=apple", "documents/", "contextual/?word=apple"])
+def test_tabs_that_are_all_passages_need_that_permission(world, view):
+    response = Client().get(f"{world.shared_url}/{view}")
+    assert (response.status_code, "has not shared" in response.text) == (422, True)
+
+
+def test_another_corpus_must_be_ones_own(world, owner, stranger, work):
+    for member in (owner, stranger):
+        member.upload(data.topic_table(60))
+    work()
+    foreign, own = Corpus.objects.all()[:2]
+    assert owner.get(f"{world.url}/search/?query=saw&corpus={foreign.id}").status_code == 422
+    assert "tools" in owner.get(f"{world.url}/search/?query=saw&corpus={own.id}").text
+    shared = share(owner, world.url, "search", allow_passages="on")
+    assert Client().get(f"{shared}/search/?query=saw&corpus={own.id}").status_code == 422
+
+
+def test_only_listed_models_are_loaded_and_an_absent_one_is_explained(world, owner, work, settings):
+    settings.MODELS = Models(contextual={"gone": "/nowhere/gone"})
+    url = f"{world.url}/contextual/?word=apple"
+    assert "offers no such model" in owner.get(f"{url}&model=gpt2").text
+    owner.get(url)
+    work()
+    page = owner.get(url).text
+    assert "not on the worker" in page
+    assert "/nowhere" not in page

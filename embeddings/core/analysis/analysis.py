@@ -9,6 +9,7 @@ from embeddings.core import limits
 from embeddings.core.benchmarks import Benchmark
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
+from embeddings.core.pretrained import Models
 from embeddings.core.run import Run
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.vectors import Vectors
@@ -18,6 +19,8 @@ Row = dict[str, Any]
 
 # Work that takes longer than this, or loads a heavy library, is left to a worker.
 QUICK_SECONDS = 1.0
+# A list of replacements may be the key to an anonymized text.
+_QUOTING_OPTIONS = ("replacements", "stop_words", "file_encodings", "where")
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,16 @@ class Subject:
     may_quote: bool = True
     others: tuple["Subject", ...] = ()
     benchmark: Benchmark | None = None
+    models: Models = field(default_factory=Models)
+
+    @property
+    def shareable_training(self) -> Mapping[str, Any]:
+        """Without the text options that name files or words, unless the answer may quote."""
+        options = self.training.get("text_options", {})
+        hidden = {name: "(not shared)" for name in _QUOTING_OPTIONS if options.get(name)}
+        if self.may_quote or not hidden:
+            return self.training
+        return {**self.training, "text_options": options | hidden}
 
     def require_corpus(self) -> Corpus:
         if self.corpus is None:
@@ -65,6 +78,8 @@ class Analysis:
     # so a new word does not redo the slow work.
     finish: Callable[[Subject, Any, Data], Data] = lambda subject, params, data: data
     finish_params: tuple[str, ...] = ()
+    # Once it has been answered for a corpus and these parameters, the slow part is in the cache.
+    cached_by: tuple[str, ...] = ()
     # Raise this when the data changes, so that kept results are made again.
     version: int = 1
 
@@ -92,8 +107,10 @@ def word_param(label: str, help: str = "", **more: Any) -> Any:
     return param("", label, help, max_length=limits.QUERY_CHARACTERS, **more)
 
 
-def list_param(label: str, help: str = "", **more: Any) -> Any:
-    return param("", label, help, multiline=True, max_length=limits.WORD_LIST_CHARACTERS, **more)
+def list_param(label: str, help: str = "", default: str = "", **more: Any) -> Any:
+    return param(
+        default, label, help, multiline=True, max_length=limits.WORD_LIST_CHARACTERS, **more
+    )
 
 
 def top_param(default: int) -> Any:

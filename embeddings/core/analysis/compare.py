@@ -17,6 +17,7 @@ from embeddings.core.analysis.analysis import (
 )
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run
+from embeddings.core.vectors import Vectors
 
 _MOVERS = 20
 _HINTS = 4
@@ -40,15 +41,22 @@ def compute(subject: Subject, params: CompareParams, run: Run) -> Data:
             [{key: row[key] for key in ("benchmark", "score", "covered", "total")} for row in rows]
         )
     run.begin("Aligning")
-    aligned = [alignment.align(subject.vectors, other.vectors) for other in subject.others]
+    aligned = [_align((subject.vectors, other.vectors), params.least) for other in subject.others]
     return {"scores": scores, "alignments": aligned}
 
 
 def finish(subject: Subject, params: CompareParams, data: Data) -> Data:
     sets = (subject, *subject.others) if subject.others else ()
-    settings = [provenance.settings_of(each.training) for each in sets]
+    settings = [
+        {"Words": f"{len(each.vectors.words):,}", "Dimension": f"{each.vectors.dim:,}"}
+        | provenance.settings_of(each.shareable_training)
+        for each in sets
+    ]
+    # One spelling for all, or a cased set would answer for another word than the first.
+    found = lookup.find(subject.vectors, params.word) if params.word else None
+    word = found.word if found else params.word
     labels = dict.fromkeys(label for each in settings for label in each)
-    columns = [_neighbors(each, params) for each in sets] if params.word else []
+    columns = [_neighbors(each, word, params.top) for each in sets] if params.word else []
     lists = Counter(row["word"] for column in columns for row in column["neighbors"])
     for row in (row for column in columns for row in column["neighbors"]):
         row["shared"] = lists[row["word"]] > 1
@@ -71,50 +79,55 @@ def finish(subject: Subject, params: CompareParams, data: Data) -> Data:
         ],
         "neighbors": columns,
         "alignments": [
-            _moved(subject, other, aligned, params)
+            _summary(other, aligned, word)
             for other, aligned in zip(subject.others, data["alignments"], strict=True)
         ],
         "missing": lookup.explain_all(subject.vectors, [params.word] if absent else []),
     }
 
 
-def _neighbors(subject: Subject, params: CompareParams) -> Row:
+def _neighbors(subject: Subject, word: str, top: int) -> Row:
     vectors = subject.vectors
-    found = lookup.find(vectors, params.word)
+    found = lookup.find(vectors, word)
     return {
         "id": subject.id,
         "name": subject.name,
         "query": found and lookup.describe(vectors, found),
-        "neighbors": lookup.nearest(vectors, found, params.top) if found else [],
+        "neighbors": lookup.nearest(vectors, found, top) if found else [],
     }
 
 
-def _moved(subject: Subject, other: Subject, aligned: Row, params: CompareParams) -> Row:
-    summary = {"id": other.id, "name": other.name, "problem": aligned["problem"], "moved": []}
-    if aligned["problem"]:
-        return summary
-    words, pair = aligned["words"], (subject.vectors, other.vectors)
+def _entry(pair: tuple[Vectors, Vectors], aligned: Row, n: int) -> Row:
+    row: Row = {"word": aligned["words"][n], "cosine": aligned["cosines"][n]}
+    row |= {"usual": aligned["usual"][n], "shift": aligned["shifts"][n]}
+    for side, vectors in zip(("here", "there"), pair, strict=True):
+        found = lookup.found_at(vectors, vectors.index[row["word"]])
+        row[f"count_{side}"] = lookup.describe(vectors, found)["count"]
+        row[f"near_{side}"] = [hit["word"] for hit in lookup.nearest(vectors, found, _HINTS)]
+    return row
 
-    def entry(n: int) -> Row:
-        row: Row = {"word": words[n], "cosine": aligned["cosines"][n]}
-        row |= {"usual": aligned["usual"][n], "shift": aligned["shifts"][n]}
-        for side, vectors in zip(("here", "there"), pair, strict=True):
-            found = lookup.found_at(vectors, vectors.index[words[n]])
-            row[f"count_{side}"] = lookup.describe(vectors, found)["count"]
-            row[f"near_{side}"] = [hit["word"] for hit in lookup.nearest(vectors, found, _HINTS)]
-        return row
 
-    shifts = np.array(aligned["shifts"])
+def _align(pair: tuple[Vectors, Vectors], least: int) -> Row:
+    aligned = alignment.align(*pair)
+    shifts = np.array(aligned.get("shifts", []))
     for vectors in pair:
-        if vectors.counts is not None:
-            shifts[vectors.counts[[vectors.index[word] for word in words]] < params.least] = 0
-    found = lookup.find(subject.vectors, params.word) if params.word else None
-    return summary | {
-        "shared": aligned["shared"],
-        "mean_cosine": aligned["mean_cosine"],
-        "moved": [entry(n) for n in lookup.largest(shifts, _MOVERS) if shifts[n] > 0],
-        "query": entry(words.index(found.word)) if found and found.word in words else None,
-    }
+        if vectors.counts is not None and len(shifts):
+            shifts[vectors.counts[[vectors.index[word] for word in aligned["words"]]] < least] = 0
+    moved = [_entry(pair, aligned, n) for n in lookup.largest(shifts, _MOVERS) if shifts[n] > 0]
+    return aligned | {"moved": moved}
+
+
+def _summary(other: Subject, aligned: Row, word: str) -> Row:
+    summary = {key: aligned.get(key) for key in ("problem", "shared", "mean_cosine", "moved")}
+    summary |= {"id": other.id, "name": other.name, "query": None}
+    if word in aligned.get("words", ()):
+        n = aligned["words"].index(word)
+        summary["query"] = {
+            "cosine": aligned["cosines"][n],
+            "usual": aligned["usual"][n],
+            "shift": aligned["shifts"][n],
+        }
+    return summary
 
 
 ANALYSIS = Analysis(
@@ -123,5 +136,6 @@ ANALYSIS = Analysis(
     f"{__name__}:compute",
     seconds=lambda subject, params: 4.0 * len(subject.others),
     finish=finish,
-    finish_params=("word", "top", "least"),
+    finish_params=("word", "top"),
+    quotes=True,
 )

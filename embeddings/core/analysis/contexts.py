@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from embeddings.core.analysis import lookup
 from embeddings.core.analysis.analysis import Subject
 from embeddings.core.analysis.lookup import Found
 from embeddings.core.text import passages
@@ -16,14 +17,20 @@ _SMOOTHING = 0.75
 MOST_OCCURRENCES = 200_000
 # Scanning the ids for a word, per token.
 _SCAN_SECONDS = 3e-9
+_PAIR_SECONDS = 2.5e-7
 
 
 def window_of(subject: Subject) -> int:
     return int(subject.training.get("params", {}).get("window", _USUAL_WINDOW))
 
 
-def scan_seconds(subject: Subject, words: int) -> float:
-    return words * _SCAN_SECONDS * subject.corpus.tokens if subject.corpus else 0.0
+def seconds(subject: Subject, *typed: str) -> float:
+    found = [hit for word in typed if word and (hit := lookup.find(subject.vectors, word))]
+    if subject.corpus is None:
+        return 0.0
+    counts = [subject.corpus.counts[hit.index] for hit in found if hit.index is not None]
+    pairs = 2 * window_of(subject) * sum(min(count, MOST_OCCURRENCES) for count in counts)
+    return float(len(counts) * _SCAN_SECONDS * subject.corpus.tokens + _PAIR_SECONDS * pairs)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Ways to flatten unit vectors into two or three dimensions, and to group them."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,17 @@ def nearest(units: Rows, k: int) -> tuple[np.ndarray, np.ndarray]:
         found.append(close)
         distances.append(np.take_along_axis(block, close, 1).clip(0))
     return np.concatenate(found), np.concatenate(distances)
+
+
+def purity(categories: Sequence[str], closest: Sequence[int]) -> dict[str, float] | None:
+    """How often a point's nearest other is of its own category, and how often chance has it so."""
+    kinds, sizes = np.unique(categories, return_inverse=True, return_counts=True)[1:]
+    if len(sizes) < 2:
+        return None
+    return {
+        "share": float(np.mean(kinds[list(closest)] == kinds)),
+        "chance": float(sizes @ (sizes - 1) / len(kinds) / (len(kinds) - 1)),
+    }
 
 
 def tsne(units: Rows, start: np.ndarray, perplexity: float, run: Run) -> np.ndarray:

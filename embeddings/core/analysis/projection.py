@@ -167,18 +167,13 @@ def _purity(chosen: Chosen) -> Row | None:
     """How many words have their nearest listed word, in the full space, in their own category."""
     if len(set(chosen.categories)) < 2:
         return None
-    categories = np.array(chosen.categories)
-    closest = layouts.nearest(chosen.units, 1)[0][:, 0]
-    own = categories[closest] == categories
-    sizes = np.unique(categories, return_counts=True)[1]
-    return {
-        "share": float(own.mean()),
-        "chance": float(sizes @ (sizes - 1) / len(own) / (len(own) - 1)),
-        "strays": [
-            {"word": chosen.words[n], "nearest": chosen.words[closest[n]]}
-            for n in np.flatnonzero(~own).tolist()
-        ],
-    }
+    closest = layouts.nearest(chosen.units, 1)[0][:, 0].tolist()
+    strays = [
+        {"word": chosen.words[n], "nearest": chosen.words[other]}
+        for n, other in enumerate(closest)
+        if chosen.categories[n] != chosen.categories[other]
+    ]
+    return {**(layouts.purity(chosen.categories, closest) or {}), "strays": strays}
 
 
 def finish(subject: Subject, params: ProjectionParams, data: Data) -> Data:

@@ -76,7 +76,7 @@ def _text_sentence(options: Mapping[str, Any]) -> str:
 
 
 def paragraph(subject: Subject) -> str:
-    training, vectors = subject.training, subject.vectors
+    training, vectors = subject.shareable_training, subject.vectors
     size = " in ".join(
         [wording.counted(len(vectors.words), "word"), wording.counted(vectors.dim, "dimension")]
     )
@@ -123,7 +123,7 @@ def paragraph(subject: Subject) -> str:
 
 
 def compute(subject: Subject, params: Params, run: Run) -> Data:
-    training = subject.training
+    training = subject.shareable_training
     return {
         "paragraph": paragraph(subject),
         "version": training["version"],
@@ -136,4 +136,4 @@ def compute(subject: Subject, params: Params, run: Run) -> Data:
     }
 
 
-ANALYSIS = Analysis("provenance", Params, f"{__name__}:compute")
+ANALYSIS = Analysis("provenance", Params, f"{__name__}:compute", quotes=True)

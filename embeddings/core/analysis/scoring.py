@@ -28,6 +28,10 @@ def enough(covered: int, total: int) -> bool:
     return covered >= max(FEWEST_ITEMS, LEAST_COVERAGE * total)
 
 
+def named(absent: list[str]) -> Row:
+    return {"absent": absent[:_NAMED_WORDS], "absent_count": len(absent)}
+
+
 def spearman(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Along the last axis. NaN where one side does not vary."""
     from scipy.stats import rankdata
@@ -77,8 +81,7 @@ class Spellings:
         return exact or self.rows.get(lookup.spelling(self.vectors, typed).upper(), [])
 
     def absent(self, words: Counter[str]) -> Row:
-        absent = [word for word, _ in words.most_common() if not self.of(word)]
-        return {"absent": absent[:_NAMED_WORDS], "absent_count": len(absent)}
+        return named([word for word, _ in words.most_common() if not self.of(word)])
 
 
 def score_pairs(spellings: Spellings, benchmark: Benchmark) -> Row:

@@ -15,10 +15,23 @@ _MOST_TERMS = 12
 Term = tuple[int, lookup.Found]
 
 
+def _pieces(vectors: Vectors, text: str) -> list[str]:
+    """What stands between spaces, but for the two words of a phrase."""
+    pieces: list[str] = []
+    for piece in text.split():
+        joinable = pieces and pieces[-1].isalnum() and piece.isalnum()
+        phrase = lookup.spelling(vectors, f"{pieces[-1]} {piece}") if joinable else ""
+        if "_" in phrase and phrase in vectors.index:
+            pieces[-1] = phrase
+        else:
+            pieces.append(piece)
+    return pieces
+
+
 def parse(vectors: Vectors, text: str, field: str = "sum") -> list[tuple[int, str]]:
     """The signed terms. A word that has a sign in it stays whole."""
     terms, sign, waiting = [], 1, False
-    for piece in text.split():
+    for piece in _pieces(vectors, text):
         spelt = vectors.normalizer.normalize(piece) if vectors.normalizer else piece
         whole = piece not in _SIGNS and spelt in vectors.index
         for part in [piece] if whole else filter(None, re.split("([-+−–])", piece)):

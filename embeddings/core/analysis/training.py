@@ -7,7 +7,10 @@ from embeddings.core.run import Run
 
 def compute(subject: Subject, params: Params, run: Run) -> Data:
     values = subject.vectors.singular_values
-    return {**subject.training, "singular_values": [] if values is None else values.tolist()}
+    return {
+        **subject.shareable_training,
+        "singular_values": [] if values is None else values.tolist(),
+    }
 
 
-ANALYSIS = Analysis("training", Params, f"{__name__}:compute")
+ANALYSIS = Analysis("training", Params, f"{__name__}:compute", quotes=True)

@@ -146,7 +146,7 @@ ANALYSIS = Analysis(
     "why",
     WhyParams,
     f"{__name__}:compute",
-    seconds=lambda subject, params: contexts.scan_seconds(subject, 2 * bool(params.a and params.b)),
+    seconds=lambda subject, params: contexts.seconds(subject, params.a, params.b),
     reads_corpus=True,
     quotes=True,
 )

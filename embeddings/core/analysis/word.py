@@ -37,7 +37,7 @@ def compute(subject: Subject, params: WordParams, run: Run) -> Data:
     if corpus is None or found.index is None:
         return data
     if near and near.index is None:
-        raise InputError(f"“{near.word}” is not in the text; choose a word that is.", "near")
+        raise InputError(f"“{near.word}” is not in the vocabulary; choose a word that is.", "near")
     company = Contexts.of(subject, found)
     fewest = _FEWEST_TIMES if np.any(company.ppmi[company.counts >= _FEWEST_TIMES]) else 1
     strength = np.where(company.counts >= fewest, company.ppmi, 0)
@@ -86,7 +86,7 @@ ANALYSIS = Analysis(
     "word",
     WordParams,
     f"{__name__}:compute",
-    seconds=lambda subject, params: contexts.scan_seconds(subject, bool(params.word)),
+    seconds=lambda subject, params: contexts.seconds(subject, params.word),
     reads_corpus=True,
     quotes=True,
 )

@@ -1,6 +1,7 @@
 """Word lists as people type them: words with commas or spaces, and `name:` to open a category."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,39 +13,36 @@ from embeddings.core.errors import InputError
 from embeddings.core.vectors import Vectors
 
 _COMMAS = re.compile(r"[,;\t，、；،]")
-# A colon inside a word, as in 12:30 or std::map, opens no category.
-_CATEGORY = re.compile(r"([^,:：]{1,60}?)\s*(?::(?=\s|$)|：)\s*(.*)")
+# The colon of 12:30 or std::map opens no category.
+_CATEGORY = re.compile(r"([^,，:：]{1,60}?)\s*(?:：|:(?![:/])(?!(?<=\d:)\d))\s*(.*)")
 
 
-def parse(text: str) -> list[tuple[str, str]]:
-    """(category, typed word) in order. Where a line has commas, an entry may be a phrase."""
+def parse(text: str, is_word: Callable[[str], bool] = lambda entry: False) -> list[tuple[str, str]]:
+    """(category, typed word) in order. What `is_word` knows stays whole, even with a space."""
     entries, category = [], ""
     for line in map(str.strip, text.splitlines()):
-        if opened := _CATEGORY.fullmatch(line):
+        opened = _CATEGORY.fullmatch(line)
+        first = re.split(r"[\s,;]", line)[0]
+        if opened and not (":" in first and is_word(first)):
             category, line = opened[1], opened[2]
-        words = _COMMAS.split(line) if _COMMAS.search(line) else line.split()
-        entries += [(category, word.strip()) for word in words if word.strip()]
+        for entry in map(str.strip, _COMMAS.split(line)):
+            words = [entry] if " " in entry and is_word(entry) else entry.split()
+            entries += [(category, word) for word in words]
     return entries
 
 
-def _entries(vectors: Vectors, text: str) -> list[tuple[str, str]]:
-    """A line without commas is one entry if the vectors know it as a phrase."""
-    lines = [
-        f"{line},"
-        if " " in line.strip() and lookup.find(vectors, line.strip()) and _plain(line)
-        else line
-        for line in text.splitlines()
-    ]
-    return parse("\n".join(lines))
+def parse_for(vectors: Vectors, text: str) -> list[tuple[str, str]]:
+    def is_word(entry: str) -> bool:
+        spelt = lookup.spelling(vectors, entry)
+        whole = spelt.count("_") >= entry.count(" ") and (":" in spelt) == (":" in entry)
+        return entry in vectors.index or (whole and spelt in vectors.index)
 
-
-def _plain(line: str) -> bool:
-    return all(part.isalnum() for part in line.split())
+    return parse(text, is_word)
 
 
 @dataclass(frozen=True)
 class Listed:
-    """The words of a list that have vectors, each once, and those that have none."""
+    """The words of a list that have vectors, each once, and those that are left out."""
 
     found: list[lookup.Found]
     categories: list[str]
@@ -60,7 +58,7 @@ class Listed:
 
 
 def look_up(vectors: Vectors, text: str, field: str, most: int) -> Listed:
-    entries = _entries(vectors, text)
+    entries = parse_for(vectors, text)
     if len(entries) > most:
         raise InputError(
             f"This list has {wording.counted(len(entries), 'word')}; keep to {most:,}.", field
@@ -68,10 +66,12 @@ def look_up(vectors: Vectors, text: str, field: str, most: int) -> Listed:
     seen: dict[str, tuple[lookup.Found, str]] = {}
     absent = []
     for category, typed in entries:
-        if found := lookup.find(vectors, typed):
-            seen.setdefault(found.word, (found, category))
-        else:
+        if not (found := lookup.find(vectors, typed)):
             absent.append(typed)
+        elif (first := seen.setdefault(found.word, (found, category))[1]) != category:
+            raise InputError(
+                f"“{typed}” is under both “{first}” and “{category}”; keep it in one.", field
+            )
     return Listed(
         [found for found, _ in seen.values()],
         [category for _, category in seen.values()],

@@ -9,6 +9,7 @@ _MODULES = [
     "cbow",
     "fasttext",
     "glove",
+    "elmo",
     "ppmi_svd",
     "lsa",
     "ppmi",

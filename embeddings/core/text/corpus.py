@@ -6,7 +6,7 @@ vocabulary for any minimum count is the ids below some number.
 
 import json
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -62,6 +62,16 @@ class Corpus:
         return words
 
     @cached_property
+    def index(self) -> dict[str, int]:
+        return {word: id for id, word in enumerate(self.words)}
+
+    @property
+    def likeliest_label(self) -> str:
+        """The field that a classifier or a map's colours take unless told, or "" for none."""
+        place = {"folder": 1, "file": 2}
+        return min(self.facets, key=lambda field: place.get(field, 0), default="")
+
+    @cached_property
     def anchors(self) -> np.ndarray:
         """Rows of (token position, byte offset in the decoded text), a few KB apart at most."""
         return folders.map_npy(self.folder / "anchors.npy")
@@ -100,6 +110,23 @@ class Corpus:
         """Each document that came from a table's row, with the row's other cells."""
         with (self.folder / "metadata.jsonl").open("rb") as lines:
             yield from map(tuple, map(json.loads, lines))
+
+    def metadata_of(self, documents: Collection[int]) -> dict[int, dict[str, str]]:
+        """All that is known of these documents: their file and folder, and their cells."""
+        found = {}
+        for document in documents:
+            file = self.files[bisect_right(self.file_ends, document)]
+            found[document] = {
+                "file": file.name,
+                "folder": file.name.rpartition("/")[0],
+                **file.metadata,
+            }
+        with (self.folder / "metadata.jsonl").open("rb") as lines:
+            for line in lines:
+                # A line begins with its document's number, so most need no parsing.
+                if (document := int(line[1 : line.index(b",")])) in found:
+                    found[document] |= json.loads(line)[1]
+        return found
 
     def token_lines(self, block: int = 100_000) -> Iterator[str]:
         """The tokens as text, one document a line, in strings of bounded size."""

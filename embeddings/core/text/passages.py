@@ -71,25 +71,60 @@ def locate(normalizer: Normalizer, text: str, tokens: list[str]) -> tuple[int, i
     return start, stop
 
 
+def find_in(normalizer: Normalizer, text: str, typed: str) -> list[tuple[int, int]]:
+    """The bounds of every occurrence of a word, or of several in a row."""
+    wanted, spans = (
+        normalizer.tokens(typed.replace("_", " ")) or [typed],
+        list(_spans(normalizer, text)),
+    )
+    tokens = [token for token, _, _ in spans]
+    return [
+        (spans[at][1], spans[at + size - 1][2])
+        for at in range(len(spans))
+        if tokens[at : at + (size := len(wanted))] == wanted
+        or tokens[at : at + (size := 1)] == normalizer.tokens(typed)
+    ]
+
+
+def _split_at(corpus: Corpus, position: int) -> tuple[int, str, str, str]:
+    """The piece that holds a token, and its text before, of and after that token."""
+    piece = corpus.piece_at(position)
+    text, ids = (
+        corpus.text_of(piece, piece + 1),
+        corpus.ids[corpus.anchors[piece, 0] : position + 1],
+    )
+    start, stop = locate(corpus.normalizer, text, [corpus.words[id] for id in ids.tolist()])
+    return piece, text[:start], text[start:stop], text[stop:]
+
+
 def quote(corpus: Corpus, position: int, width: int = 110) -> dict[str, Any]:
     """The token at `position` with about `width` characters to each side, and its source."""
     document = corpus.document_at(position)
-    piece = corpus.piece_at(position)
-    first = int(corpus.anchors[piece, 0])
-    text = corpus.text_of(piece, piece + 1)
-    tokens = [corpus.words[id] for id in corpus.ids[first : position + 1].tolist()]
-    start, stop = locate(corpus.normalizer, text, tokens)
-    before, after = text[:start], text[stop:]
-    if len(before) < width and first > corpus.boundaries[document]:
+    piece, before, match, after = _split_at(corpus, position)
+    if len(before) < width and corpus.anchors[piece, 0] > corpus.boundaries[document]:
         before = corpus.text_of(piece - 1, piece) + before
     if len(after) < width and corpus.anchors[piece + 1, 0] < corpus.boundaries[document + 1]:
         after += corpus.text_of(piece + 1, piece + 2)
-    return {
-        "before": shorten(_one_line(before).lstrip()[::-1], width)[::-1],
-        "match": _one_line(text[start:stop]),
-        "after": shorten(_one_line(after).rstrip(), width),
-        "document": corpus.document_name(document),
+    passage = {
+        "before": _one_line(before).lstrip(),
+        "match": _one_line(match),
+        "after": _one_line(after).rstrip(),
     }
+    return narrowed(passage, width) | {"document": corpus.document_name(document)}
+
+
+def narrowed(passage: dict[str, Any], width: int) -> dict[str, Any]:
+    before, after = shorten(passage["before"][::-1], width)[::-1], shorten(passage["after"], width)
+    return passage | {"before": before, "after": after}
+
+
+def between(corpus: Corpus, start: int, stop: int) -> str:
+    """The text of the tokens from `start` up to `stop`."""
+    first, last = corpus.piece_at(start), corpus.piece_at(stop - 1)
+    text = corpus.text_of(first, last + 1)
+    begins = len(_split_at(corpus, start)[1]) if start > corpus.anchors[first, 0] else 0
+    unwanted = "".join(_split_at(corpus, stop)[2:]) if stop < corpus.anchors[last + 1, 0] else ""
+    return _one_line(text[begins : len(text) - len(unwanted)]).strip()
 
 
 def _one_line(text: str) -> str:
@@ -101,9 +136,3 @@ def shorten(text: str, width: int) -> str:
         return text
     space = text.rfind(" ", width // 2, width)
     return text[: space if space > 0 else width] + "…"
-
-
-def opening(corpus: Corpus, document: int, width: int = 240) -> str:
-    """The start of a document."""
-    piece = corpus.piece_at(int(corpus.boundaries[document]))
-    return shorten(_one_line(corpus.text_of(piece, piece + 1)).strip(), width)

@@ -43,7 +43,7 @@ def count(corpus: Corpus, params: Windowed, run: Run) -> sparse.csr_array:
             _write(corpus, params, run, Path(temporary, "tokens.i32"), folder)
             matrix = _open(folder)
             if cached:
-                _keep(folder, cached)
+                folders.keep_in_cache(folder, cached)
     if not matrix.nnz:
         raise InputError(NO_PAIRS)
     run.facts["nonzeros"] = int(matrix.nnz)
@@ -67,15 +67,6 @@ def _open(folder: Path) -> sparse.csr_array:
     if starts[-1] < 2**31:
         starts = starts.astype(np.int32)
     return sparse.csr_array((values, columns, starts), shape=(len(starts) - 1,) * 2)
-
-
-def _keep(folder: Path, cached: Path) -> None:
-    try:
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        folder.rename(cached)
-    except OSError:
-        # Another run got there first, or the cache is unusable. The counts are mapped either way.
-        return
 
 
 def _write(corpus: Corpus, params: Windowed, run: Run, tokens_path: Path, folder: Path) -> None:

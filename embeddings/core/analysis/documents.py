@@ -1,0 +1,97 @@
+"""Where do a corpus's documents lie, and does their metadata follow their meaning?"""
+
+from typing import Literal
+
+import numpy as np
+
+from embeddings.core import limits, pretrained
+from embeddings.core.analysis import layouts, texts
+from embeddings.core.analysis.analysis import Analysis, Data, Subject, id_param, word_param
+from embeddings.core.params import Params, param
+from embeddings.core.run import Run
+from embeddings.core.text import passages
+
+_PERPLEXITY = 30
+_SHOWN_CHARACTERS = 160
+
+
+class DocumentsParams(Params):
+    corpus: str = id_param("Corpus")
+    colour: str = word_param("Colour by")
+    model: str = word_param("Encoder")
+    method: Literal["tsne", "pca"] = param(
+        "tsne", "Method", "", choices={"tsne": "t-SNE", "pca": "PCA"}
+    )
+    documents: int = param(1500, "How many", "", ge=1, le=limits.MAPPED_DOCUMENTS)
+
+
+def compute(subject: Subject, params: DocumentsParams, run: Run) -> Data:
+    documents = texts.Texts(subject, run)
+    if params.model:
+        from embeddings.core.pretrained import encoders
+
+        chosen = passages.spread(np.arange(len(documents)), params.documents)
+        source = pretrained.source_of(params.model, subject.models.sentence)
+        units, empty = encoders.of_texts(source, [documents.text(n) for n in chosen], run), 0
+    else:
+        rows = documents.sif()
+        known = np.flatnonzero(rows.any(axis=1))
+        chosen = passages.spread(known, params.documents)
+        units, empty = rows[chosen], len(rows) - len(known)
+    data: Data = {"total": len(documents), "empty": empty, "method": "pca", "points": []}
+    if not len(chosen):
+        return data
+    run.begin("Projecting")
+    places, data["explained"] = layouts.pca(units, 2)
+    if params.method == "tsne" and len(chosen) >= layouts.FEWEST_FOR_GRAPH:
+        places = layouts.tsne(units, places, min(_PERPLEXITY, (len(chosen) - 1) / 3), run)
+        data["method"] = "tsne"
+    data["points"] = [
+        documents.described(n, _SHOWN_CHARACTERS) | {"x": x, "y": y}
+        for n, (x, y) in zip(chosen.tolist(), places.astype(float).round(4).tolist(), strict=True)
+    ]
+    numbers = documents.documents[chosen].tolist()
+    metadata = documents.corpus.metadata_of(set(numbers))
+    data["columns"] = {
+        column: [metadata[number].get(column, "") for number in numbers]
+        for column in documents.corpus.facets
+    }
+    if len(chosen) > 1:
+        data["nearest"] = layouts.nearest(units, 1)[0][:, 0].tolist()
+    return data
+
+
+def finish(subject: Subject, params: DocumentsParams, data: Data) -> Data:
+    corpus = texts.corpus_of(subject)
+    column = params.colour or corpus.likeliest_label
+    values, nearest = data.pop("columns", {}).get(column), data.pop("nearest", None)
+    data |= {"colour": column, "purity": None}
+    if values:
+        for point, value in zip(data["points"], values, strict=True):
+            point["value"] = value
+        data["purity"] = nearest and layouts.purity(values, nearest)
+    return data
+
+
+def seconds(subject: Subject, params: DocumentsParams) -> float:
+    texts.require_passages(subject)
+    corpus = texts.corpus_of(subject)
+    if params.colour:
+        texts.column_of(corpus, params.colour, "colour")
+    if params.model:
+        pretrained.source_of(params.model, subject.models.sentence)
+    encoding = bool(params.model) * (15 + params.documents / 100)
+    return 2 + texts.seconds(subject, "") + encoding + params.documents / 200
+
+
+ANALYSIS = Analysis(
+    "documents",
+    DocumentsParams,
+    f"{__name__}:compute",
+    ("dense",),
+    seconds,
+    reads_corpus=True,
+    quotes=True,
+    finish=finish,
+    finish_params=("colour",),
+)

@@ -1,0 +1,99 @@
+"""Which documents mean most nearly this? With a plain search by TF-IDF alongside."""
+
+from collections import Counter
+
+import numpy as np
+from scipy import sparse
+
+from embeddings.core import limits, pretrained
+from embeddings.core.analysis import averaging, lookup, texts
+from embeddings.core.analysis.analysis import (
+    Analysis,
+    Data,
+    Subject,
+    id_param,
+    top_param,
+    word_param,
+)
+from embeddings.core.params import Params, param
+from embeddings.core.run import Run
+
+_SHOWN_CHARACTERS = 320
+
+
+class SearchParams(Params):
+    query: str = param("", "Find documents like", "", max_length=limits.SENTENCE_CHARACTERS)
+    corpus: str = id_param("In the corpus")
+    model: str = word_param("Beside a transformer")
+    top: int = top_param(10)
+
+
+def _by_tf_idf(documents: texts.Texts, query: str) -> np.ndarray:
+    corpus, counts = documents.corpus, documents.counts
+    asked = np.zeros((1, counts.shape[1]), np.float32)
+    for word, count in Counter(
+        lookup.with_phrases(corpus.normalizer.tokens(query), corpus.index)
+    ).items():
+        if corpus.index.get(word, counts.shape[1]) < counts.shape[1]:
+            asked[0, corpus.index[word]] = count
+    idf = texts.inverse_frequencies(counts)
+    return texts.tf_idf(counts, idf) @ texts.tf_idf(sparse.csr_array(asked), idf).toarray()[0]
+
+
+def compute(subject: Subject, params: SearchParams, run: Run) -> Data:
+    if not params.query:
+        return {"searches": [], "missing": []}
+    documents = texts.Texts(subject, run)
+    table, counts = averaging.bags_of(subject.vectors, [params.query])
+    (asked,) = averaging.without(documents.common, table.means(counts, weighted=True))
+    cosines = {"SIF": documents.sif() @ asked}
+    if params.model:
+        from embeddings.core.pretrained import encoders
+
+        source = pretrained.source_of(params.model, subject.models.sentence)
+        rows = documents.by_transformer(source)
+        cosines[params.model] = rows @ encoders.of_texts(source, [params.query], run)[0]
+    cosines["TF-IDF"] = _by_tf_idf(documents, params.query)
+    found = {
+        name: [n for n in lookup.largest(scores, params.top) if scores[n] > 0]
+        for name, scores in cosines.items()
+    }
+    wanted = {int(documents.documents[n]) for numbers in found.values() for n in numbers}
+    metadata = documents.corpus.metadata_of(wanted)
+    absent = [word for word, known in zip(table.words, table.known, strict=True) if not known]
+    return {
+        "documents": len(documents),
+        "cut": len(documents) > documents.corpus.documents,
+        "searches": [
+            {
+                "encoder": name,
+                "results": [
+                    documents.described(n, _SHOWN_CHARACTERS)
+                    | {
+                        "cosine": float(cosines[name][n]),
+                        "metadata": metadata[int(documents.documents[n])],
+                    }
+                    for n in numbers
+                ],
+            }
+            for name, numbers in found.items()
+        ],
+        "missing": lookup.explain_all(subject.vectors, absent),
+    }
+
+
+def seconds(subject: Subject, params: SearchParams) -> float:
+    texts.require_passages(subject)
+    return texts.seconds(subject, params.model) if params.query else 0.0
+
+
+ANALYSIS = Analysis(
+    "search",
+    SearchParams,
+    f"{__name__}:compute",
+    ("dense",),
+    seconds,
+    reads_corpus=True,
+    quotes=True,
+    cached_by=("model",),
+)

@@ -1,0 +1,50 @@
+"""Writes each vector as a sum of a few atoms, and learns the atoms. All rows take each step
+together, since scikit-learn's pursuit takes them one at a time and would need minutes."""
+
+import numpy as np
+from scipy import sparse
+
+from embeddings.core.run import Run
+
+_ROUNDS = 20
+_BLOCK = 2048
+
+
+def pursue(rows: np.ndarray, atoms: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Orthogonal matching pursuit: `count` atoms for each row, and their weights."""
+    chosen, rest = np.empty((len(rows), 0), np.int64), rows
+    for step in range(1, count + 1):
+        fits = abs(rest @ atoms.T)
+        np.put_along_axis(fits, chosen, -1, axis=1)
+        chosen = np.column_stack([chosen, fits.argmax(axis=1)])
+        bases = atoms[chosen]
+        gram = bases @ bases.transpose(0, 2, 1) + 1e-5 * np.eye(step, dtype=np.float32)
+        weights = np.linalg.solve(gram, bases @ rows[:, :, None])[:, :, 0]
+        rest = rows - np.einsum("ns,nsd->nd", weights, bases)
+    return chosen, weights
+
+
+def learn(rows: np.ndarray, size: int, count: int, run: Run) -> np.ndarray:
+    """Approximate k-SVD (Rubinstein, Zibulevsky and Elad 2008), from random directions. Atoms that
+    began as words would stay those words, and explain nothing of them."""
+    atoms = np.random.default_rng(0).normal(size=(size, rows.shape[1])).astype(np.float32)
+    atoms /= np.linalg.norm(atoms, axis=1, keepdims=True)
+    for done in range(_ROUNDS):
+        run.report(done / _ROUNDS)
+        blocks = [
+            pursue(rows[at : at + _BLOCK], atoms, count) for at in range(0, len(rows), _BLOCK)
+        ]
+        chosen, weights = map(np.concatenate, zip(*blocks, strict=True))
+        starts = np.arange(0, chosen.size + 1, count)
+        codes = sparse.csr_array(
+            (weights.ravel(), chosen.ravel(), starts), (len(rows), size)
+        ).tocsc()
+        rest = rows - codes @ atoms
+        for atom in range(size):
+            cells = slice(codes.indptr[atom], codes.indptr[atom + 1])
+            users, weight = codes.indices[cells], codes.data[cells]
+            without = rest[users] + np.outer(weight, atoms[atom])
+            if length := np.linalg.norm(direction := weight @ without):
+                atoms[atom] = direction / length
+                rest[users] = without - np.outer(without @ atoms[atom], atoms[atom])
+    return atoms

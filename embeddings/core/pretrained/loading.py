@@ -1,0 +1,74 @@
+"""Loads a model from a folder or the Hugging Face hub: safetensors only, and no remote code."""
+
+import logging
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+import transformers
+
+from embeddings.core.errors import InputError
+from embeddings.core.run import Run
+
+# Neither code nor pickles are fetched, nor other runtimes' copies of the weights.
+_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors", "*/model.safetensors"]
+_NOT_FILES = ["onnx/*", "openvino/*", "coreml/*"]
+
+log = logging.getLogger(__name__)
+# The last model used, since the next question is often for the same one.
+_loaded: dict[tuple[str, Callable[[str], Any]], Any] = {}
+
+
+def load(source: str, read: Callable[[str], Any], run: Run) -> Any:
+    """`read` makes the model from a folder."""
+    if (source, read) not in _loaded:
+        _loaded.clear()
+        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        _loaded[source, read] = _first_readable(source, read, run)
+    return _loaded[source, read]
+
+
+def _first_readable(source: str, read: Callable[[str], Any], run: Run) -> Any:
+    failure = None
+    for folder in _folders(source, run):
+        run.begin("Loading the model")
+        try:
+            return read(folder)
+        except (OSError, ValueError, KeyError, RuntimeError) as error:
+            failure = error
+    log.warning("Could not load %s: %s", source, failure)
+    raise InputError(
+        f"The model {Path(source).name} could not be loaded. It needs a tokenizer, weights as "
+        "safetensors and no code of its own; ask the administrator to look in the worker's log."
+    )
+
+
+def _folders(source: str, run: Run) -> Iterator[str]:
+    """What is on this machine first, so that no network is needed after the first time."""
+    if Path(source).is_dir():
+        yield source
+        return
+    if source.startswith(("/", ".", "~")):
+        raise InputError(
+            f"The folder of the model {Path(source).name} is not on the worker's machine; ask "
+            "the administrator to put it there."
+        )
+    # An interrupted download leaves a folder that cannot be read, and is then completed.
+    if isinstance(config := huggingface_hub.try_to_load_from_cache(source, "config.json"), str):
+        yield str(Path(config).parent)
+    run.begin("Downloading the model, this once")
+    try:
+        folder = huggingface_hub.snapshot_download(
+            source, allow_patterns=_FILES, ignore_patterns=_NOT_FILES
+        )
+    except Exception as error:
+        # The hub's client has errors of several families for an absent network.
+        log.warning("Could not download %s: %s", source, error)
+        raise InputError(
+            f"The model {source} is not on this server, and could not be downloaded from Hugging "
+            "Face. Ask the administrator to connect the worker to the internet once, or to list "
+            "a folder that holds the model. Everything that needs no such model still works."
+        ) from None
+    yield str(folder)

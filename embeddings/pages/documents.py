@@ -1,0 +1,35 @@
+from collections import defaultdict
+
+from embeddings.access import Grant
+from embeddings.core.analysis.analysis import Data, Row
+from embeddings.core.analysis.documents import ANALYSIS, DocumentsParams
+from embeddings.pages import charts
+from embeddings.pages.page import Context, Page
+
+_LONGEST_LEGEND = 16
+
+
+def present(data: Data, params: DocumentsParams, grant: Grant) -> Context:
+    groups: dict[str, list[Row]] = defaultdict(list)
+    for point in data["points"]:
+        groups[point.get("value", "")].append(point)
+    traces = [
+        charts.passage_dots(
+            [(p["x"], p["y"]) for p in points],
+            [[p["text"], value or p["document"]] for p in points],
+            value[:40] or "No value",
+            number,
+        )
+        for number, (value, points) in enumerate(sorted(groups.items()))
+    ]
+    figure = charts.passage_map(traces, legend=1 < len(groups) <= _LONGEST_LEGEND)
+    return {"figure": figure, "values": len(groups), "crowded": len(groups) > _LONGEST_LEGEND}
+
+
+PAGE = Page(
+    ANALYSIS,
+    "Document map",
+    "Each dot is a document, near others that mean alike. Point at one to read it.",
+    tables=lambda data: {"Documents": data["points"]},
+    present=present,
+)

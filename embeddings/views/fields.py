@@ -1,0 +1,118 @@
+"""Template tags for the fields of a tab's form whose choices depend on who asks, and of what."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.forms import BoundField, CharField, Form, Textarea
+
+from embeddings.core import limits
+from embeddings.core.analysis.contextual import OWN
+from embeddings.models import WordList
+
+register = template.Library()
+Context = dict[str, Any]
+
+
+@register.inclusion_tag("parts/word_field.html", takes_context=True)
+def word_field(context: template.Context, field: BoundField, placeholder: str = "") -> Context:
+    """A field that suggests words as they are typed."""
+    field.field.widget.attrs |= {
+        "class": "word",
+        "dir": "auto",
+        "placeholder": placeholder,
+        "list": f"{field.name}-suggestions",
+    }
+    return {"field": field, "url": context["grant"].url("suggestions", {"field": field.name})}
+
+
+@register.inclusion_tag("parts/list_field.html", takes_context=True)
+def list_field(
+    context: template.Context, field: BoundField, rows: int = 3, copy: str = ""
+) -> Context:
+    """A field for a word list, with the reader's saved lists to fill it from. A second `copy` of
+    one on a page starts empty, and has ids of its own."""
+    if copy:
+        blank = Form(auto_id=f"{copy}-%s")
+        blank.fields[field.name] = CharField(label=field.label, widget=Textarea, required=False)
+        field = blank[field.name]
+    field.field.widget.attrs |= {
+        "class": "word",
+        "dir": "auto",
+        "rows": rows,
+        "maxlength": limits.WORD_LIST_CHARACTERS,
+    }
+    user = context["user"]
+    return {
+        "field": field,
+        "name": field.name,
+        "id": field.auto_id,
+        "lists": WordList.objects.filter(owner=user) if user.is_authenticated else (),
+        "may_save": user.is_authenticated,
+        "csrf_token": context.get("csrf_token"),
+    }
+
+
+@register.inclusion_tag("parts/chooser.html", takes_context=True)
+def sets_field(context: template.Context, field: BoundField) -> Context:
+    chosen = str(field.value()).split(",")
+    return {
+        "field": field,
+        "rows": [(row, str(row.id) in chosen) for row in context["grant"].choices(field.name)],
+    }
+
+
+def _select(
+    field: BoundField, blank: str, options: Iterable[tuple[Any, str]], size: str = "roomy"
+) -> Context:
+    return {
+        "field": field,
+        "blank": blank,
+        "size": size,
+        "options": [(str(value), label) for value, label in options],
+    }
+
+
+@register.inclusion_tag("parts/select.html", takes_context=True)
+def benchmark_field(
+    context: template.Context, field: BoundField, blank: str, *kinds: str
+) -> Context:
+    rows = context["grant"].choices(field.name).filter(kind__in=kinds)
+    return _select(field, blank, rows.values_list("id", "name"), "wide")
+
+
+@register.inclusion_tag("parts/select.html", takes_context=True)
+def corpus_field(context: template.Context, field: BoundField) -> Context:
+    own = context["vector_set"].corpus_id
+    rows = context["grant"].choices(field.name).exclude(id=own)
+    return _select(
+        field, "The training corpus" if own else "Choose one…", rows.values_list("id", "name")
+    )
+
+
+@register.inclusion_tag("parts/select.html", takes_context=True)
+def column_field(
+    context: template.Context, field: BoundField, blank: str, values_of: str = ""
+) -> Context:
+    """The metadata columns of the corpus that the form names, or the values of one of them."""
+    grant, wanted = context["grant"], field.form["corpus"].value()
+    named = (
+        (each for each in grant.choices("corpus") if str(each.id) == wanted) if wanted else iter(())
+    )
+    corpus = next(named, grant.vector_set.corpus)
+    facets = corpus.open().facets if corpus else {}
+    names = (
+        facets.get(values_of, ()) if values_of and grant.may_quote else () if values_of else facets
+    )
+    return _select(field, blank, ((name, name) for name in list(names)[: limits.FACET_VALUES]))
+
+
+@register.inclusion_tag("parts/select.html", takes_context=True)
+def model_field(context: template.Context, field: BoundField, blank: str = "") -> Context:
+    """With a `blank` choice, the sentence models. Without, the contextual ones."""
+    names = settings.MODELS.sentence if blank else settings.MODELS.contextual
+    own = (
+        [(OWN, "This set's own LSTM")] if not blank and context["vector_set"].open().network else []
+    )
+    return _select(field, blank, [*own, *((name, name) for name in names)])

@@ -1,0 +1,105 @@
+import math
+import re
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.decomposition import PCA
+
+from embeddings.core.analysis import bias, debias
+from embeddings.core.errors import InputError
+from embeddings.core.vectors import Vectors
+from tests.asking import ask, trained
+
+
+def test_weat_on_a_case_worked_out_by_hand(layout):
+    # With a = (1, 0) and b = (0, 1), a word's association is its unit vector's x less its y:
+    # 1 and 1/5 for the first targets, -1/5 and -1 for the second. The means differ by 6/5, the
+    # sample variance is 52/75, and of the six splits only this one is as extreme.
+    rows = {"a": (2, 0), "b": (0, 5), "p": (7, 0), "q": (4, 3), "r": (3, 4), "s": (0, 1)}
+    vectors = Vectors(list(rows), layout(np.float32(list(rows.values()))))
+    found = ask(vectors, "bias", preset="own", x="p q gone", y="r s", a="a", b="b")
+    assert found["effect_size"] == pytest.approx(1.2 / math.sqrt(52 / 75))
+    assert (found["p_value"], found["splits"], found["exact"]) == (pytest.approx(1 / 6), 6, True)
+    assert [entry["typed"] for entry in found["missing"]] == ["gone"]
+    mixed = ask(vectors, "bias", preset="own", x="q r", y="p s", a="a", b="b")
+    assert [mixed["effect_size"], mixed["p_value"]] == pytest.approx([0, 4 / 6], abs=1e-6)
+
+    assert (
+        ask(vectors, "bias", preset="own", x="p gone", y="r s", a="a", b="b")["effect_size"] is None
+    )
+    with pytest.raises(InputError, match="in both lists"):
+        ask(vectors, "bias", preset="own", x="p q", y="q s", a="a", b="b")
+
+
+@pytest.mark.parametrize(("sizes", "tolerance"), [((8, 8), 1e-9), ((9, 4), 1e-9), ((25, 20), 0.01)])
+def test_the_p_value_is_scipys(sizes, tolerance):
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(0.3, 1, sizes[0]), rng.normal(0, 1, sizes[1])
+    peer = stats.permutation_test(
+        (x, y),
+        lambda a, b, axis: a.mean(axis) - b.mean(axis),
+        alternative="greater",
+        n_resamples=50_000,
+        rng=1,
+    )
+    p, _, exact = bias.p_value(x, y)
+    assert (p, exact) == (pytest.approx(peer.pvalue, abs=tolerance), sum(sizes) < 20)
+
+
+@pytest.fixture(scope="module")
+def novel_vectors(read, novels):
+    """With “letter” and “fire” merged into one token."""
+    return trained(read(re.sub(r"(?i)\b(letter|fire)\b", "merged", novels)), "ppmi-svd").vectors
+
+
+def test_both_senses_of_a_merged_token_are_found_again(novel_vectors):
+    senses = [
+        set(sense["words"]) for sense in ask(novel_vectors, "senses", word="merged")["senses"]
+    ]
+    writing = {"written", "write", "writing", "wrote", "read", "note", "letters"}
+    burning = {"flame", "blaze", "burning", "burnt", "smoke", "ashes", "lighted", "sparks"}
+    assert any(len(sense & writing) >= 3 and not sense & burning for sense in senses)
+    assert any(len(sense & burning) >= 3 and not sense & writing for sense in senses)
+
+
+def test_the_direction_is_the_papers_principal_component(novel_vectors):
+    pairs = [("she", "he"), ("her", "his"), ("woman", "man"), ("girl", "boy")]
+    text = "\n".join(f"{a} - {b}" for a, b in pairs)
+    found = ask(novel_vectors, "direction", pairs=text, words="sister brother")
+    units = [novel_vectors.units([novel_vectors.index[word] for word in pair]) for pair in pairs]
+    pca = PCA(1).fit(np.concatenate([pair - pair.mean(0) for pair in units]))
+    assert found["explained"] == pytest.approx(pca.explained_variance_ratio_[0], abs=1e-4)
+    assert [row["word"] for row in found["words"]] == ["sister", "brother"]
+    expected = novel_vectors.cosines(pca.components_[0])[novel_vectors.index["sister"]]
+    assert found["words"][0]["cosine"] == pytest.approx(abs(expected), abs=1e-4)
+
+
+def test_neutral_words_end_equally_far_from_both_words_of_a_pair(novel_vectors):
+    params = debias.DebiasParams(equalize="queen, king\nshe, him", spare="aunt")
+    plan, index = debias.Plan.of(novel_vectors, params), novel_vectors.index
+    after = plan.apply(novel_vectors)
+    neutral = np.delete(after.rows, plan.spared, axis=0)
+    np.testing.assert_allclose(after.lengths, 1, atol=1e-5)
+    np.testing.assert_allclose(neutral @ plan.direction.vector, 0, atol=1e-5)
+    for a, b in [("she", "he"), ("queen", "king")]:
+        np.testing.assert_allclose(
+            neutral @ after.rows[index[a]], neutral @ after.rows[index[b]], atol=1e-5
+        )
+    np.testing.assert_allclose(
+        after.units([index["aunt"]]), novel_vectors.units([index["aunt"]]), atol=1e-6
+    )
+
+
+def test_the_check_finds_real_bias_again_but_none_where_there_is_only_the_direction(novel_vectors):
+    before, after = ask(novel_vectors, "debias")["checks"]
+    assert after["direct"] < 1e-5 < before["direct"]
+    assert after["clustering"] > 0.6
+    assert after["classifier"] > 0.7
+
+    rows = np.random.default_rng(0).normal(size=(3000, 50)).astype(np.float32)
+    before, after = ask(Vectors([f"w{n}" for n in range(3000)], rows), "debias", pairs="w0 w1")[
+        "checks"
+    ]
+    assert before["classifier"] > 0.9
+    assert max(after["clustering"], after["classifier"]) < 0.6

@@ -1,0 +1,154 @@
+"""Sentences, search, the document map and the classifier."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from embeddings.core import benchmarks
+from embeddings.core.analysis import downstream
+from embeddings.core.errors import InputError
+from embeddings.core.text import passages
+from tests import data
+from tests.asking import ask, trained
+
+
+@pytest.fixture(scope="module")
+def labelled(read):
+    return trained(
+        read(("t.csv", data.topic_table(400))), "skipgram", dim=16, subsample=0, epochs=20
+    )
+
+
+def test_averages_and_sif_equal_the_papers_recipe(labelled):
+    vectors, lines = labelled.vectors, data.topic_text(60).split("\n")
+    items = [
+        [f"{a} quince", b, float(n)]
+        for n, (a, b) in enumerate(zip(lines[::2], lines[1::2], strict=True))
+    ]
+    file = benchmarks.Benchmark(
+        "own", benchmarks.SENTENCE_PAIRS, [*items, ["quince", "apple", 1.0]]
+    )
+    found = ask(replace(labelled, benchmark=file), "sentences")
+
+    ids = np.array(
+        [[vectors.index[word] for word in line.split()] for line in [*lines, "apple " * 12]]
+    )
+    weights = 1e-3 / (1e-3 + vectors.counts / vectors.counts.sum())
+    weighted = (vectors.rows[ids] * weights[ids, None]).mean(1)
+    (common,) = TruncatedSVD(1, n_iter=30).fit(weighted).components_
+    for name, rows in {
+        "Plain average": vectors.rows[ids].mean(1),
+        "SIF": weighted - np.outer(weighted @ common, common),
+    }.items():
+        units = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+        expected = [*(units[:60:2] * units[1:60:2]).sum(1), None]
+        assert [pair[name] for pair in found["pairs"]] == pytest.approx(expected, abs=1e-3)
+    assert [(row["covered"], row["total"]) for row in found["scores"]] == [(30, 31)] * 2
+    assert found["absent"] == ["quince"]
+
+
+def test_two_sentences(labelled):
+    def cosines(first, second):
+        return [
+            row["cosine"]
+            for row in ask(labelled, "sentences", first=first, second=second)["cosines"]
+        ]
+
+    assert (
+        cosines("the apple of the pear", "A plum!")[1]
+        > 0.8
+        > 0.2
+        > cosines("the apple of the", "the saw of the")[1]
+    )
+    assert cosines("apple", "nothing known") == [None, None]
+
+
+def test_search_finds_meaning_where_tf_idf_finds_words(labelled, read):
+    lines = [
+        "apple pear",
+        "Plum, cherry & melon.",
+        "hammer apple saw drill",
+        "wren",
+        "unheard words",
+        "the the apple",
+    ]
+    found = ask(
+        replace(labelled, corpus=read("\n".join(lines), documents="line")),
+        "search",
+        query="apple quince",
+    )
+    by_meaning, by_words = (each["results"] for each in found["searches"])
+    assert lines[1] in [row["text"] for row in by_meaning[:3]]
+    peer = TfidfVectorizer().fit(lines)
+    expected = (peer.transform(lines) @ peer.transform(["apple"]).T).toarray()[:, 0]
+    assert {row["text"]: row["cosine"] for row in by_words} == pytest.approx(
+        {line: cosine for line, cosine in zip(lines, expected, strict=True) if cosine}
+    )
+    assert [entry["typed"] for entry in found["missing"]] == ["quince"]
+
+
+def test_a_long_document_is_cut_into_passages_that_lose_no_text(read):
+    text = " ".join(f"Word{n}," for n in range(3000))
+    corpus = read(text, documents="file")
+    assert " ".join(passages.between(corpus, at, at + 200) for at in range(0, 3000, 200)) == text
+
+
+def test_the_map_is_coloured_by_a_column(labelled):
+    found = ask(labelled, "documents", documents=100)
+    assert (found["colour"], len(found["points"]), found["purity"]["share"]) == ("topic", 100, 1)
+    assert all(set(p["text"].split()) & set(data.TOPICS[p["value"]]) for p in found["points"])
+    with pytest.raises(InputError, match="choose from “topic”"):
+        ask(labelled, "documents", colour="mood")
+
+
+def test_scores_of_a_case_worked_out_by_hand():
+    row = downstream.scores(np.array([0, 0, 0, 1]), np.array([0, 0, 1, 1]), 2)
+    assert (row["accuracy"], row["matrix"]) == (0.75, [[2, 1], [0, 1]])
+    assert row["macro_f1"] == pytest.approx((4 / 5 + 2 / 3) / 2)
+
+
+def test_only_trained_vectors_carry_over_to_words_that_the_classifier_never_saw(labelled, read):
+    def table(words):
+        rows = (
+            f"{a} {b},{topic}"
+            for topic, all in data.TOPICS.items()
+            for a in all[words]
+            for b in all[words]
+        )
+        return "\n".join(["text,topic", *rows])
+
+    corpus = read(
+        ("train.csv", table(slice(4))), ("test.csv", table(slice(4, 8))), text_column="text"
+    )
+    found = ask(replace(labelled, corpus=corpus), "downstream", test_file="test.csv")
+    accuracy = {row["features"]: row["accuracy"] for row in found["scores"]}
+    assert (found["trained_on"], found["held_out"]) == (64, 64)
+    assert (
+        min(accuracy["frozen"], accuracy["tuned"])
+        > 0.95
+        > 0.6
+        > max(accuracy["tfidf"], accuracy["random"])
+    )
+
+
+def test_repeated_texts_cannot_pass_for_skill(labelled, read):
+    rng = np.random.default_rng(0)
+    rows = [f"{line},{rng.choice(['p', 'q'])}" for line in data.topic_text(150).split("\n")]
+    found = ask(
+        replace(labelled, corpus=read(("t.csv", "\n".join(["text,label", *rows * 4])))),
+        "downstream",
+    )
+    assert found["left_out"] == {"repeated": 450}
+    assert max(row["accuracy"] for row in found["scores"]) < 0.75
+
+
+def test_banking77(read, shared):
+    corpus = read(shared("banking77_train.csv"), shared("banking77_test.csv"))
+    found = ask(trained(corpus, "skipgram"), "downstream", test_file="banking77_test.csv")
+    accuracy = {row["features"]: row["accuracy"] for row in found["scores"]}
+    assert len(found["labels"]) == 77
+    assert accuracy["tuned"] > accuracy["frozen"] > 0.84 > accuracy["random"]
+    assert accuracy["tfidf"] > 0.87
