@@ -1,13 +1,16 @@
 # Choose a password first: echo "POSTGRES_PASSWORD=$(openssl rand -hex 24)" > .env
 x-firth: &firth
   build: .
+  user: firth
   init: true
   restart: unless-stopped
   stop_grace_period: 15s
   environment:
     DATABASE_URL: postgres://firth:${POSTGRES_PASSWORD:?set it in .env}@postgres/firth
     REDIS_URL: redis://redis/0
-    FIRTH_ALLOWED_HOSTS: ${FIRTH_ALLOWED_HOSTS:-}
+    HF_HOME: /data/models
+  env_file:
+    - { path: .env, required: false }
   volumes:
     - data:/data
 
@@ -21,7 +24,7 @@ services:
       postgres: { condition: service_healthy }
       redis: { condition: service_healthy }
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://localhost:8000/healthz')"]
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://localhost:8000/healthz?only=database,broker,storage')"]
       interval: 10s
       start_period: 60s
 
@@ -31,6 +34,11 @@ services:
     depends_on:
       # The web service runs the migrations.
       web: { condition: service_healthy }
+    healthcheck:
+      test: [CMD, firth, health]
+      interval: 30s
+      timeout: 20s
+      start_period: 60s
 
   postgres:
     image: postgres:17

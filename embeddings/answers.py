@@ -1,5 +1,6 @@
 """Gets an analysis's data: at once if it is quick, and otherwise from a kept result or a job."""
 
+import json
 from dataclasses import dataclass
 
 from embeddings.access import Grant
@@ -19,7 +20,7 @@ class Answer:
 
 def _is_cached(inputs: Inputs, analysis: Analysis, params: Params) -> bool:
     same = {f"params__{name}": getattr(params, name) for name in analysis.cached_by}
-    done = Result.objects.filter(analysis=analysis.name, corpus=inputs.corpus, data__isnull=False)
+    done = Result.objects.filter(analysis=analysis.name, corpus=inputs.corpus).exclude(text="")
     return any(same.values()) and done.filter(**same).exists()
 
 
@@ -28,15 +29,16 @@ def ask(grant: Grant, analysis: Analysis, params: Params, retry: bool = False) -
     subject = inputs.subject()
     seconds = analysis.estimate(subject, params)
     if seconds <= QUICK_SECONDS:
+        grant.check_quick_work(seconds)
         return Answer(analysis.compute(subject, params))
     kept = analysis.kept_params(params)
     key = inputs.key(analysis, kept)
     # The job first: a job seen as done has its data committed.
     job = Job.objects.filter(result__key=key).first()
-    data = Result.objects.filter(key=key).values_list("data", flat=True).first()
-    if data is None and (job is None or (retry and not job.is_active)):
+    text = Result.objects.filter(key=key).values_list("text", flat=True).first()
+    if not text and (job is None or (retry and not job.is_active)):
         lane = Job.Lane.SHORT if _is_cached(inputs, analysis, kept) else submit.lane_for(seconds)
-        grant.check_new_work(lane)
-        result = submit.analyzing(grant.payer, inputs, analysis, kept, lane, grant.link)
-        data, job = result.data, result.jobs.first()
-    return Answer(None if data is None else analysis.finish(subject, params, data), job)
+        grant.check_new_job(lane)
+        result = submit.analyzing(grant.member, inputs, analysis, kept, lane)
+        text, job = result.text, result.jobs.first()
+    return Answer(analysis.finish(subject, params, json.loads(text)) if text else None, job)

@@ -1,5 +1,6 @@
 """Settings come from the environment. docs/deployment.md lists them."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,6 @@ env = environ.Env()
 
 DATA_DIR = Path(env.str("FIRTH_DATA_DIR", "") or "~/.firth").expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-(DATA_DIR / "incoming").mkdir(exist_ok=True)
 DATASETS_DIRS = [Path(folder)] if (folder := env.str("FIRTH_DATASETS_DIR", "")) else []
 
 SECRET_KEY = env.str("FIRTH_SECRET_KEY", "") or kept_secret(DATA_DIR / "secret-key")
@@ -22,12 +22,63 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("FIRTH_ALLOWED_HOS
 WORKERS = {
     "short": env.int("FIRTH_SHORT_WORKERS", 2),
     "long": env.int("FIRTH_LONG_WORKERS", max(1, machine.cores() // 4)),
+    "gpu": env.int("FIRTH_GPU_WORKERS", 0),
 }
+GPU_QUEUE = env.bool("FIRTH_GPU_QUEUE", WORKERS["gpu"] > 0)
 JOB_MEMORY_BYTES = env.int("FIRTH_JOB_MEMORY_MB", 0) * 2**20 or int(
-    0.8 * machine.memory_bytes() / WORKERS["long"]
+    0.8 * machine.memory_bytes() / max(1, WORKERS["long"] + WORKERS["gpu"])
 )
 JOB_STALE_SECONDS = env.float("FIRTH_JOB_STALE_SECONDS", 30)
+CHECKPOINT_SECONDS = env.float("FIRTH_CHECKPOINT_SECONDS", 5)
 CACHE_BYTES = env.int("FIRTH_CACHE_MB", 4096) * 2**20
+COPIES_BYTES = env.int("FIRTH_COPIES_MB", 16_384) * 2**20
+
+SIGN_UP = env.str("FIRTH_SIGN_UP", "") or "open"
+if SIGN_UP not in ("open", "invitation", "closed"):
+    sys.exit(f"FIRTH_SIGN_UP is “{SIGN_UP}”; set it to open, invitation or closed.")
+QUOTA_MB = env.int("FIRTH_QUOTA_MB", 20_480)
+QUOTA_RUNNING_JOBS = env.int("FIRTH_QUOTA_RUNNING_JOBS", 4)
+QUOTA_QUEUED_JOBS = env.int("FIRTH_QUOTA_QUEUED_JOBS", 200)
+
+# The reverse proxy ends HTTPS, and says so in a header.
+HTTPS = env.bool("FIRTH_HTTPS", False)
+PROXIES = env.int("FIRTH_PROXIES", int(HTTPS))
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if HTTPS else None
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+SECURE_HSTS_SECONDS = env.int("FIRTH_HSTS_SECONDS", 30 * 86_400) if HTTPS else 0
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+# Not even this host is told the path, which may hold a link's token, and its proxy would log.
+SECURE_REFERRER_POLICY = "strict-origin"
+
+SENDS_MAIL = bool(mail_url := env.str("FIRTH_EMAIL_URL", ""))
+if mail_url:
+    globals().update(env.email_url_config(mail_url), EMAIL_TIMEOUT=10)
+DEFAULT_FROM_EMAIL = env.str("FIRTH_EMAIL_FROM", "") or "firth@localhost"
+PASSWORD_RESET_TIMEOUT = 86_400
+
+STORAGES: dict[str, Any] = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+if bucket := env.str("FIRTH_S3_BUCKET", ""):
+    from botocore.config import Config
+
+    STORAGES["bucket"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": bucket,
+            "endpoint_url": env.str("FIRTH_S3_ENDPOINT", "") or None,
+            "client_config": Config(
+                connect_timeout=5,
+                retries={"mode": "standard", "max_attempts": 3},
+                max_pool_connections=32,
+                # Firth checks its own sums, and not every server knows Amazon's newer ones.
+                request_checksum_calculation="when_required",
+                response_checksum_validation="when_required",
+            ),
+        },
+    }
 
 _CONTEXT_MODELS = [
     "google-bert/bert-base-uncased",
@@ -45,6 +96,7 @@ MODELS = pretrained.Models(
 
 INSTALLED_APPS = [
     "embeddings",
+    "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -53,21 +105,26 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "django_htmx",
+    "ninja",
     "template_partials",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "embeddings.views.middleware.private_headers",
+    "embeddings.api.errors.one_shape",
+    "embeddings.views.middleware.uploads_to_scratch",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "embeddings.api.auth.by_key",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "embeddings.views.middleware.whole_page_redirects",
     "embeddings.views.middleware.body_limits",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "embeddings.views.middleware.Refusals",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "project.urls"
@@ -86,6 +143,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "embeddings.views.portal.context",
             ],
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
@@ -143,8 +201,8 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_IMPORTS = ["embeddings.jobs.tasks"]
 
-FILE_UPLOAD_HANDLERS = ["embeddings.views.receiving.ToDiskHandler"]
-FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"
+# The one handler is added by the middleware that also cleans up after it.
+FILE_UPLOAD_HANDLERS: list[str] = []
 DATA_UPLOAD_MAX_NUMBER_FILES = limits.UPLOAD_FILES
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.PASTE_BYTES
 
@@ -164,8 +222,19 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "()": "project.logs.Redacting",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"embeddings": {"level": "INFO"}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "embeddings": {"level": "INFO"},
+        "django.request": {"level": "ERROR"},
+        # Through the one handler, which takes tokens out.
+        "django": {"handlers": [], "level": "WARNING"},
+        "gunicorn.error": {"handlers": [], "propagate": True},
+    },
 }

@@ -1,6 +1,9 @@
+from django.contrib import admin
 from django.urls import include, path
 
+from embeddings.api import v1
 from embeddings.views import (
+    account,
     accounts,
     corpora,
     debiasing,
@@ -32,6 +35,22 @@ urlpatterns = [
     path("sign-in/", accounts.sign_in, name="sign-in"),
     path("sign-out/", accounts.sign_out, name="sign-out"),
     path("password/", accounts.change_password, name="password"),
+    path("join/<slug:token>/", accounts.sign_up, name="join"),
+    path("reset/", accounts.ask_for_reset, name="ask-for-reset"),
+    path("reset/<slug:uidb64>/<slug:token>/", accounts.reset_password, name="reset-password"),
+    path("account/", account.show, name="account"),
+    path("account/email/", account.set_email, name="set-email"),
+    path("account/delete/", account.delete, name="delete-account"),
+    path("keys/new/", account.new_key, name="new-key"),
+    path("keys/<uuid:id>/revoke/", account.revoke_key, name="revoke-key"),
+    path("invitations/new/", account.invite, name="invite"),
+    path(
+        "invitations/<uuid:id>/withdraw/", account.withdraw_invitation, name="withdraw-invitation"
+    ),
+    path("admin/", admin.site.urls),
+    path("api/v1/", v1.urls),
+    path("corpora/<uuid:id>/publish/", corpora.publish, name="publish-corpus"),
+    path("vectors/<uuid:id>/publish/", vector_sets.publish, name="publish-vector-set"),
     path("corpora/new/", uploads.add_text, name="add-text"),
     path("samples/<slug:name>/", uploads.add_sample, name="add-sample"),
     path("corpora/<uuid:id>/", corpora.show, name="corpus"),

@@ -6,28 +6,18 @@ import signal
 import sqlite3
 import subprocess
 import sys
-import time
 import uuid
-from contextlib import closing, contextmanager, nullcontext
-from urllib.parse import urlsplit
+from contextlib import closing, contextmanager, nullcontext, suppress
 
 import psutil
 import psycopg
 import pytest
-import redis
 import requests
 
-from tests import data
+from tests import data, servers
+from tests.servers import wait_for
 
 PASSWORD = "a-long-test-password"
-
-
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (outcome := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
-    return outcome
 
 
 class Portal:
@@ -61,18 +51,88 @@ class Portal:
         return status, [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]
 
     @contextmanager
-    def running(self):
+    def running(self, print_log=True):
         try:
             self.start()
             yield self
         finally:
             if self.process.poll() is None:
                 self.stop()
-            print(self.log.read_text())
+            if print_log:
+                print(self.log.read_text())
+
+    @contextmanager
+    def another_worker(self, folder=None, **env):
+        """On this data folder, or on one of its own."""
+        other = Portal(folder or self.log.parent, **self.env | env)
+        other.env["FIRTH_DATA_DIR"], other.log = (
+            str(other.folder),
+            other.log.with_name("worker.log"),
+        )
+        before = len(self.rows("SELECT id FROM embeddings_worker"))
+        with other.log.open("w") as log:
+            other.process = subprocess.Popen(
+                [*self.command, "worker"], env=other.env, stdout=log, stderr=log
+            )
+        try:
+            wait_for(lambda: len(self.rows("SELECT id FROM embeddings_worker")) > before)
+            wait_for(
+                lambda: all(
+                    each.children() for each in psutil.Process(other.process.pid).children()
+                )
+            )
+            yield other
+        finally:
+            if other.process.poll() is None:
+                other.stop()
+            print(other.log.read_text())
+
+    def kill_all(self):
+        for process in [
+            supervisor := psutil.Process(self.process.pid),
+            *supervisor.children(recursive=True),
+        ]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.process.wait()
+
+    def run(self, *arguments, status=0):
+        """What another command prints, on this portal's settings."""
+        done = subprocess.run(
+            [*self.command, *arguments], env=self.env, capture_output=True, text=True
+        )
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        return done.stdout + done.stderr
+
+    def child(self, argument):
+        children = psutil.Process(self.process.pid).children()
+        return next(child for child in children if argument in child.cmdline())
 
     def worker(self, lane):
-        children = psutil.Process(self.process.pid).children()
-        return next(child for child in children if f"--queues={lane}" in child.cmdline())
+        return self.child(f"--queues={lane}")
+
+    def stored(self):
+        tables = (
+            f"SELECT folder FROM embeddings_{name}" for name in ("upload", "corpus", "vectorset")
+        )
+        return {folder for (folder,) in self.rows(" UNION ".join(tables)) if folder}
+
+    def orphans(self):
+        areas = ("uploads", "corpora", "vectors", "checkpoints", "scratch")
+        present = {
+            f"{area}/{path.name}" for area in areas for path in self.folder.glob(f"{area}/*")
+        }
+        return present ^ self.stored()
+
+    def ended(self, columns):
+        """Once no job is left to do."""
+        wait_for(
+            lambda: (
+                not self.rows("SELECT id FROM embeddings_job WHERE status IN ('queued', 'running')")
+            )
+        )
+        return self.job(columns)
 
     def rows(self, query):
         url = self.env.get("DATABASE_URL")
@@ -93,7 +153,7 @@ class Visitor(requests.Session):
         super().__init__()
         self.base, self.trust_env = portal.url, False
         self.get(f"{self.base}/sign-up/")
-        name = uuid.uuid4().hex
+        self.name = name = uuid.uuid4().hex
         self.submit(f"{self.base}/sign-up/", username=name, password1=PASSWORD, password2=PASSWORD)
 
     def submit(self, url, files=None, **fields):
@@ -109,31 +169,14 @@ class Visitor(requests.Session):
         return url
 
 
-@contextmanager
-def _own_servers():
-    """A database of its own on the test PostgreSQL server, and the test Redis emptied."""
-    server, broker = (os.environ.get(f"FIRTH_TEST_{name}_URL") for name in ("DATABASE", "REDIS"))
-    if not (server and broker):
-        pytest.skip(
-            "needs PostgreSQL and Redis: set FIRTH_TEST_DATABASE_URL and FIRTH_TEST_REDIS_URL"
-        )
-    name = f"firth_{uuid.uuid4().hex}"
-    with redis.Redis.from_url(broker) as client:
-        client.delete("short", "long", "unacked", "unacked_index")
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        try:
-            yield {
-                "DATABASE_URL": urlsplit(server)._replace(path=f"/{name}").geturl(),
-                "REDIS_URL": broker,
-            }
-        finally:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
 @pytest.fixture(scope="module", params=["embedded", "postgres-redis"])
 def portal(request, tmp_path_factory):
-    with _own_servers() if request.param != "embedded" else nullcontext({}) as servers:
-        env = {"FIRTH_JOB_STALE_SECONDS": "5", "FIRTH_LONG_WORKERS": "1", **servers}
+    with servers.database() if request.param != "embedded" else nullcontext({}) as env:
+        env = env and env | servers.broker()
+        env |= {
+            "FIRTH_JOB_STALE_SECONDS": "5",
+            "FIRTH_LONG_WORKERS": "1",
+            "FIRTH_CHECKPOINT_SECONDS": "0.3",
+        }
         with Portal(tmp_path_factory.mktemp("portal"), **env).running() as started:
             yield started

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from embeddings.core.errors import InputError
 
@@ -78,6 +78,13 @@ class Params(BaseModel):
         frozen=True, extra="forbid", allow_inf_nan=False, str_strip_whitespace=True
     )
 
+    @field_validator("*")
+    @classmethod
+    def _no_null_character(cls, value: Any) -> Any:
+        if isinstance(value, str) and "\0" in value:
+            raise ValueError("This holds a null character; take it out.")
+        return value
+
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
         try:
@@ -94,7 +101,8 @@ class Params(BaseModel):
         if message.startswith("Value error, "):
             return message.removeprefix("Value error, ")
         if name not in cls.model_fields:
-            return f"There is no parameter {name} here; choose from {', '.join(cls.model_fields)}."
+            offered = ", ".join(cls.model_fields) or "none"
+            return f"There is no parameter {name} here; choose from {offered}."
         return f"{cls.model_fields[name].title} {message.partition(' ')[2]}."
 
     @classmethod

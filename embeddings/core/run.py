@@ -24,6 +24,9 @@ class Run:
     cache: Path | None = None
     # Folder for large temporary files. None is the system's.
     scratch: Path | None = None
+    # Offered a way to write the state after each epoch, and the folder of one such to go on from.
+    checkpoint: Callable[[Callable[[Path], None]], None] = lambda write: None
+    resume_from: Path | None = None
 
     stage: str = ""
     fraction: float = 0.0
@@ -36,16 +39,21 @@ class Run:
     facts: dict[str, int | float | str | bool] = field(default_factory=dict)
     _stage_began: float = field(default_factory=time.perf_counter)
 
-    def begin(self, stage: str) -> None:
-        self.stage, self._stage_began = stage, time.perf_counter()
-        self.report(0.0)
+    _done_before: float = 0.0
+
+    def begin(self, stage: str, done_before: float = 0.0) -> None:
+        self.stage, self._stage_began, self._done_before = stage, time.perf_counter(), done_before
+        self.report(done_before)
 
     def report(self, fraction: float, words: int | None = None) -> None:
         """`fraction` of this stage is done, and `words` have been read in it."""
         elapsed = time.perf_counter() - self._stage_began
         self.fraction = min(fraction, 1.0)
-        self.words_per_second = words / elapsed if words and elapsed else None
-        self.seconds_left = elapsed * (1 / self.fraction - 1) if fraction > 0 else None
+        done = self.fraction - self._done_before
+        self.words_per_second = (
+            words * done / self.fraction / elapsed if words and done > 0 and elapsed else None
+        )
+        self.seconds_left = elapsed * (1 - self.fraction) / done if done > 0 else None
         self.listener(self)
 
     def in_order(self, work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:

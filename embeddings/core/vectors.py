@@ -12,6 +12,7 @@ from scipy import sparse
 from embeddings.core import folders
 from embeddings.core.errors import InputError
 from embeddings.core.subwords import Subwords
+from embeddings.core.text.phrases import with_phrases
 from embeddings.core.text.tokenizers import Normalizer
 
 FORMAT = "firth-vectors"
@@ -59,6 +60,8 @@ class Vectors:
     subwords: Subwords | None = None
     # The weights of a network that gives each occurrence of a word its own vector.
     network: dict[str, np.ndarray] | None = None
+    # What the corpus dropped, and so what typed text must lose too.
+    stop_words: frozenset[str] = frozenset()
 
     @property
     def dim(self) -> int:
@@ -112,6 +115,12 @@ class Vectors:
             return self.rows[chosen] * self._scales[chosen, None]
         return self.rows[chosen].multiply(self._scales[chosen, None]).tocsr()
 
+    def tokens_of(self, text: str) -> list[str]:
+        """As the training text was read."""
+        normalizer = self.normalizer or Normalizer("words", lowercase=False)
+        kept = [token for token in normalizer.tokens(text) if token not in self.stop_words]
+        return with_phrases(kept, self.index)
+
     def save(self, folder: Path) -> None:
         arrays = {name: getattr(self, name) for name in (*_ARRAY_PARTS, "lengths")}
         if isinstance(self.rows, np.ndarray):
@@ -134,6 +143,7 @@ class Vectors:
             dim=self.dim,
             arrays=list(arrays),
             subwords=ngrams,
+            stop_words=sorted(self.stop_words),
             normalizer=asdict(self.normalizer) if self.normalizer else None,
         )
 
@@ -147,7 +157,7 @@ class Vectors:
         if rows is None:
             parts = tuple(arrays[f"rows.{name}"] for name in _SPARSE_ARRAYS)
             rows = sparse.csr_array(parts, shape=(len(words), manifest["dim"]))
-        vectors = cls(words, rows)
+        vectors = cls(words, rows, stop_words=frozenset(manifest.get("stop_words", ())))
         if same_words:
             vectors.index = same_words.index
         for name in (*_ARRAY_PARTS, "lengths"):

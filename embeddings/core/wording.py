@@ -12,7 +12,7 @@ def listed(names: list[str], most: int = 10) -> str:
 
 def size(byte_count: float) -> str:
     if byte_count < 2**20:
-        return f"{max(1, round(byte_count / 2**10))} KB"
+        return f"{max(byte_count > 0, round(byte_count / 2**10)):d} KB"
     if byte_count < 2**30:
         return f"{byte_count / 2**20:.0f} MB"
     return f"{byte_count / 2**30:.1f} GB".replace(".0 ", " ")

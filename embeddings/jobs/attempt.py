@@ -12,8 +12,10 @@ from django.db import Error as DatabaseError
 from django.db import connection, transaction
 from django.db.models.functions import Now
 
+from embeddings import storage
 from embeddings.core.errors import Stopped
 from embeddings.core.run import Run
+from embeddings.models import Usage
 from embeddings.models.job import Job, JobQuerySet
 
 _REPORT_EVERY_SECONDS = 0.2
@@ -57,9 +59,11 @@ class Attempt:
         )
 
     @contextmanager
-    def finishing(self, run: Run) -> Iterator[None]:
+    def finishing(self, run: Run, size: int = 0) -> Iterator[None]:
         """Mark the job done in the transaction that records its outcome, or do neither."""
         with transaction.atomic():
+            if size:
+                Usage(self.job.owner_id).take_room(size)
             self.write(status=Job.Status.DONE, finished=Now(), progress=1, curve=run.curve)
             yield
 
@@ -70,6 +74,7 @@ class Attempt:
 
         def beat() -> None:
             while not ended.wait(settings.JOB_STALE_SECONDS / 6):
+                renew_copies()
                 try:
                     self.row.update(heartbeat=Now())
                 except DatabaseError as error:
@@ -78,9 +83,10 @@ class Attempt:
                     connection.close()
 
         thread = threading.Thread(target=beat, daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            ended.set()
-            thread.join()
+        with storage.holding_copies() as renew_copies:
+            thread.start()
+            try:
+                yield
+            finally:
+                ended.set()
+                thread.join()

@@ -1,8 +1,13 @@
 """Chooses a lane's next job and takes it. Fairness between users lives here."""
 
+import socket
+from collections import Counter
+
+from django.db import transaction
 from django.db.models import Count, F, Max, OuterRef, Subquery
 from django.db.models.functions import Coalesce, Now
 
+from embeddings.models import Usage
 from embeddings.models.job import Job, JobQuerySet
 
 
@@ -21,21 +26,42 @@ def in_turn(lane: str) -> JobQuerySet:
     )
 
 
+def position(job: Job) -> int | None:
+    """Its place in line, from 1, if nobody else comes. Owners take turns, a job each."""
+    if job.status != Job.Status.QUEUED:
+        return None
+    rounds, first_turn, turns = Counter[int](), dict[int, int](), {}
+    for id, owner in in_turn(job.lane).values_list("id", "owner"):
+        turns[id] = rounds[owner], first_turn.setdefault(owner, len(first_turn))
+        rounds[owner] += 1
+    return sorted(turns.values()).index(turns[job.id]) + 1 if job.id in turns else None
+
+
 def claim(lane: str) -> Job | None:
-    while job := in_turn(lane).first():
-        taken = Job.objects.filter(id=job.id, status=Job.Status.QUEUED, attempt=job.attempt).update(
-            status=Job.Status.RUNNING,
-            attempt=F("attempt") + 1,
-            # The database's clock, which workers and sweepers on other machines share.
-            started=Now(),
-            heartbeat=Now(),
-            stage="Starting",
-            progress=0,
-            words_per_second=None,
-            seconds_left=None,
-            curve=[],
-        )
-        if taken:
-            job.status, job.attempt = Job.Status.RUNNING, job.attempt + 1
-            return job
+    at_their_limit: list[int] = []
+    while job := in_turn(lane).exclude(owner__in=at_their_limit).first():
+        with transaction.atomic():
+            if lane != Job.Lane.SHORT:
+                (usage := Usage(job.owner_id)).lock()
+                if usage.running >= usage.most_running:
+                    at_their_limit.append(job.owner_id)
+                    continue
+            if _take(job):
+                job.status, job.attempt = Job.Status.RUNNING, job.attempt + 1
+                return job
     return None
+
+
+def _take(job: Job) -> int:
+    return Job.objects.filter(id=job.id, status=Job.Status.QUEUED, attempt=job.attempt).update(
+        status=Job.Status.RUNNING,
+        attempt=F("attempt") + 1,
+        # The database's clock, which workers and sweepers on other machines share.
+        started=Now(),
+        heartbeat=Now(),
+        worker=socket.gethostname(),
+        stage="Starting",
+        progress=0,
+        words_per_second=None,
+        seconds_left=None,
+    )

@@ -17,3 +17,12 @@ def ring(lane: str) -> None:
     except Exception as error:
         # Each transport has errors of its own. The job is safe in its row either way.
         log.warning("The broker took no message (%s); the sweeper will send another.", error)
+
+
+def answers() -> bool:
+    try:
+        with app.connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+    except Exception:
+        return False
+    return True

@@ -1,5 +1,6 @@
-"""Removes what killed processes left on disk, and keeps the cache within its size."""
+"""Removes what killed processes left behind, and keeps caches and copies within their sizes."""
 
+import io
 import logging
 import time
 from contextlib import suppress
@@ -11,10 +12,10 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from embeddings import storage
-from embeddings.jobs.attempt import scratch_name
-from embeddings.models import Corpus, Job, Upload, VectorSet
+from embeddings.models import Corpus, Job, Tally, Upload, VectorSet, Worker
+from embeddings.storage import bucket, local
 
-# Files are written before the row that names them, so young ones may be about to get theirs.
+# Files are stored before the row that names them, so young ones may be about to get theirs.
 GRACE_SECONDS = 3600
 _OWNER_FILE = "database-id"
 
@@ -22,61 +23,83 @@ log = logging.getLogger(__name__)
 
 
 def tidy(grace_seconds: float = GRACE_SECONDS) -> None:
-    if not _database_owns_folder():
-        log.warning(
-            "%s was last used with another database, so nothing in it will be tidied away. "
-            "Check DATABASE_URL; if the change is meant, delete the file %s there.",
-            settings.DATA_DIR,
-            _OWNER_FILE,
-        )
+    """This machine's data folder, and rows that have had their day."""
+    local.remove_abandoned_scratch(time.time() - min(grace_seconds, 2))
+    if not _database_owns_files():
         return
     Upload.discard_unused()
-    areas = (*storage.AREAS, "scratch", "incoming", "cache")
-    present = [key for area in areas for key in storage.keys_in(area)]
-    for key in set(present) - _keys_in_use():
-        # The first files of a slow upload wait there until its last has arrived.
-        grace = grace_seconds * (48 if key.startswith("incoming/") else 1)
+    present = [key for area in (*storage.AREAS, "cache") for key in storage.keys_in(area)]
+    in_use = keys_in_use()
+    in_use |= {storage.cache_key(key) for key in in_use if key.startswith("corpora/")}
+    for key in set(present) - in_use:
+        # What can be fetched or made again needs no long wait.
+        replaceable = bucket.is_used() or key.startswith(("cache/", "checkpoints/"))
+        grace = min(grace_seconds, settings.JOB_STALE_SECONDS) if replaceable else grace_seconds
         with suppress(FileNotFoundError):
             if time.time() - storage.path(key).stat().st_mtime >= grace:
                 log.info("Removing %s, which nothing uses", key)
+                local.remove_local(key)
+    storage.trim_copies()
+    local.trim(
+        (key for corpus in storage.keys_in("cache") for key in storage.keys_in(corpus)),
+        settings.CACHE_BYTES,
+    )
+    now = timezone.now()
+    Job.objects.filter(kind=Job.Kind.ANALYZE, finished__lt=now - timedelta(days=7)).delete()
+    Tally.objects.filter(ends__lt=now).delete()
+    Worker.objects.filter(seen__lt=now - timedelta(days=1)).delete()
+
+
+def tidy_bucket(grace_seconds: float = GRACE_SECONDS) -> None:
+    if bucket.is_used() and _database_owns_files():
+        written = {
+            key: at for area in storage.AREAS for key, at in bucket.last_written(area).items()
+        }
+        for key in set(written) - keys_in_use():
+            if time.time() - written[key] >= grace_seconds:
+                log.info("Removing %s from the bucket, which nothing uses", key)
                 storage.remove(key)
-    _trim_cache()
-    old = timezone.now() - timedelta(days=7)
-    Job.objects.filter(kind=Job.Kind.ANALYZE, finished__lt=old).delete()
 
 
-def _database_owns_folder() -> bool:
-    """To any other database every stored file looks like an orphan. A database is known by the
-    moment of its first migration, which dumps keep."""
+def stored_keys() -> set[str]:
+    keys: set[str] = set()
+    for model in (Upload, Corpus, VectorSet):
+        keys.update(model._default_manager.values_list("folder", flat=True))
+    return keys - {""}
+
+
+def keys_in_use() -> set[str]:
+    return stored_keys() | {*Job.objects.active().values_list("checkpoint", flat=True)}
+
+
+def _identity() -> bytes:
+    """A database is known by the moment of its first migration, which dumps keep."""
     first = MigrationRecorder(connection).migration_qs.earliest("applied")
-    identity, marker = first.applied.isoformat(), storage.path(_OWNER_FILE)
-    if not marker.exists():
-        marker.write_text(identity)
-    return marker.read_text() == identity
+    return bytes(first.applied.isoformat().encode())
 
 
-def _keys_in_use() -> set[str]:
-    running = Job.objects.filter(status=Job.Status.RUNNING).only("attempt")
-    corpora = set(Corpus.objects.values_list("folder", flat=True))
-    return {
-        *(f"scratch/{scratch_name(job)}" for job in running),
-        *Upload.objects.values_list("folder", flat=True),
-        *VectorSet.objects.values_list("folder", flat=True),
-        *corpora,
-        *map(storage.cache_key, corpora),
-    }
+def mark_files_as_ours() -> None:
+    if bucket.is_used():
+        bucket.write_file(_OWNER_FILE, io.BytesIO(_identity()))
+    storage.path(_OWNER_FILE).write_bytes(_identity())
 
 
-def _trim_cache() -> None:
-    """The entries used longest ago go first. A run that has one mapped keeps its copy."""
-    entries = []
-    for key in (key for corpus in storage.keys_in("cache") for key in storage.keys_in(corpus)):
-        with suppress(FileNotFoundError):
-            folder = storage.path(key)
-            size = sum(file.stat().st_size for file in folder.glob("*"))
-            entries.append((folder.stat().st_mtime, size, key))
-    total = 0
-    for _, size, key in sorted(entries, reverse=True):
-        total += size
-        if total > settings.CACHE_BYTES:
-            storage.remove(key)
+def _database_owns_files() -> bool:
+    """To any other database every stored file looks like an orphan."""
+    try:
+        with (
+            bucket.open_file(_OWNER_FILE)
+            if bucket.is_used()
+            else storage.path(_OWNER_FILE).open("rb") as marker
+        ):
+            ours = marker.read() == _identity()
+    except FileNotFoundError:
+        mark_files_as_ours()
+        return True
+    if not ours:
+        log.warning(
+            "The stored files were last used with another database, so none will be tidied away. "
+            "Check DATABASE_URL; if the change is meant, delete the file %s among them.",
+            _OWNER_FILE,
+        )
+    return ours

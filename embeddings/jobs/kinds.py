@@ -1,5 +1,6 @@
 """What each kind of job does. Each ends by recording its outcome inside `attempt.finishing`."""
 
+import json
 import tempfile
 import time
 from collections.abc import Callable
@@ -9,7 +10,9 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from embeddings import __version__, storage
+from embeddings.access import Grant
 from embeddings.core.analysis import analysis_named, debias
+from embeddings.core.analysis.analysis import Subject
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.formats.importing import import_vectors
 from embeddings.core.methods import METHODS, resampling
@@ -18,7 +21,7 @@ from embeddings.core.text.encoder import encode
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.summary import summarize
 from embeddings.core.vectors import Vectors
-from embeddings.jobs import submit
+from embeddings.jobs import checkpointing, submit
 from embeddings.jobs.attempt import Attempt
 from embeddings.models import Corpus, Job, Result, Upload, VectorSet
 
@@ -41,13 +44,14 @@ def read(attempt: Attempt, run: Run, out: Path) -> None:
     except OverLimit:
         # Files that were refused take no room, unless another corpus was read from them.
         if corpus.upload.folder and corpus.upload.corpora.count() == 1:
-            Upload.objects.filter(id=corpus.upload_id).update(folder="")
+            Upload.objects.filter(id=corpus.upload_id).update(folder="", size=0)
             storage.remove(corpus.upload.folder)
         raise
     summary = summarize(encoded)
-    with storage.publishing(out, "corpora") as key, attempt.finishing(run):
+    with storage.publishing(out, "corpora") as stored, attempt.finishing(run, stored.size):
         Corpus.objects.filter(id=corpus.id).update(
-            folder=key,
+            folder=stored.key,
+            size=stored.size,
             tokens=encoded.tokens,
             vocabulary=len(encoded.counts),
             documents=encoded.documents,
@@ -61,6 +65,7 @@ def train(attempt: Attempt, run: Run, out: Path) -> None:
     encoded, params = corpus.open(), submit.resolve(corpus, method, job.params)
     attempt.write(params=params.model_dump())
     run.cache = storage.path(storage.cache_key(corpus.folder))
+    checkpointing.attach(attempt, run)
     began = time.perf_counter()
     if job.kind == Job.Kind.RESAMPLE:
         run.begin("Resampling")
@@ -101,7 +106,9 @@ def neutralize(attempt: Attempt, run: Run, out: Path) -> None:
     plan = debias.Plan.of(source.open(), debias.DebiasParams.parse(attempt.job.params))
     changed = " ".join(filter(None, [source.training.get("changed"), plan.described()]))
     attempt.job.corpus_id = source.corpus_id
-    _publish(attempt, run, out, plan.apply(source.open()), source.training | {"changed": changed})
+    may_quote = Grant(source, attempt.job.owner).may_quote
+    training = Subject(source.open(), source.training, may_quote=may_quote).shareable_training
+    _publish(attempt, run, out, plan.apply(source.open()), dict(training) | {"changed": changed})
 
 
 def _publish(
@@ -110,14 +117,15 @@ def _publish(
     job = attempt.job
     run.begin("Saving")
     vectors.save(out)
-    with storage.publishing(out, "vectors") as key, attempt.finishing(run):
+    with storage.publishing(out, "vectors") as stored, attempt.finishing(run, stored.size):
         VectorSet.objects.create(
             owner_id=job.owner_id,
             name=job.name,
             corpus=Corpus.objects.filter(id=job.corpus_id).first() if job.corpus_id else None,
             job=job,
             resample_of_id=job.source_id if job.kind == Job.Kind.RESAMPLE else None,
-            folder=key,
+            folder=stored.key,
+            size=stored.size,
             vocabulary=len(vectors.words),
             dim=vectors.dim,
             training=training,
@@ -134,8 +142,9 @@ def analyze(attempt: Attempt, run: Run, out: Path) -> None:
         run.threads = 1
     with threadpool_limits(run.threads):
         data = analysis.start(inputs.subject(), analysis.params.parse(result.params), run)
+    text = json.dumps(data, allow_nan=False)
     with attempt.finishing(run):
-        Result.objects.filter(id=result.id).update(data=data)
+        Result.objects.filter(id=result.id).update(text=text)
 
 
 KINDS: dict[str, Callable[[Attempt, Run, Path], None]] = {

@@ -1,6 +1,5 @@
 """Works through a lane, and sees that each job it claims ends or goes back to the queue."""
 
-import errno
 import logging
 from collections.abc import Callable
 
@@ -9,7 +8,7 @@ from django.db import InterfaceError, OperationalError
 from embeddings import storage
 from embeddings.core.errors import InputError, Stopped
 from embeddings.core.run import Run
-from embeddings.jobs import doorbell
+from embeddings.jobs import checkpointing, doorbell
 from embeddings.jobs.attempt import Attempt, scratch_name
 from embeddings.jobs.claim import claim
 from embeddings.jobs.kinds import KINDS
@@ -46,6 +45,7 @@ def perform(attempt: Attempt) -> None:
             error, InputError
         ):
             log.exception("%s failed", job)
+    checkpointing.discard_if_ended(job)
 
 
 def _explain(error: Exception) -> str:
@@ -53,8 +53,8 @@ def _explain(error: Exception) -> str:
         return str(error)
     if isinstance(error, MemoryError):
         return "The worker ran out of memory; raise the minimum count or lower the dimension."
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "The server's disk is full; delete what you no longer need, then try again."
+    if isinstance(error, OSError) and (trouble := storage.explain(error)):
+        return trouble
     return (
         f"Firth hit a fault of its own ({type(error).__name__}); try again, and if it fails "
         "again ask the administrator to look in the worker's log."

@@ -9,15 +9,18 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from embeddings.access import Grant
 from embeddings.core import limits
 from embeddings.core.analysis import debias
 from embeddings.core.analysis.analysis import Analysis, Subject
 from embeddings.core.errors import InputError
+from embeddings.core.methods import METHODS
 from embeddings.core.methods.method import Method, MethodParams
 from embeddings.core.params import Params
 from embeddings.core.text.options import TextOptions
+from embeddings.core.text.samples import Sample
 from embeddings.jobs import doorbell
-from embeddings.models import Corpus, Inputs, Job, Result, ShareLink, Upload, VectorSet
+from embeddings.models import Corpus, Inputs, Job, Result, Upload, Usage, VectorSet
 from embeddings.models.owned import NAME_LENGTH
 
 # About a second's reading, or five if the file is compressed.
@@ -26,6 +29,10 @@ _SHORT_ANALYSIS_SECONDS = 60
 
 
 def _queue(name: str, **fields: Any) -> Job:
+    usage = Usage(fields["owner"].id)
+    usage.check_queue()
+    if fields["kind"] != Job.Kind.ANALYZE:
+        usage.check_room()
     job = Job.objects.create(name=name[:NAME_LENGTH], **fields)
     transaction.on_commit(partial(doorbell.ring, job.lane))
     return job
@@ -33,6 +40,12 @@ def _queue(name: str, **fields: Any) -> Job:
 
 def lane_for(seconds: float) -> str:
     return Job.Lane.SHORT if seconds <= _SHORT_ANALYSIS_SECONDS else Job.Lane.LONG
+
+
+def _training_lane(params: MethodParams) -> str:
+    return (
+        Job.Lane.GPU if settings.GPU_QUEUE and params.required_engine == "torch" else Job.Lane.LONG
+    )
 
 
 def _reading_lane(upload: Upload) -> str:
@@ -46,6 +59,12 @@ def reading(upload: Upload, name: str, options: TextOptions) -> Corpus:
     )
     _queue(name, owner=upload.owner, kind=Job.Kind.READ, lane=_reading_lane(upload), corpus=corpus)
     return corpus
+
+
+@transaction.atomic
+def sampling(owner: User, sample: Sample) -> Corpus:
+    upload = Upload.objects.create(owner=owner, sample=sample.name)
+    return reading(upload, sample.title, TextOptions.parse(sample.options))
 
 
 def importing(upload: Upload, name: str) -> Job:
@@ -62,13 +81,13 @@ def training(
     owner: User, corpus: Corpus, method: Method, given: Mapping[str, Any], name: str = ""
 ) -> Job:
     """On a corpus that is still being read, the job waits and settles its defaults then."""
-    if corpus.folder:
-        given = resolve(corpus, method, given).model_dump()
+    params = resolve(corpus, method, given) if corpus.folder else method.params.parse(given)
+    given = params.model_dump(exclude_unset=not corpus.folder)
     return _queue(
         name or f"{method.title} on {corpus.name}",
         owner=owner,
         kind=Job.Kind.TRAIN,
-        lane=Job.Lane.LONG,
+        lane=_training_lane(params),
         prerequisite=None if corpus.folder else corpus.reading,
         corpus=corpus,
         method=method.name,
@@ -77,9 +96,10 @@ def training(
 
 
 @transaction.atomic
-def resampling(vector_set: VectorSet, runs: int) -> list[Job]:
+def resampling(grant: Grant, runs: int) -> list[Job]:
     """More runs with the vector set's own parameters, each with a seed that no other has."""
-    if not vector_set.can_be_trained_again:
+    vector_set = grant.vector_set
+    if not grant.may_train_again:
         raise InputError(
             "Only vectors that were trained here, on a corpus that is still here, can be trained "
             "again; train on a corpus first."
@@ -101,7 +121,7 @@ def resampling(vector_set: VectorSet, runs: int) -> list[Job]:
             f"Stability run of {vector_set.name}",
             owner=vector_set.owner,
             kind=Job.Kind.RESAMPLE,
-            lane=Job.Lane.LONG,
+            lane=_training_lane(METHODS[vector_set.training["method"]].params.parse(params)),
             corpus=vector_set.corpus,
             source=vector_set,
             method=vector_set.training["method"],
@@ -111,7 +131,8 @@ def resampling(vector_set: VectorSet, runs: int) -> list[Job]:
     ]
 
 
-def debiasing(owner: User, vector_set: VectorSet, params: debias.DebiasParams) -> Job:
+def debiasing(grant: Grant, params: debias.DebiasParams) -> Job:
+    owner, vector_set = grant.member, grant.vector_set
     seconds = debias.ANALYSIS.estimate(Subject(vector_set.open()), params)
     return _queue(
         f"{vector_set.name[:150]}, neutralized",
@@ -130,7 +151,6 @@ def analyzing(
     analysis: Analysis,
     params: Params,
     lane: str,
-    link: ShareLink | None,
 ) -> Result:
     """The one Result for this question, with a job to make it unless it has data or a job."""
     result, _ = Result.objects.select_for_update().get_or_create(
@@ -144,7 +164,7 @@ def analyzing(
         },
     )
     result.vector_sets.add(*inputs.vector_sets)
-    if result.data is None and not Job.objects.filter(result=result).active().exists():
+    if not result.text and not Job.objects.filter(result=result).active().exists():
         name = f"{analysis.name} of {inputs.vector_set.name}"
-        _queue(name, owner=owner, kind=Job.Kind.ANALYZE, lane=lane, result=result, link=link)
+        _queue(name, owner=owner, kind=Job.Kind.ANALYZE, lane=lane, result=result)
     return result

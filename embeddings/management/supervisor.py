@@ -6,10 +6,10 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from celery.platforms import set_pdeathsig
@@ -17,10 +17,9 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.db import connection
 
-from embeddings.jobs import janitor, sweeper
+from embeddings.jobs import health, janitor, sweeper
 
 _STOP_SECONDS = 8
-_TIDY_EVERY_SECONDS = 300
 # A process that fails this soon after its start would only fail again.
 _BROKEN_WITHIN_SECONDS = 10
 
@@ -32,6 +31,7 @@ class Service:
     name: str
     module_and_arguments: list[str]
     keeps_files: tuple[int, ...] = ()
+    lane: str = ""
     process: subprocess.Popen[bytes] = field(init=False)
     started: float = 0.0
 
@@ -46,8 +46,13 @@ class Service:
             pass_fds=self.keeps_files,
             # Ctrl-C reaches the supervisor alone, which then stops each service once.
             start_new_session=True,
-            preexec_fn=partial(set_pdeathsig, "SIGKILL"),
+            preexec_fn=self._prepare_child,
         )
+
+    def _prepare_child(self) -> None:
+        set_pdeathsig("SIGKILL")
+        # Pages come before short jobs, and those before training.
+        os.nice({"": 0, "short": 5}.get(self.lane, 15))
 
     def kill_group(self) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
@@ -70,8 +75,10 @@ def worker_services() -> list[Service]:
                 *("celery", "--app=project", "--quiet", "worker", *quiet),
                 *(f"--queues={lane}", f"--hostname={lane}@%h", f"--concurrency={processes}"),
             ],
+            lane=lane,
         )
         for lane, processes in settings.WORKERS.items()
+        if processes
     ]
 
 
@@ -81,22 +88,39 @@ def supervise(services: list[Service], on_tick: Callable[[], None] = lambda: Non
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda received, _: signals.append(received))
-    chores = {sweeper.sweep: settings.JOB_STALE_SECONDS / 6, janitor.tidy: _TIDY_EVERY_SECONDS}
-    due = dict.fromkeys(chores, 0.0)
+
+    def report_alive() -> None:
+        health.report_alive(service.lane for service in services if service.lane)
+
+    often = settings.JOB_STALE_SECONDS / 6
+    # On threads of their own, so that a slow bucket delays neither the sweeps nor a restart.
+    chores: dict[Callable[[], None], float] = {
+        report_alive: often,
+        sweeper.sweep: often,
+        janitor.tidy: settings.JOB_STALE_SECONDS,
+        janitor.tidy_bucket: janitor.GRACE_SECONDS,
+    }
     for service in services:
         service.start()
+    stopping = threading.Event()
+    for chore, interval in chores.items():
+        threading.Thread(target=_repeat, args=(chore, interval, stopping), daemon=True).start()
     try:
         while not signals:
             on_tick()
             for service in services:
                 _restart_if_dead(service)
-            for chore, interval in chores.items():
-                if time.monotonic() >= due[chore]:
-                    _do(chore)
-                    due[chore] = time.monotonic() + interval
             time.sleep(0.1)
     finally:
+        stopping.set()
         _stop(services)
+        _do(health.report_stopped)
+
+
+def _repeat(chore: Callable[[], None], interval: float, stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        _do(chore)
+        stopping.wait(interval)
 
 
 def _do(chore: Callable[[], None]) -> None:

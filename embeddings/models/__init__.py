@@ -1,21 +1,30 @@
 from embeddings.models import cleanup
+from embeddings.models.accounts import ApiKey, Invitation, Quota
 from embeddings.models.benchmark import Benchmark
 from embeddings.models.corpus import Corpus, Upload
 from embeddings.models.job import Job
+from embeddings.models.operation import Tally, Worker
 from embeddings.models.result import Inputs, Result
 from embeddings.models.share_link import ShareLink
+from embeddings.models.usage import Usage
 from embeddings.models.vector_set import VectorSet
 from embeddings.models.word_list import WordList
 
 __all__ = [
+    "ApiKey",
     "Benchmark",
     "Corpus",
     "Inputs",
+    "Invitation",
     "Job",
+    "Quota",
     "Result",
     "ShareLink",
+    "Tally",
     "Upload",
+    "Usage",
     "VectorSet",
     "WordList",
+    "Worker",
     "cleanup",
 ]

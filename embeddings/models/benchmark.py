@@ -10,6 +10,7 @@ class Benchmark(Owned):
     name = models.CharField(max_length=NAME_LENGTH)
     kind = models.CharField(max_length=20)
     items = models.JSONField()
+    size = models.BigIntegerField(default=0)
     notes = models.JSONField(default=list)
 
     def __str__(self) -> str:

@@ -41,6 +41,12 @@ def _remove_results(instance: VectorSet, **_: Any) -> None:
     Result.objects.filter(vector_sets=instance).delete()
 
 
+@receiver(post_delete, sender=Job)
+def _remove_checkpoint(instance: Job, **_: Any) -> None:
+    if instance.checkpoint:
+        transaction.on_commit(partial(storage.remove, instance.checkpoint))
+
+
 @receiver(post_delete, sender=VectorSet)
 def _remove_training_job(instance: VectorSet, **_: Any) -> None:
     if instance.job_id:

@@ -37,7 +37,7 @@ class Upload(Owned):
     def sources(self) -> list[Source]:
         if self.sample:
             return [SAMPLES[self.sample].source(storage.path("samples"), settings.DATASETS_DIRS)]
-        folder = storage.path(self.folder)
+        folder = storage.fetch(self.folder)
         return [Source(name, folder / str(number)) for number, name in enumerate(self.names)]
 
 
@@ -48,6 +48,9 @@ class Corpus(Owned):
     upload = models.ForeignKey(Upload, on_delete=models.CASCADE, related_name="corpora")
     options = models.JSONField()
     folder = models.CharField(max_length=80, blank=True)
+    size = models.BigIntegerField(default=0)
+    # Open to every member of the portal.
+    published = models.BooleanField(default=False)
     tokens = models.BigIntegerField(default=0)
     vocabulary = models.IntegerField(default=0)
     documents = models.BigIntegerField(default=0)
@@ -66,4 +69,4 @@ class Corpus(Owned):
     def open(self) -> encoded.Corpus:
         if not self.folder:
             raise InputError("The corpus has not been read; its page says why.")
-        return opened.kept(storage.path(self.folder), encoded.Corpus, self.vocabulary)
+        return opened.kept(storage.fetch(self.folder), encoded.Corpus, self.vocabulary)

@@ -28,6 +28,7 @@ class Job(Owned):
     class Lane(models.TextChoices):
         SHORT = "short"
         LONG = "long"
+        GPU = "gpu"
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -53,13 +54,14 @@ class Job(Owned):
     method = models.CharField(max_length=40, blank=True)
     params = models.JSONField(default=dict)
     result = models.ForeignKey("Result", models.CASCADE, null=True, related_name="jobs")
-    link = models.ForeignKey("ShareLink", models.SET_NULL, null=True, related_name="jobs")
 
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     # Every write by a worker is conditional on this number, which each claim raises.
     attempt = models.IntegerField(default=0)
     # Attempts whose worker vanished.
     lost = models.IntegerField(default=0)
+    worker = models.CharField(max_length=255, blank=True)
+    checkpoint = models.CharField(max_length=80, blank=True)
     started = models.DateTimeField(null=True)
     heartbeat = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)

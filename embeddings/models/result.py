@@ -46,7 +46,8 @@ class Inputs:
         return {"vector_sets": ids, "may_quote": self.may_quote}
 
     def key(self, analysis: Analysis, params: Params) -> str:
-        parts = [self.described(), str(self.corpus and self.corpus.id), params.model_dump()]
+        inputs = self if analysis.quotes else replace(self, may_quote=True)
+        parts = [inputs.described(), str(self.corpus and self.corpus.id), params.model_dump()]
         described = json.dumps([analysis.name, analysis.version, *parts], sort_keys=True)
         return hashlib.sha256(described.encode()).hexdigest()
 
@@ -62,8 +63,8 @@ class Result(models.Model):
     described = models.JSONField(default=dict)
     analysis = models.CharField(max_length=40)
     params = models.JSONField()
-    # None until a worker has made it.
-    data = models.JSONField(null=True)
+    # JSON, or blank until a worker has made it. As text, since PostgreSQL would reorder its keys.
+    text = models.TextField(blank=True)
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

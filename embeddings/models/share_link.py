@@ -3,6 +3,7 @@ import secrets
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from embeddings.models.vector_set import VectorSet
 
@@ -20,6 +21,7 @@ class ShareLink(models.Model):
     vector_sets = models.ManyToManyField(VectorSet, related_name="shared_by")
     allow_download = models.BooleanField(default=False)
     allow_passages = models.BooleanField(default=False)
+    expires = models.DateTimeField(null=True)
 
     opens_on = models.ForeignKey(VectorSet, on_delete=models.CASCADE, related_name="links")
     tab = models.CharField(max_length=40)
@@ -33,3 +35,7 @@ class ShareLink(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("open-link", args=[self.token])
+
+    @property
+    def has_expired(self) -> bool:
+        return bool(self.expires and self.expires <= timezone.now())

@@ -21,6 +21,9 @@ class VectorSet(Owned):
     # A run on resampled text, which only the Stability tab of that set reads.
     resample_of = models.ForeignKey("self", models.CASCADE, null=True, related_name="resamples")
     folder = models.CharField(max_length=80)
+    size = models.BigIntegerField(default=0)
+    # Open to every member of the portal.
+    published = models.BooleanField(default=False)
     vocabulary = models.IntegerField()
     dim = models.IntegerField()
     training = models.JSONField(default=dict)
@@ -33,15 +36,11 @@ class VectorSet(Owned):
     def get_absolute_url(self) -> str:
         return reverse("vector-set", args=[self.id])
 
-    @property
-    def can_be_trained_again(self) -> bool:
-        return bool(self.corpus_id) and "changed" not in self.training
-
     def discard_resamples(self) -> None:
         self.jobs.filter(kind="resample").delete()
         self.resamples.all().delete()
 
     def open(self) -> Vectors:
         if self.resample_of:
-            return Vectors.load(storage.path(self.folder), same_words=self.resample_of.open())
-        return opened.kept(storage.path(self.folder), Vectors.load, self.vocabulary)
+            return Vectors.load(storage.fetch(self.folder), same_words=self.resample_of.open())
+        return opened.kept(storage.fetch(self.folder), Vectors.load, self.vocabulary)

@@ -68,7 +68,7 @@ PAGE = Page(
     ANALYSIS,
     "In context",
     "A network that reads the whole passage gives each occurrence its own vector. At the static "
-    "layer they are all one point; slide upwards to see senses part.",
+    "layer each spelling is one point; slide upwards to see senses part.",
     tables=tables,
     present=present,
 )

@@ -10,7 +10,7 @@ from embeddings import access
 from embeddings.core import limits
 from embeddings.core.text.options import TextOptions
 from embeddings.jobs import submit
-from embeddings.models import Corpus
+from embeddings.models import Corpus, VectorSet
 from embeddings.pages import charts
 from embeddings.views import naming, subcorpora, training
 from embeddings.views.forms import ParamsForm
@@ -19,12 +19,13 @@ from embeddings.views.responses import INVALID, csv_download, page_or_fragment
 _LISTED_FILES = 500
 
 
-def _context(corpus: Corpus) -> dict[str, Any]:
+def _context(request: HttpRequest, corpus: Corpus) -> dict[str, Any]:
     # The job first: if the reading ends between the two look-ups, the page polls once more.
     job = corpus.reading
     corpus.refresh_from_db()
     context: dict[str, Any] = {
         "corpus": corpus,
+        "mine": corpus.owner_id == access.user(request).id,
         "job": job,
         "text_form": ParamsForm(TextOptions, defaults=corpus.options),
     }
@@ -41,7 +42,9 @@ def _context(corpus: Corpus) -> dict[str, Any]:
             "warned": any(file.warnings for file in files),
             "split": subcorpora.choices(corpus),
             "zipf": charts.zipf(corpus.summary["zipf"]),
-            "vector_sets": corpus.vector_sets.filter(owner=corpus.owner_id).listed(),
+            "vector_sets": access.open_to(access.user(request), VectorSet)
+            .filter(corpus=corpus)
+            .defer("training"),
             "setup": training.Setup(corpus, {}),
         }
     return context
@@ -49,13 +52,13 @@ def _context(corpus: Corpus) -> dict[str, Any]:
 
 @require_safe
 def show(request: HttpRequest, id: UUID) -> HttpResponse:
-    corpus = access.owned(request, Corpus, id)
-    return page_or_fragment(request, "corpora/corpus.html", _context(corpus), "corpus")
+    corpus = access.corpus(request, id)
+    return page_or_fragment(request, "corpora/corpus.html", _context(request, corpus), "corpus")
 
 
 @require_safe
 def receipt(request: HttpRequest, id: UUID) -> HttpResponse:
-    corpus = access.owned(request, Corpus, id)
+    corpus = access.corpus(request, id)
     if not corpus.folder:
         return redirect(corpus)
     rows = [
@@ -71,7 +74,7 @@ def receipt(request: HttpRequest, id: UUID) -> HttpResponse:
 
 @require_safe
 def words(request: HttpRequest, id: UUID) -> HttpResponse:
-    corpus = access.owned(request, Corpus, id)
+    corpus = access.corpus(request, id)
     if not corpus.folder:
         return redirect(corpus)
     encoded = corpus.open()
@@ -90,7 +93,7 @@ def reread(request: HttpRequest, id: UUID) -> HttpResponse:
         return redirect(corpus)
     form = ParamsForm(TextOptions, request.POST, corpus.options)
     if not form.is_valid():
-        context = _context(corpus) | {"text_form": form}
+        context = _context(request, corpus) | {"text_form": form}
         return page_or_fragment(request, "corpora/corpus.html", context, "reread", status=INVALID)
     options = TextOptions.parse(form.cleaned_data)
     changed = ", ".join(
@@ -113,3 +116,8 @@ def rename(request: HttpRequest, id: UUID) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, id: UUID) -> HttpResponse:
     return naming.delete(request, access.owned(request, Corpus, id))
+
+
+@require_POST
+def publish(request: HttpRequest, id: UUID) -> HttpResponse:
+    return naming.publish(request, access.owned(request, Corpus, id))

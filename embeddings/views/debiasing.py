@@ -19,7 +19,7 @@ def save(request: HttpRequest, id: UUID) -> HttpResponse:
         params = DebiasParams.parse(
             {name: text for name, text in request.GET.dict().items() if text}
         )
-        return redirect(submit.debiasing(access.user(request), grant.vector_set, params))
+        return redirect(submit.debiasing(grant, params))
     except InputError as error:
         messages.error(request, str(error))
         return redirect(grant.url("tab", request.GET.dict(), tab="debias"))

@@ -84,8 +84,8 @@ def benchmark_field(
 
 @register.inclusion_tag("parts/select.html", takes_context=True)
 def corpus_field(context: template.Context, field: BoundField) -> Context:
-    own = context["vector_set"].corpus_id
-    rows = context["grant"].choices(field.name).exclude(id=own)
+    own = context["grant"].corpus
+    rows = context["grant"].choices(field.name).exclude(id=own and own.id)
     return _select(
         field, "The training corpus" if own else "Choose one…", rows.values_list("id", "name")
     )
@@ -100,7 +100,7 @@ def column_field(
     named = (
         (each for each in grant.choices("corpus") if str(each.id) == wanted) if wanted else iter(())
     )
-    corpus = next(named, grant.vector_set.corpus)
+    corpus = next(named, grant.corpus)
     facets = corpus.open().facets if corpus else {}
     names = (
         facets.get(values_of, ()) if values_of and grant.may_quote else () if values_of else facets

@@ -1,12 +1,12 @@
 from django.contrib.auth.decorators import login_not_required
-from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from embeddings import access
 from embeddings.core.text.samples import SAMPLES
-from embeddings.models import Corpus, Job, VectorSet
+from embeddings.jobs.health import CHECKS, check
+from embeddings.models import Corpus, Job, Usage, VectorSet
 from embeddings.views.responses import page_or_fragment
 
 
@@ -17,12 +17,21 @@ def home(request: HttpRequest) -> HttpResponse:
         return render(request, "landing.html")
     owner = access.user(request)
     jobs = Job.objects.filter(owner=owner)
+    corpora, vector_sets = access.open_to(owner, Corpus), access.open_to(owner, VectorSet)
     context = {
-        "corpora": Corpus.objects.filter(owner=owner).defer("summary"),
-        "vector_sets": VectorSet.objects.filter(owner=owner).listed(),
+        "corpora": corpora.filter(owner=owner).defer("summary"),
+        "vector_sets": vector_sets.filter(owner=owner).defer("training"),
+        "published": [
+            *corpora.exclude(owner=owner)
+            .exclude(folder="")
+            .select_related("owner")
+            .defer("summary"),
+            *vector_sets.exclude(owner=owner).select_related("owner").defer("training"),
+        ],
         "runs": jobs.filter(kind__in=Job.RUNS).exclude(status=Job.Status.DONE).defer("curve"),
         "busy": jobs.active().exclude(kind=Job.Kind.ANALYZE).exists(),
         "samples": SAMPLES.values(),
+        "usage": Usage(owner.id),
     }
     return page_or_fragment(request, "home.html", context, "library")
 
@@ -30,8 +39,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_safe
 def health(request: HttpRequest) -> HttpResponse:
-    try:
-        Job.objects.exists()
-    except DatabaseError:
-        return JsonResponse({"database": False}, status=503)
-    return JsonResponse({"database": True})
+    """`only` names some of the parts, with commas between."""
+    wanted = [name for name in request.GET.get("only", "").split(",") if name in CHECKS]
+    alive = {name: check(name) for name in wanted or CHECKS}
+    return JsonResponse(alive, status=200 if all(alive.values()) else 503)

@@ -1,7 +1,5 @@
 """What people keep for their questions: word lists, and benchmarks of their own."""
 
-from pathlib import Path
-from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
@@ -9,14 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from embeddings import access
-from embeddings.access import Grant
+from embeddings import access, receiving
 from embeddings.core import benchmarks, limits
 from embeddings.core.errors import InputError
-from embeddings.core.unpacking import Source
 from embeddings.models import Benchmark, WordList
 from embeddings.models.owned import NAME_LENGTH
-from embeddings.views.receiving import printable
 from embeddings.views.responses import INVALID
 
 
@@ -34,7 +29,7 @@ def index(request: HttpRequest) -> HttpResponse:
 def save_list(request: HttpRequest) -> HttpResponse:
     """The words come in the field that `field` names. A list of the same name is replaced."""
     owner, field = access.user(request), request.POST.get("field", "")
-    name = printable(request.POST.get("list_name", ""))[:NAME_LENGTH]
+    name = receiving.printable(request.POST.get("list_name", ""))[:NAME_LENGTH]
     text = request.POST.get(field, "").replace("\0", "").strip()
     mine = WordList.objects.filter(owner=owner)
     problem = (
@@ -70,19 +65,12 @@ def delete_list(request: HttpRequest, id: UUID) -> HttpResponse:
 @require_POST
 def add_benchmark(request: HttpRequest, id: UUID) -> HttpResponse:
     """Reads the file, then opens the tab that scores this vector set on it."""
-    grant: Grant = access.vector_set(request, id)
-    file: Any = request.FILES.get("file")
+    grant = access.vector_set(request, id)
     try:
-        if file is None:
-            raise InputError("Choose a file first.")
-        name = printable(file.name)[:NAME_LENGTH]
-        read = benchmarks.read(Source(name, Path(file.temporary_file_path())), name)
+        kept = receiving.benchmark(request)
     except InputError as error:
         return render(request, "parts/benchmark.html#problem", {"problem": error}, status=INVALID)
-    kept = Benchmark.objects.create(
-        owner=access.user(request), name=name, kind=read.kind, items=read.items, notes=read.notes
-    )
-    tab = "sentences" if read.kind == benchmarks.SENTENCE_PAIRS else "evaluate"
+    tab = "sentences" if kept.kind == benchmarks.SENTENCE_PAIRS else "evaluate"
     return redirect(grant.url("tab", {"benchmark": kept.id}, tab=tab))
 
 

@@ -5,9 +5,14 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 from django.utils.cache import patch_cache_control, patch_vary_headers
+from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect
 
+from embeddings import storage
 from embeddings.core import limits, wording
+from embeddings.core.errors import InputError
+from embeddings.rates import TooOften
+from embeddings.receiving import ToScratchHandler
 from embeddings.views.responses import htmx
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -32,7 +37,7 @@ def private_headers(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
         response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
-        if request.path.startswith("/s/"):
+        if request.path != "/":
             response["X-Robots-Tag"] = "noindex, nofollow"
         # A stored copy could outlive a revoked link, or show a fragment in place of its page.
         patch_cache_control(response, private=True, no_store=True)
@@ -40,6 +45,28 @@ def private_headers(get_response: Handler) -> Handler:
         return response
 
     return middleware
+
+
+def uploads_to_scratch(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        with ToScratchHandler(request) as handler:
+            request.upload_handlers = [handler]
+            return get_response(request)
+
+    return middleware
+
+
+class Refusals(MiddlewareMixin):
+    """A page for what no view has a better place to say."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
+        if isinstance(error, InputError):
+            reason, status = str(error), 429 if isinstance(error, TooOften) else 409
+        elif isinstance(error, OSError) and (trouble := storage.explain(error)):
+            reason, status = trouble, 503
+        else:
+            return None
+        return render(request, "error.html", {"title": "Not done", "reason": reason}, status=status)
 
 
 def whole_page_redirects(get_response: Handler) -> Handler:

@@ -1,4 +1,4 @@
-"""Renaming and deleting, which work the same for corpora and vector sets."""
+"""Renaming, publishing and deleting, which work the same for corpora and vector sets."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -24,3 +24,11 @@ def delete(request: HttpRequest, thing: Corpus | VectorSet) -> HttpResponse:
     thing.delete()
     messages.success(request, f"“{thing.name}” and its files are deleted.")
     return redirect("home")
+
+
+def publish(request: HttpRequest, thing: Corpus | VectorSet) -> HttpResponse:
+    thing.published = "published" in request.POST
+    thing.save(update_fields=["published"])
+    audience = "open to every member of this portal" if thing.published else "private again"
+    messages.success(request, f"“{thing.name}” is {audience}.")
+    return redirect(thing)

@@ -4,11 +4,10 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 from django_htmx.middleware import HtmxDetails
 
 from embeddings.core.formats.spreadsheet import to_csv
+from embeddings.downloads import attachment
 
 # The one error status whose body htmx is set up to swap in.
 INVALID = 422
@@ -30,11 +29,6 @@ def page_or_fragment(
     if target in fragments:
         template, context = f"{template}#{target}", {**context, "fragment": target}
     return render(request, template, context, status=status)
-
-
-def attachment(name: str, extension: str) -> dict[str, str]:
-    stem = slugify(name, allow_unicode=True)[:80] or "firth"
-    return {"Content-Disposition": content_disposition_header(True, f"{stem}.{extension}") or ""}
 
 
 def csv_download(rows: list[dict[str, Any]], name: str) -> HttpResponse:

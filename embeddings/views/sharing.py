@@ -2,14 +2,13 @@ from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import BadRequest
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from embeddings import access
-from embeddings.core.errors import InputError
-from embeddings.models import ShareLink, VectorSet
+from embeddings.models import ShareLink
+from embeddings.sharing import LinkParams, make_link
 from embeddings.views.forms import ParamsForm
 from embeddings.views.responses import htmx, page_or_fragment
 from embeddings.views.tabs import page_named
@@ -17,35 +16,22 @@ from embeddings.views.tabs import page_named
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def links(request: HttpRequest, id: UUID) -> HttpResponse:
-    vector_set = access.owned(request, VectorSet, id)
-    made = _make_link(request, vector_set) if request.method == "POST" else None
+    grant = access.own_vector_set(request, id)
+    vector_set = grant.vector_set
+    made = _make_link(request, grant) if request.method == "POST" else None
     if made and not htmx(request):
         return redirect("links", vector_set.id)
     context = {"vector_set": vector_set, "links": vector_set.links.all(), "link": made}
     return page_or_fragment(request, "vector_sets/links.html", context, "new-link")
 
 
-@transaction.atomic
-def _make_link(request: HttpRequest, vector_set: VectorSet) -> ShareLink:
+def _make_link(request: HttpRequest, grant: access.Grant) -> ShareLink:
     """The view to open on comes as `tab`, with its query in the request's own query string."""
     page = page_named(request.POST.get("tab", ""))
-    form = ParamsForm(page.params, request.GET)
-    if not form.is_valid():
+    question, options = ParamsForm(page.params, request.GET), ParamsForm(LinkParams, request.POST)
+    if not (question.is_valid() and options.is_valid()):
         raise BadRequest
-    try:
-        inputs = access.Grant(vector_set).inputs(page.analysis, form.params)
-    except InputError:
-        raise BadRequest from None
-    link = ShareLink.objects.create(
-        owner=vector_set.owner,
-        opens_on=vector_set,
-        tab=page.name,
-        query=form.params.model_dump(exclude_defaults=True),
-        allow_download="allow_download" in request.POST,
-        allow_passages="allow_passages" in request.POST,
-    )
-    link.vector_sets.add(*(each for each in inputs.vector_sets if not each.resample_of_id))
-    return link
+    return make_link(grant, page.analysis, question.params, LinkParams.parse(options.cleaned_data))
 
 
 @require_POST

@@ -8,22 +8,20 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from embeddings import access
-from embeddings.access import Grant
 from embeddings.core.analysis.stability import RunsParams
 from embeddings.core.errors import InputError
 from embeddings.jobs import submit
-from embeddings.models import VectorSet
 
 
 @require_POST
 def runs(request: HttpRequest, id: UUID) -> HttpResponse:
-    vector_set = access.owned(request, VectorSet, id)
+    grant = access.own_vector_set(request, id)
     try:
         if "discard" in request.POST:
-            vector_set.discard_resamples()
+            grant.vector_set.discard_resamples()
         else:
             given = {"runs": request.POST["runs"]} if request.POST.get("runs") else {}
-            submit.resampling(vector_set, RunsParams.parse(given).runs)
+            submit.resampling(grant, RunsParams.parse(given).runs)
     except InputError as error:
         messages.error(request, str(error))
-    return redirect(Grant(vector_set).url("tab", request.GET.dict(), tab="stability"))
+    return redirect(grant.url("tab", request.GET.dict(), tab="stability"))

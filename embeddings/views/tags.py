@@ -10,6 +10,7 @@ from django.utils.safestring import mark_safe
 
 from embeddings.access import Grant
 from embeddings.core import wording
+from embeddings.jobs import claim, health
 from embeddings.pages.charts import Figure
 from embeddings.views.training import again_url
 
@@ -17,6 +18,7 @@ register = template.Library()
 register.filter("duration", wording.duration)
 register.filter("size", wording.size)
 register.filter("counted", wording.counted)
+register.filter("position", claim.position)
 
 
 @register.filter
@@ -72,6 +74,7 @@ def corrected_url(context: template.Context, typed: str, meant: str) -> str:
 
 
 register.simple_tag(again_url)
+register.simple_tag(health.served_lanes)
 
 
 @register.simple_tag

@@ -125,7 +125,7 @@ class Setup:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def train(request: HttpRequest, id: UUID) -> HttpResponse:
-    corpus = access.owned(request, Corpus, id)
+    corpus = access.corpus(request, id)
     if not corpus.folder:
         return redirect(corpus)
     submitted = request.method == "POST"

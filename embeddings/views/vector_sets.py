@@ -1,18 +1,15 @@
 from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from embeddings import access
+from embeddings import access, downloads
 from embeddings.access import Grant
 from embeddings.core.analysis import lookup
-from embeddings.core.errors import InputError
-from embeddings.core.formats import EXPORTS
 from embeddings.models import VectorSet
 from embeddings.pages import PAGES
 from embeddings.views import naming
-from embeddings.views.responses import INVALID, attachment
 from embeddings.views.shareable import shareable
 
 
@@ -32,21 +29,7 @@ def suggestions(request: HttpRequest, grant: Grant) -> HttpResponse:
 @shareable
 @require_safe
 def download(request: HttpRequest, grant: Grant, extension: str) -> HttpResponseBase:
-    grant.check_download()
-    if extension not in EXPORTS:
-        raise Http404
-    export, vectors = EXPORTS[extension], grant.vector_set.open()
-    try:
-        vectors.require(export.needs)
-    except InputError as error:
-        return render(
-            request, "error.html", {"title": "Not in this format", "reason": error}, status=INVALID
-        )
-    return StreamingHttpResponse(
-        export.blocks(vectors),
-        content_type="application/octet-stream",
-        headers=attachment(grant.vector_set.name, extension),
-    )
+    return downloads.of_vectors(grant, extension)
 
 
 @require_POST
@@ -57,3 +40,8 @@ def rename(request: HttpRequest, id: UUID) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, id: UUID) -> HttpResponse:
     return naming.delete(request, access.owned(request, VectorSet, id))
+
+
+@require_POST
+def publish(request: HttpRequest, id: UUID) -> HttpResponse:
+    return naming.publish(request, access.owned(request, VectorSet, id))

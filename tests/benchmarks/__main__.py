@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 from tests import data
-from tests.benchmarks import queries
+from tests.benchmarks import load, queries
 from tests.benchmarks.contestants import WORD2VEC
 
 # Stanford's C program after ten iterations on wikipedia-16m. It is not run here.
@@ -126,6 +126,9 @@ class Suite:
     def queries(self):
         return queries.run(self.folder / "queries")
 
+    def load(self):
+        return load.run(self.folder / "load", (data.FOLDER / "tinyshakespeare.txt").read_text())
+
     def scale(self):
         results = {}
         for times in (1, 10):
@@ -151,7 +154,17 @@ class Suite:
 
 
 def main():
-    names = ["skipgram", "cbow", "fasttext", "ppmi-svd", "glove", "reading", "queries", "scale"]
+    names = [
+        "skipgram",
+        "cbow",
+        "fasttext",
+        "ppmi-svd",
+        "glove",
+        "reading",
+        "queries",
+        "load",
+        "scale",
+    ]
     parser = argparse.ArgumentParser(prog="make bench ARGS=")
     parser.add_argument("names", nargs="*", help=f"Any of {', '.join(names)}. All by default.")
     parser.add_argument("--text", type=Path, default=data.FOLDER / "wikipedia-16m.txt.xz")

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 from tests import data
-from tests.benchmarks import queries
+from tests.benchmarks import load, queries
 
 
 def test_the_benchmark_runs_on_a_small_text(shared):
@@ -25,3 +25,10 @@ def test_the_query_benchmark_runs_on_small_vectors(tmp_path):
     report = queries.run(tmp_path / "vectors", size=20_000, dim=32, candidates=500)
     assert "holds 0 MB of the 2 MB" in report
     assert re.search(r"scoring (0\.\d{3})\d against \1", report)
+
+
+def test_the_load_benchmark_runs_for_a_few_students(tmp_path, shared):
+    text = shared("tinyshakespeare.txt").read_text()
+    assert re.match(
+        r"load: 3 of 3 runs done after \d+ s, 0 errors", load.run(tmp_path / "load", text, 3, 1)
+    )

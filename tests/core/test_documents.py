@@ -11,6 +11,7 @@ from embeddings.core import benchmarks
 from embeddings.core.analysis import downstream
 from embeddings.core.errors import InputError
 from embeddings.core.text import passages
+from embeddings.core.vectors import Vectors
 from tests import data
 from tests.asking import ask, trained
 
@@ -152,3 +153,28 @@ def test_banking77(read, shared):
     assert len(found["labels"]) == 77
     assert accuracy["tuned"] > accuracy["frozen"] > 0.84 > accuracy["random"]
     assert accuracy["tfidf"] > 0.87
+
+
+def test_stop_words_that_training_dropped_get_no_vector_from_their_spelling(read):
+    subject = trained(
+        read(data.topic_text(300) + " theory", stop_words="the"), "fasttext", dim=8, min_count=1
+    )
+    plain, wordy = (
+        ask(subject, "sentences", first=f"{the} apple", second=f"{the} saw") for the in ("", "the")
+    )
+    assert wordy["cosines"] == plain["cosines"]
+
+
+def test_fine_tuning_learns_only_the_words_that_have_vectors(labelled):
+    vectors = Vectors(["the", "of"], np.eye(2, 4, dtype=np.float32))
+    scores = ask(replace(labelled, vectors=vectors), "downstream")["scores"]
+    assert [row["accuracy"] > 0.5 for row in scores] == [False, False, True, False]
+
+
+def test_passages_of_one_document_do_not_vouch_for_its_label(labelled, read):
+    texts = [" ".join(words * 100) for words in data.TOPICS.values()]
+    corpus = read(
+        ("t.csv", "\n".join(["text,label", *(f"{t},{n}" for n, t in enumerate(texts))])),
+        text_column="text",
+    )
+    assert ask(replace(labelled, corpus=corpus), "documents")["purity"] == {"share": 0, "chance": 0}

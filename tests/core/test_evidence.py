@@ -91,6 +91,7 @@ def test_the_pages_of_a_concordance_hold_every_occurrence_as_written(play):
         ),
         ("ﬁne, Straße İyi fine", {}, "fine", ["ﬁne,", "fine"]),
         ("To-day and today", {"replacements": "to-day = today"}, "today", ["To-day", "today"]),
+        ("A Rabbit-hole", {"replacements": "rabbit = hare"}, "hare", ["Rabbit"]),
         ("我喜欢北京。北京很大。", {}, "北京", ["北京", "北京"]),
         (
             "".join(f"New\nYork a{n} b{n} " for n in range(6)) + "York",

@@ -75,7 +75,7 @@ def test_categories_and_clusters_are_judged_in_the_full_space(layout):
     data = ask(vectors, "projection", source="lists", lists="p: a b zz\nq: c d e", clusters=2)
     assert data["purity"] == {
         "share": 0.8,
-        "chance": 0.4,
+        "chance": pytest.approx(0.4),
         "strays": [{"word": "e", "nearest": "a"}],
     }
     assert [point["cluster"] for point in data["points"]] == [1, 1, 2, 2, 1]

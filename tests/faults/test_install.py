@@ -18,7 +18,14 @@ def test_the_installed_package_serves_pages_and_works(tmp_path):
         assert portal.worker("long").cwd() == str(site)
         visitor = Visitor(portal)
         visitor.add_text("some words to read")
-        for name in ["firth.css", "charts.js", "plotly.min.js", "django_htmx/htmx-2.min.js"]:
+        for name in [
+            "firth.css",
+            "charts.js",
+            "maps.js",
+            "ninja/swagger-ui.css",
+            "plotly.min.js",
+            "django_htmx/htmx-2.min.js",
+        ]:
             assert visitor.get(f"{portal.url}/static/{name}").status_code == requests.codes.ok
         assert "Nothing here" in visitor.get(f"{portal.url}/no-such-page").text
 
@@ -29,13 +36,17 @@ def test_the_web_server_and_the_worker_run_apart_as_in_docker(tmp_path):
     with portal.running():
         visitor = Visitor(portal)
         url = visitor.submit(f"{portal.url}/corpora/new/", text="some words to read")
-        assert "Waiting for a free worker" in visitor.get(url).text
+        assert "No worker for this kind of job" in visitor.get(url).text
+        assert visitor.get(f"{portal.url}/healthz").status_code == 503
         with subprocess.Popen([*portal.command, "worker"], env=portal.env) as worker:
             try:
                 wait_for(lambda: "Train vectors" in visitor.get(url).text)
+                assert visitor.get(f"{portal.url}/healthz").ok
+                assert portal.run("health") == "Serving long, short.\n"
             finally:
                 worker.terminate()
         assert worker.returncode == 0
+        assert visitor.get(f"{portal.url}/healthz").json()["worker"] is False
 
 
 def test_a_taken_port_is_one_sentence():

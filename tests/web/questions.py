@@ -2,6 +2,8 @@
 
 from urllib.parse import urlencode
 
+from embeddings.pages import PAGES
+
 _QUESTIONS = {
     "why": {"a": "apple", "b": "pear"},
     "similarity": {"words": "apple pear plum wren"},
@@ -21,4 +23,6 @@ _QUESTIONS = {
 
 def question(tab, other=""):
     """`other` is the id of a second vector set."""
-    return urlencode({"others": other, "word": "apple"} | _QUESTIONS.get(tab, {}))
+    usual = {"others": other, "word": "apple"}
+    taken = {name: value for name, value in usual.items() if name in PAGES[tab].params.model_fields}
+    return urlencode(taken | _QUESTIONS.get(tab, {}))

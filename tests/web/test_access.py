@@ -6,9 +6,10 @@ import pytest
 from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
+from django.utils import timezone
 
 from embeddings import storage
-from embeddings.models import Benchmark, ShareLink, VectorSet, WordList
+from embeddings.models import ApiKey, Benchmark, Invitation, ShareLink, VectorSet, WordList
 from embeddings.pages import PAGES
 
 PUBLIC, MEMBERS, OWNER, LINK, NOBODY = "public", "members", "owner", "link", "nobody"
@@ -36,6 +37,18 @@ ROUTES = {
     "jobs/<uuid:id>/cancel/": (OWNER, "post"),
     "jobs/<uuid:id>/dismiss/": (OWNER, "post"),
     "links/<int:id>/revoke/": (OWNER, "post"),
+    "join/<slug:token>/": (PUBLIC, "get post"),
+    "reset/": (PUBLIC, "get post"),
+    "reset/<slug:uidb64>/<slug:token>/": (PUBLIC, "get post"),
+    "account/": (MEMBERS, "get"),
+    "account/email/": (MEMBERS, "post"),
+    "account/delete/": (MEMBERS, "post"),
+    "keys/new/": (MEMBERS, "post"),
+    "keys/<uuid:id>/revoke/": (OWNER, "post"),
+    "invitations/new/": (MEMBERS, "post"),
+    "invitations/<uuid:id>/withdraw/": (OWNER, "post"),
+    "corpora/<uuid:id>/publish/": (OWNER, "post"),
+    VECTORS + "publish/": (OWNER, "post"),
     "lists/": (MEMBERS, "get"),
     "lists/save/": (MEMBERS, "post"),
     "lists/<uuid:id>/delete/": (OWNER, "post"),
@@ -61,6 +74,9 @@ ROUTES = {
 
 def declared_routes(patterns=None, prefix=""):
     for entry in get_resolver().url_patterns if patterns is None else patterns:
+        # These two have tests of their own.
+        if str(entry.pattern) in ("admin/", "api/v1/"):
+            continue
         if isinstance(entry, URLResolver):
             yield from declared_routes(entry.url_patterns, prefix + str(entry.pattern))
         else:
@@ -70,8 +86,9 @@ def declared_routes(patterns=None, prefix=""):
 def addresses(route, world, token):
     things = {"corpora": world.corpus, "jobs": world.job, "links": world.link}
     things |= {"lists": WordList.objects.get(), "benchmarks": Benchmark.objects.get()}
+    things |= {"keys": ApiKey.objects.get(), "invitations": Invitation.objects.get()}
     values = {"id": things.get(route.split("/")[0], world.vectors).id, "token": token}
-    values |= {"name": "news", "extension": "vec"}
+    values |= {"name": "news", "extension": "vec", "uidb64": "x"}
     template = "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", route)
     return {template.format(tab=tab, **values) for tab in PAGES}
 
@@ -82,11 +99,14 @@ def gets_in(client, verb, address):
         transaction.set_rollback(True)
     if response.status_code == 302:
         return not response.url.startswith("/sign-in/")
-    assert response.status_code in (200, 202, 403, 404, 422), address
+    assert response.status_code in (200, 202, 403, 404, 422, 503), address
     return response.status_code not in (403, 404)
 
 
-def test_every_route(world, owner, stranger):
+def test_every_route(world, owner, stranger, settings):
+    settings.SENDS_MAIL = True
+    ApiKey.issue(owner.user)
+    Invitation.objects.create(owner=owner.user, places=1, expires=timezone.now())
     assert set(declared_routes()) == set(ROUTES), "say above who may use the new route"
     WordList.objects.create(owner=owner.user)
     Benchmark.objects.create(owner=owner.user, items=[])

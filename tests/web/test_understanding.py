@@ -64,7 +64,7 @@ def test_a_second_id_is_checked_like_the_first(world, owner, stranger, work):
     for id in (foreign.id, "nonsense"):
         assert owner.get(f"{world.url}/compare/?others={id}").status_code == 422
     assert (
-        owner.post(f"{world.url}/links/?others={foreign.id}", {"tab": "compare"}).status_code == 400
+        owner.post(f"{world.url}/links/?others={foreign.id}", {"tab": "compare"}).status_code == 409
     )
     assert foreign.name not in owner.get(f"{world.url}/compare/").text
 
@@ -193,3 +193,16 @@ def test_only_listed_models_are_loaded_and_an_absent_one_is_explained(world, own
     page = owner.get(url).text
     assert "not on the worker" in page
     assert "/nowhere" not in page
+
+
+def test_a_link_reuses_the_owners_classifier_without_its_labels(owner, work):
+    owner.upload(data.topic_table(80))
+    work()
+    owner.train(Corpus.objects.get(), dim=4)
+    work()
+    url = VectorSet.objects.get().get_absolute_url().rstrip("/")
+    owner.get(f"{url}/downstream/")
+    work()
+    assert "rivers" in owner.get(f"{url}/downstream/").text
+    shared = Client().get(f"{share(owner, url, 'neighbors')}/downstream/")
+    assert (shared.status_code, "rivers" in shared.text) == (200, False)

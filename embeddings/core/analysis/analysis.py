@@ -70,7 +70,7 @@ class Analysis:
     # A rough time for a question, which decides where it runs. It may refuse the question.
     seconds: Callable[[Subject, Any], float] = lambda subject, params: 0.0
     reads_corpus: bool = False
-    # Whether its data depends on `Subject.may_quote`.
+    # Whether what it keeps depends on `Subject.may_quote`.
     quotes: bool = False
     # Whether `Subject.others` are the vector set's resampled runs.
     reads_resamples: bool = False

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import svds
 
 from embeddings.core.analysis import lookup
-from embeddings.core.text.tokenizers import Normalizer
+from embeddings.core.errors import InputError
 from embeddings.core.vectors import Vectors
 
 # A word of this frequency weighs a half. The paper's value.
@@ -29,11 +30,6 @@ def frequencies(vectors: Vectors) -> np.ndarray:
     return np.asarray(counts / counts.sum())
 
 
-def tokens_of(vectors: Vectors, text: str) -> list[str]:
-    normalizer = vectors.normalizer or Normalizer("words", lowercase=False)
-    return lookup.with_phrases(normalizer.tokens(text), vectors.index)
-
-
 @dataclass(frozen=True)
 class Table:
     """The vectors of some words, zeros where there is none, and their SIF weights."""
@@ -48,7 +44,8 @@ class Table:
         spelt = [word if word in index else lookup.spelling(vectors, word) for word in words]
         places = np.array([index.get(word, -1) for word in spelt], np.int64)
         rows = np.where(places[:, None] >= 0, vectors.rows[places], np.float32(0))
-        if vectors.subwords and len(unseen := np.flatnonzero(places < 0)):
+        unseen = [n for n in np.flatnonzero(places < 0) if spelt[n] not in vectors.stop_words]
+        if vectors.subwords and unseen:
             rows[unseen] = vectors.subwords.vectors([spelt[n] for n in unseen])
         weights = np.where(places >= 0, SIF_A / (SIF_A + frequencies(vectors)[places]), 1)
         return cls(words, rows, weights.astype(np.float32))
@@ -66,7 +63,7 @@ class Table:
 
 
 def bags_of(vectors: Vectors, texts: Sequence[str]) -> tuple[Table, sparse.csr_array]:
-    bags = [Counter(tokens_of(vectors, text)) for text in texts]
+    bags = [Counter(vectors.tokens_of(text)) for text in texts]
     column = {word: n for n, word in enumerate(dict.fromkeys(word for bag in bags for word in bag))}
     cells = (
         np.array([count for bag in bags for count in bag.values()], np.float32),
@@ -76,9 +73,16 @@ def bags_of(vectors: Vectors, texts: Sequence[str]) -> tuple[Table, sparse.csr_a
     return Table.of(vectors, list(column)), sparse.csr_array(cells, (len(texts), len(column)))
 
 
+def check_room_for_sif(vectors: Vectors) -> None:
+    if vectors.dim < 3:
+        raise InputError("SIF takes one direction away, so it needs three dimensions or more.")
+
+
 def common_direction(means: np.ndarray) -> np.ndarray:
     """The first right singular vector."""
-    return np.asarray(np.linalg.eigh(means.T @ means)[1][:, -1])
+    if not means.any():
+        return np.zeros(means.shape[1], means.dtype)
+    return np.asarray(svds(means, 1, rng=0)[2][0])
 
 
 def expected_direction(vectors: Vectors) -> np.ndarray:

@@ -107,6 +107,7 @@ def compute(subject: Subject, params: BiasParams, run: Run) -> Data:
     if (deviation := np.concatenate([x, y]).std(ddof=1)) > 1e-9:
         data["effect_size"] = float((x.mean() - y.mean()) / deviation)
         data["p_value"], data["splits"], data["exact"] = p_value(x, y)
+        data["reverse_p_value"] = p_value(y, x)[0]
     return data
 
 

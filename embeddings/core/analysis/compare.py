@@ -137,5 +137,4 @@ ANALYSIS = Analysis(
     seconds=lambda subject, params: 4.0 * len(subject.others),
     finish=finish,
     finish_params=("word", "top"),
-    quotes=True,
 )

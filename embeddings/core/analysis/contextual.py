@@ -127,7 +127,7 @@ def _layers(units: np.ndarray, labels: np.ndarray) -> list[Row]:
     layers: list[Row] = []
     above = None
     for layer in units[::-1]:
-        places = layouts.pca(layer, 2)[0]
+        places = layouts.pca(layer.astype(float), 2)[0]
         if varies := bool(places.any()):
             places /= np.linalg.norm(places, axis=1).max()
             # Turned to match the layer above, so that points glide as the layer changes.
@@ -169,7 +169,6 @@ ANALYSIS = Analysis(
     f"{__name__}:compute",
     seconds=seconds,
     reads_corpus=True,
-    quotes=True,
     finish=finish,
     finish_params=("layer",),
 )

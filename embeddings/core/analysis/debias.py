@@ -67,7 +67,14 @@ class Plan:
             rows[first.index], rows[second.index] = middle + step, middle - step
         if table := vectors.subwords:
             table = replace(table, rows=table.rows - np.outer(table.rows @ along, along))
-        return Vectors(vectors.words, rows, vectors.counts, vectors.normalizer, subwords=table)
+        return Vectors(
+            vectors.words,
+            rows,
+            vectors.counts,
+            vectors.normalizer,
+            subwords=table,
+            stop_words=vectors.stop_words,
+        )
 
     def described(self) -> str:
         pairs = wording.listed([f"{a.word}–{b.word}" for a, b in self.direction.pairs], most=100)

@@ -43,7 +43,9 @@ def pairs_in(vectors: Vectors, text: str, field: str) -> tuple[list[Pair], list[
     for line in lines:
         typed = [
             word
-            for _, word in wordlists.parse_for(vectors, line.replace(" - ", ",").replace(":", ","))
+            for _, word in wordlists.parse_for(
+                vectors, line.replace(" - ", ",").replace("–", ",").replace(":", ",")
+            )
         ]
         if len(typed) != 2:
             raise InputError(f"“{line[:60]}” is not a pair; write two words on each line.", field)

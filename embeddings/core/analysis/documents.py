@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from embeddings.core import limits, pretrained
-from embeddings.core.analysis import layouts, texts
+from embeddings.core.analysis import averaging, layouts, texts
 from embeddings.core.analysis.analysis import Analysis, Data, Subject, id_param, word_param
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run
@@ -56,8 +56,10 @@ def compute(subject: Subject, params: DocumentsParams, run: Run) -> Data:
         column: [metadata[number].get(column, "") for number in numbers]
         for column in documents.corpus.facets
     }
-    if len(chosen) > 1:
-        data["nearest"] = layouts.nearest(units, 1)[0][:, 0].tolist()
+    if len(set(numbers)) > 1:
+        # Another passage of the same document would share its label whatever that is.
+        data["nearest"] = layouts.nearest(units, 1, np.array(numbers))[0][:, 0].tolist()
+        data["numbers"] = numbers
     return data
 
 
@@ -65,16 +67,18 @@ def finish(subject: Subject, params: DocumentsParams, data: Data) -> Data:
     corpus = texts.corpus_of(subject)
     column = params.colour or corpus.likeliest_label
     values, nearest = data.pop("columns", {}).get(column), data.pop("nearest", None)
+    numbers = data.pop("numbers", None)
     data |= {"colour": column, "purity": None}
     if values:
         for point, value in zip(data["points"], values, strict=True):
             point["value"] = value
-        data["purity"] = nearest and layouts.purity(values, nearest)
+        data["purity"] = nearest and layouts.purity(values, nearest, numbers)
     return data
 
 
 def seconds(subject: Subject, params: DocumentsParams) -> float:
     texts.require_passages(subject)
+    averaging.check_room_for_sif(subject.vectors)
     corpus = texts.corpus_of(subject)
     if params.colour:
         texts.column_of(corpus, params.colour, "colour")
@@ -91,7 +95,6 @@ ANALYSIS = Analysis(
     ("dense",),
     seconds,
     reads_corpus=True,
-    quotes=True,
     finish=finish,
     finish_params=("colour",),
 )

@@ -68,10 +68,13 @@ def _split(
             else seen[label] <= round(_HELD_OUT_SHARE * sizes[label])
         ):
             held.add(n)
-    if not held or len({label for n, label in labels.items() if n not in held}) < 2:
+    taught = {label for n, label in labels.items() if n not in held}
+    untaught = {n for n in held if labels[n] not in taught}
+    labels, held = {n: label for n, label in labels.items() if n not in untaught}, held - untaught
+    if not held or len(taught) < 2:
         raise InputError(
             f"Training needs two values of “{column}” with {_FEWEST_OF_A_LABEL} distinct documents "
-            "each, and some documents to hold out; choose another column or add rows."
+            "each, and more of those to hold out; choose another column or add rows."
         )
     return (
         labels,
@@ -80,7 +83,10 @@ def _split(
             "beyond the limit": len(documents) - len(order),
             "without a label": len(order) - len(labelled),
             "repeated": len(labelled) - len(distinct),
-            f"with a label that has under {_FEWEST_OF_A_LABEL}": len(distinct) - len(labels),
+            f"with a label that has under {_FEWEST_OF_A_LABEL}": len(distinct)
+            - len(labels)
+            - len(untaught),
+            "with a label that is only in the held-out file": len(untaught),
         },
     )
 
@@ -134,7 +140,10 @@ def compute(subject: Subject, params: DownstreamParams, run: Run) -> Data:
         texts.tf_idf(counts[test], idf)
     )
     run.begin("Fine-tuning")
-    shares = counts.multiply(1 / counts.sum(axis=1).clip(1)[:, None]).tocsr()
+    # Words without a vector stay out here too, or they would be learned from nothing.
+    known = counts.multiply(table.known).tocsr()
+    known.eliminate_zeros()
+    shares = known.multiply(1 / known.sum(axis=1).clip(1)[:, None]).tocsr()
     predictions["tuned"] = classifiers.fine_tune(table.rows, shares[train], y, shares[test], run)
     tokens = counts[train + test].sum(axis=0)
     return {
@@ -157,8 +166,7 @@ def finish(subject: Subject, params: DownstreamParams, data: Data) -> Data:
     matrices = {row["features"]: row.pop("matrix") for row in data["scores"]}
     if not subject.may_quote:
         data["absent"] = []
-        if data["label"] in ("file", "folder"):
-            data["labels"] = [f"{data['label']} {n + 1}" for n in range(len(data["labels"]))]
+        data["labels"] = [f"value {n + 1}" for n in range(len(data["labels"]))]
     return data | {"confusion": params.confusion, "matrix": matrices[params.confusion]}
 
 
@@ -175,7 +183,6 @@ ANALYSIS = Analysis(
     ("dense",),
     seconds,
     reads_corpus=True,
-    quotes=True,
     finish=finish,
     finish_params=("confusion",),
 )

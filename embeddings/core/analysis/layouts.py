@@ -22,7 +22,7 @@ def pca(units: Rows, dimensions: int) -> tuple[np.ndarray, float]:
     size, mean = units.shape[0], np.asarray(units.mean(axis=0), float)
     variance = float((units * units).sum(dtype=float) - size * mean @ mean)
     points = np.zeros((size, dimensions))
-    if variance < 1e-6:
+    if variance < 1e-6 * size:
         return points, 1.0
     if min(units.shape) > _BLOCK:
         # Centred as it is multiplied, which keeps sparse rows sparse.
@@ -48,12 +48,13 @@ def pca(units: Rows, dimensions: int) -> tuple[np.ndarray, float]:
     return points, min(1.0, float((points**2).sum() / variance))
 
 
-def nearest(units: Rows, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's `k` nearest others, exactly, and their cosine distances."""
+def nearest(units: Rows, k: int, groups: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's `k` nearest outside its own group, exactly, and their cosine distances."""
+    groups = np.arange(units.shape[0]) if groups is None else groups
     found, distances = [], []
     for at in range(0, units.shape[0], _BLOCK):
         block = 1 - dense(units[at : at + _BLOCK] @ units.T)
-        block[range(len(block)), range(at, at + len(block))] = np.inf
+        block[groups[at : at + _BLOCK, None] == groups] = np.inf
         close = np.argpartition(block, k - 1, axis=1)[:, :k]
         close = np.take_along_axis(close, np.take_along_axis(block, close, 1).argsort(1), 1)
         found.append(close)
@@ -61,14 +62,17 @@ def nearest(units: Rows, k: int) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(found), np.concatenate(distances)
 
 
-def purity(categories: Sequence[str], closest: Sequence[int]) -> dict[str, float] | None:
+def purity(
+    categories: Sequence[str], closest: Sequence[int], groups: Sequence[int] | None = None
+) -> dict[str, float] | None:
     """How often a point's nearest other is of its own category, and how often chance has it so."""
     kinds, sizes = np.unique(categories, return_inverse=True, return_counts=True)[1:]
     if len(sizes) < 2:
         return None
+    own = np.ones(len(kinds)) if groups is None else np.bincount(groups)[list(groups)]
     return {
         "share": float(np.mean(kinds[list(closest)] == kinds)),
-        "chance": float(sizes @ (sizes - 1) / len(kinds) / (len(kinds) - 1)),
+        "chance": float(np.mean((sizes[kinds] - own) / (len(kinds) - own))),
     }
 
 

@@ -1,7 +1,7 @@
 """From what someone typed to a word's vector, and from scores back to words."""
 
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -35,17 +35,6 @@ def spelling(vectors: Vectors, typed: str) -> str:
     tokens = vectors.normalizer.tokens(typed)
     phrase = "_".join(tokens)
     return phrase if phrase in vectors.index else " ".join(tokens) or typed
-
-
-def with_phrases(tokens: list[str], vocabulary: Container[str]) -> list[str]:
-    """Joins neighbors that the vocabulary has as one phrase."""
-    joined: list[str] = []
-    for token in tokens:
-        if joined and f"{joined[-1]}_{token}" in vocabulary:
-            joined[-1] += f"_{token}"
-        else:
-            joined.append(token)
-    return joined
 
 
 def found_at(vectors: Vectors, index: int) -> Found:

@@ -136,4 +136,4 @@ def compute(subject: Subject, params: Params, run: Run) -> Data:
     }
 
 
-ANALYSIS = Analysis("provenance", Params, f"{__name__}:compute", quotes=True)
+ANALYSIS = Analysis("provenance", Params, f"{__name__}:compute")

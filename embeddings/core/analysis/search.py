@@ -17,6 +17,7 @@ from embeddings.core.analysis.analysis import (
 )
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run
+from embeddings.core.text.phrases import with_phrases
 
 _SHOWN_CHARACTERS = 320
 
@@ -31,9 +32,7 @@ class SearchParams(Params):
 def _by_tf_idf(documents: texts.Texts, query: str) -> np.ndarray:
     corpus, counts = documents.corpus, documents.counts
     asked = np.zeros((1, counts.shape[1]), np.float32)
-    for word, count in Counter(
-        lookup.with_phrases(corpus.normalizer.tokens(query), corpus.index)
-    ).items():
+    for word, count in Counter(with_phrases(corpus.normalizer.tokens(query), corpus.index)).items():
         if corpus.index.get(word, counts.shape[1]) < counts.shape[1]:
             asked[0, corpus.index[word]] = count
     idf = texts.inverse_frequencies(counts)
@@ -84,6 +83,7 @@ def compute(subject: Subject, params: SearchParams, run: Run) -> Data:
 
 def seconds(subject: Subject, params: SearchParams) -> float:
     texts.require_passages(subject)
+    averaging.check_room_for_sif(subject.vectors)
     return texts.seconds(subject, params.model) if params.query else 0.0
 
 
@@ -94,6 +94,5 @@ ANALYSIS = Analysis(
     ("dense",),
     seconds,
     reads_corpus=True,
-    quotes=True,
     cached_by=("model",),
 )

@@ -55,7 +55,7 @@ def _compare(subject: Subject, params: SentencesParams, run: Run) -> Data:
         "words": [
             [
                 {"word": word, "weight": weights[word] or None}
-                for word in averaging.tokens_of(subject.vectors, text)
+                for word in subject.vectors.tokens_of(text)
             ]
             for text in texts
         ],
@@ -83,7 +83,7 @@ def _score(subject: Subject, params: SentencesParams, benchmark: Benchmark, run:
         ratings, found = ([pair[key] for pair in kept] for key in ("rating", name))
         scores.append({"encoder": name} | scoring.correlate(ratings, found, len(items)))
     known = dict(zip(table.words, table.known.tolist(), strict=True))
-    tokens = Counter(word for text in texts for word in averaging.tokens_of(subject.vectors, text))
+    tokens = Counter(word for text in texts for word in subject.vectors.tokens_of(text))
     absent = [word for word, _ in tokens.most_common() if not known[word]]
     return {
         "benchmark": benchmark.name,
@@ -105,6 +105,7 @@ def compute(subject: Subject, params: SentencesParams, run: Run) -> Data:
 
 
 def seconds(subject: Subject, params: SentencesParams) -> float:
+    averaging.check_room_for_sif(subject.vectors)
     if bool(params.first) != bool(params.second):
         raise InputError("Give two sentences.", "second" if params.first else "first")
     if subject.benchmark and subject.benchmark.kind == benchmarks.ANALOGIES:

@@ -13,4 +13,4 @@ def compute(subject: Subject, params: Params, run: Run) -> Data:
     }
 
 
-ANALYSIS = Analysis("training", Params, f"{__name__}:compute", quotes=True)
+ANALYSIS = Analysis("training", Params, f"{__name__}:compute")

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
+from embeddings.core.methods import checkpoints
 from embeddings.core.methods.method import MethodParams
 from embeddings.core.params import param
 from embeddings.core.run import Run
@@ -72,7 +73,9 @@ def train_on_best(
     """`trainers` names each engine's `train` function by dotted path."""
     engine = params.required_engine or "compiled"
     long = params.estimate(corpus).seconds > WORTH_A_TRIAL_SECONDS
-    if params.required_engine is None and long and gpu_is_present():
+    if saved := checkpoints.saved_state(run):
+        engine = saved["facts"]["engine"]
+    elif params.required_engine is None and long and gpu_is_present():
         run.begin("Timing the engines")
         with tempfile.TemporaryDirectory(dir=run.scratch) as temporary:
             cache = run.cache or Path(temporary)

@@ -1,6 +1,7 @@
 """Turns the sums that a training loop returns into progress, a loss curve and epoch losses."""
 
 import math
+from typing import Any
 
 from embeddings.core.errors import Diverged, InputError
 from embeddings.core.methods.mixins import NO_PAIRS
@@ -30,6 +31,22 @@ class LossTally:
         self.point_loss = self.epoch_loss = 0.0
         self.point_count = self.epoch_count = 0
         run.begin("Training")
+
+    def state(self) -> list[Any]:
+        """Between epochs."""
+        return [
+            self.epoch,
+            self.point_loss,
+            self.point_count,
+            self.run.curve,
+            self.run.epoch_losses,
+        ]
+
+    def resume(self, state: list[Any]) -> None:
+        self.epoch, self.point_loss, self.point_count, curve, self.run.epoch_losses = state
+        self.run.curve = [tuple(point) for point in curve]
+        self.run.facts["resumed_after_epoch"] = self.epoch
+        self.run.begin("Training", self.epoch / self.epochs)
 
     def add(self, loss: float, count: int, fraction: float) -> None:
         """`count` more terms summed to `loss`, and `fraction` of this epoch is now done."""

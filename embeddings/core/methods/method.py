@@ -11,6 +11,7 @@ from embeddings.core import machine, wording
 from embeddings.core.errors import Diverged, InputError
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run
+from embeddings.core.text import language
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.vectors import Vectors
 
@@ -47,6 +48,11 @@ class MethodParams(Params):
     def repeatable(self) -> bool:
         """Whether these values give the same bytes every time on one machine's processor."""
         return True
+
+    @property
+    def required_engine(self) -> str | None:
+        """For the methods that have engines: "torch" makes a run one for the GPU queue."""
+        return None
 
     def in_effect(self) -> dict[str, Any]:
         """The values, with any choice left to Firth made, where it can be made in advance."""
@@ -99,14 +105,17 @@ class Method:
     sparse: bool = False
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
+    def preset(self, name: str | None) -> Mapping[str, Any]:
+        if name and name not in self.presets:
+            raise InputError(f"{self.name} has no {name} preset; leave the preset out.")
+        return self.presets.get(name or "", {})
+
     def defaults(self, corpus: Corpus, preset: str | None = None) -> dict[str, Any]:
-        if preset and preset not in self.presets:
-            raise InputError(f"{self.name} has no {preset} preset; leave the preset out.")
         declared = {spec.name: spec.default for spec in self.params.specs()}
         return {
             **declared,
             **self.params.defaults_for(corpus),
-            **self.presets.get(preset or "", {}),
+            **self.preset(preset),
         }
 
     def resolve(
@@ -135,4 +144,6 @@ class Method:
             raise Diverged("rate", getattr(params, "rate", 1.0))
         vectors.counts = np.array(corpus.counts[: len(vectors.words)])
         vectors.normalizer = corpus.normalizer
+        dropping = corpus.options.drop_stop_words, corpus.options.stop_words
+        vectors.stop_words = language.dropped_words(corpus.normalizer, *dropping)
         return vectors

@@ -145,17 +145,10 @@ class _Encoder:
             language.detect(sample) if options.language == "auto" else options.language
         )
         normalizer = Normalizer.for_options(options, report.language)
-        stop_words = normalizer.split(options.stop_words.replace(",", " "))
-        if options.drop_stop_words:
-            listed = language.stop_words(report.language)
-            if not listed:
-                report.warnings.append(
-                    "No stop words are known for its language; set the language."
-                )
-            stop_words += [
-                form(word) for word in listed for form in (normalizer.normalize, str.capitalize)
-            ]
-        self.vocabulary.start_file(normalizer, frozenset(stop_words))
+        if options.drop_stop_words and not language.stop_words(report.language):
+            report.warnings.append("No stop words are known for its language; set the language.")
+        dropped = language.dropped_words(normalizer, options.drop_stop_words, options.stop_words)
+        self.vocabulary.start_file(normalizer, dropped)
         return normalizer
 
     def _write(self, file: File, condition: tuple[str, str] | None, facets: Facets) -> bool:

@@ -1,7 +1,10 @@
 """Which language a text is in, and that language's stop words."""
 
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from embeddings.core.text.tokenizers import Normalizer
 
 _SAMPLE_CHARACTERS = 5_000
 _FEWEST_CHARACTERS = 30
@@ -37,3 +40,10 @@ def stop_words(language: str) -> frozenset[str]:
     import stopwordsiso
 
     return frozenset(stopwordsiso.stopwords(language))
+
+
+def dropped_words(normalizer: "Normalizer", by_language: bool, more: str) -> frozenset[str]:
+    """The tokens that the options `drop_stop_words` and `stop_words` take out."""
+    listed = stop_words(normalizer.language) if by_language else ()
+    spelt = (form(word) for word in listed for form in (normalizer.normalize, str.capitalize))
+    return frozenset([*spelt, *normalizer.split(more.replace(",", " "))])

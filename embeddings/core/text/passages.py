@@ -37,11 +37,13 @@ def _spans_in(normalizer: Normalizer, chunk: str) -> list[Span]:
     plain, spans, cursor = normalizer.normalize(chunk), [], 0
     if len(plain) != len(chunk):
         plain = "".join(normalizer.normalize(c)[:1] or " " for c in chunk)
-    for token in normalizer.tokens(chunk):
-        at = plain.find(token, cursor)
-        # A token that was respelt stands for the rest of its chunk.
+    tokens, written = normalizer.tokens(chunk), normalizer.split(chunk)
+    for number, token in enumerate(tokens):
+        # A respelt token stands where the original does, or else for the rest of its chunk.
+        original = written[number] if len(written) == len(tokens) else token
+        at = plain.find(original, cursor)
         spans.append(
-            (token, at, cursor := at + len(token)) if at >= 0 else (token, cursor, len(chunk))
+            (token, at, cursor := at + len(original)) if at >= 0 else (token, cursor, len(chunk))
         )
     return spans
 

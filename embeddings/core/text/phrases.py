@@ -1,6 +1,6 @@
 """Joins pairs of words that mostly occur together, by normalized PMI (Bouma 2009)."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -76,3 +76,14 @@ def join_phrases(
             folders.release_pages(ids)
     path.with_suffix(".joined").replace(path)
     return np.concatenate(joined)
+
+
+def with_phrases(tokens: list[str], vocabulary: Container[str]) -> list[str]:
+    """Joins neighbors that the vocabulary has as one phrase."""
+    joined: list[str] = []
+    for token in tokens:
+        if joined and f"{joined[-1]}_{token}" in vocabulary:
+            joined[-1] += f"_{token}"
+        else:
+            joined.append(token)
+    return joined

@@ -6,16 +6,16 @@ from typing import Any
 import psutil
 from django.conf import settings
 from django.core.management import call_command
-from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import OperationalError
+from django.core.management.base import CommandError, CommandParser
 
 from embeddings.core import machine
+from embeddings.management.portal_command import PortalCommand
 from embeddings.management.supervisor import Service, supervise, worker_services
 
 _EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Migrate, then run the web server and Celery workers until stopped."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -27,13 +27,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, host: str, port: int, no_worker: bool, **options: Any) -> None:
         with _listen(host, port) as listener:
-            try:
-                call_command("migrate", verbosity=0, interactive=False)
-            except OperationalError as error:
-                reason = str(error).splitlines()[0]
-                raise CommandError(
-                    f"The database is out of reach ({reason}); check DATABASE_URL."
-                ) from None
+            call_command("migrate", verbosity=0, interactive=False)
             names = [*settings.ALLOWED_HOSTS, *map(_in_url, _names_of(host))]
             os.environ["FIRTH_ALLOWED_HOSTS"] = ",".join(names)
             self.address = (_EVERY_INTERFACE.get(host, host), listener.getsockname()[1])
@@ -47,7 +41,7 @@ class Command(BaseCommand):
             return
         probe = http.client.HTTPConnection(*self.address, timeout=1)
         try:
-            probe.request("GET", "/healthz")
+            probe.request("GET", "/healthz?only=database")
             probe.getresponse()
         except (OSError, http.client.HTTPException):
             return

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand
+from django.core.management.base import BaseCommand, CommandError
 
 from embeddings.management.supervisor import supervise, worker_services
 
@@ -9,4 +9,6 @@ class Command(BaseCommand):
     help = "Run Celery workers for a portal that `serve --no-worker` serves, until stopped."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        supervise(worker_services())
+        if not (services := worker_services()):
+            raise CommandError("Every lane has 0 workers; raise FIRTH_LONG_WORKERS or another.")
+        supervise(services)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from embeddings.core.analysis import lookup
 from embeddings.core.methods.elmo import RUN_TOKENS
 from embeddings.core.methods.elmo.network import Network, spell
 from embeddings.core.run import Run
@@ -18,15 +17,11 @@ def in_context(
     """As `pretrained.encoders.in_context`, from the text before, of and after each word. The two
     directions' states stand side by side."""
     assert vectors.network
-    assert vectors.normalizer
     network, states, pieces = Network.from_arrays(vectors.network), [], []
     run.begin("Reading the passages")
     with torch.inference_mode():
         for parts in occurrences:
-            before, own, after = (
-                lookup.with_phrases(vectors.normalizer.tokens(part), vectors.index)
-                for part in parts
-            )
+            before, own, after = map(vectors.tokens_of, parts)
             own = own or [parts[1]]
             # Each direction stops at the word, after as many tokens as it was trained to read.
             ways = (before + own)[-RUN_TOKENS:], (own + after)[:RUN_TOKENS][::-1]

@@ -70,9 +70,10 @@ class LanguageModel:
             div_value=2 if groups else 1,
             head_bias=True,
         ).to(device)
-        self.tables = [*self.network.parameters(), *self.softmax.parameters()]
+        self.weights = [*self.network.parameters(), *self.softmax.parameters()]
+        self.tables: list[torch.Tensor] = [*self.weights, *self.network.buffers()]
         self.optimizer: torch.optim.Optimizer = torch.optim.Adam(
-            self.tables, params.rate, fused=True
+            self.weights, params.rate, fused=True
         )
 
     def _batches_of(self, runs: np.ndarray) -> list[np.ndarray]:
@@ -112,7 +113,7 @@ class LanguageModel:
     def descend(self, losses: torch.Tensor, done: float) -> None:
         self.optimizer.param_groups[0]["lr"] = self.params.rate * (1 - 0.98 * done)
         torch.autograd.backward(losses.mean())
-        nn.utils.clip_grad_norm_(self.tables, _LARGEST_GRADIENT)
+        nn.utils.clip_grad_norm_(self.weights, _LARGEST_GRADIENT)
         self.optimizer.step()
 
     def perplexities(self) -> tuple[float, float]:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from embeddings.core import folders
+from embeddings.core.methods import checkpoints
 from embeddings.core.methods.counting import cooccurrence
 from embeddings.core.methods.glove import GloveParams
 from embeddings.core.methods.kernels import rows
@@ -101,7 +102,7 @@ def train(corpus: Corpus, params: GloveParams, run: Run) -> Vectors:
     tally = LossTally(
         run, params.epochs, corpus.tokens, tiles.loss_at_zero + 1, ("rate", params.rate)
     )
-    for _ in range(params.epochs):
+    for _ in checkpoints.epochs(tally, rng, checkpoints.Tables(*sides[0], *sides[1])):
         words, contexts, done = rng.permutation(blocks), rng.permutation(blocks), 0
         for turn in rng.permutation(blocks):
             paired = tiles.pairing(words, np.roll(contexts, turn))
@@ -109,7 +110,6 @@ def train(corpus: Corpus, params: GloveParams, run: Run) -> Vectors:
             count = int((paired[:, 1] - paired[:, 0]).sum())
             done += count
             tally.add(float(losses.sum()), count, done / cells)
-        tally.end_epoch()
     at = 2 * tiles.place_of
     biases = np.stack([side.biases[at] for side in sides], axis=1)
     return params.vectors(

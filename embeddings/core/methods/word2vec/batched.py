@@ -46,7 +46,7 @@ class Prediction:
         self.corpus, self.params, self.device = corpus, params, device
         self.stream, self.bags = open_stream(corpus, params), Bags.of(corpus, params)
         self.rng = np.random.default_rng(params.seed)
-        self.generator = torch.Generator(device).manual_seed(params.seed)
+        self.generator = torch.Generator(device)
         start = (self.rng.random((self.bags.rows, params.dim), np.float32) - 0.5) / params.dim
         self.inputs = torch_engine.new_table(start, device)
         self.outputs = torch_engine.new_table(np.zeros((len(self.bags.words), params.dim)), device)
@@ -54,7 +54,7 @@ class Prediction:
         self.members = torch.from_numpy(self.bags.members).to(device, torch.int64)
         self.noise_bounds = torch.from_numpy(np.cumsum(params.noise(corpus))[:-1]).to(device)
         self.sparse = self.bags.rows > _DENSE_ROWS and params.objective != "softmax"
-        tables = [self.inputs, self.outputs]
+        self.tables = tables = [self.inputs, self.outputs]
         self.optimizer: torch.optim.Optimizer = (
             torch.optim.SparseAdam(tables, params.adam_rate)
             if self.sparse
@@ -65,6 +65,7 @@ class Prediction:
         starts = self.rng.permutation(np.arange(0, self.corpus.tokens, _CHUNK_TOKENS))
         groups = np.array_split(starts, math.ceil(len(starts) / _SHUFFLED_CHUNKS))
         seed = new_seed(self.rng)
+        self.generator.manual_seed(seed)
         for number, group in enumerate(groups):
             parts = zip(*(self._examples(seed, start) for start in group), strict=True)
             columns = [torch.from_numpy(np.concatenate(part)).to(self.device) for part in parts]

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from embeddings.core import folders
+from embeddings.core.methods import checkpoints
 from embeddings.core.methods.kernels import rows
 from embeddings.core.methods.kernels.random import alias_table
 from embeddings.core.methods.kernels.stream import Stream
@@ -52,7 +53,7 @@ def train(corpus: Corpus, params: Word2VecParams, run: Run) -> Vectors:
     parts = min(len(starts), points * math.ceil(len(starts) / points / _TASK_CHUNKS))
     untrained = (objective.paths.shape[1] or params.negatives + 1) * math.log(2)
     tally = LossTally(run, params.epochs, corpus.tokens, untrained, ("rate", params.rate))
-    for epoch in range(params.epochs):
+    for epoch in checkpoints.epochs(tally, rng, checkpoints.Tables(inputs, outputs)):
         done = (epoch + np.arange(len(starts)) / len(starts)) / params.epochs
         rates = params.rate * params.rate_share(done)
         # Shuffled, so that neither the vectors nor the loss curve follow the order of the files.
@@ -63,7 +64,6 @@ def train(corpus: Corpus, params: Word2VecParams, run: Run) -> Vectors:
             tally.add(loss, pairs, part / parts)
             if corpus.ids.nbytes > _RELEASE_ABOVE_BYTES:
                 folders.release_pages(corpus.ids)
-        tally.end_epoch()
     return bags.vectors(corpus, params, inputs, outputs[:, :dim], start)
 
 

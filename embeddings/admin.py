@@ -1,0 +1,91 @@
+"""Django's admin, for users, quotas and jobs. It shows nobody's text, keys or links."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from embeddings.core import wording
+from embeddings.models import Job, Quota, Usage, Worker
+
+admin.site.site_header = admin.site.site_title = "Firth administration"
+
+
+@login_not_required
+def sign_in(request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+    """Through the portal's own page, which has the rate limits."""
+    if request.user.is_authenticated:
+        raise PermissionDenied("This is for the portal's administrators.")
+    return redirect_to_login(request.GET.get("next", "/admin/"))
+
+
+admin.site.login = sign_in  # type: ignore[method-assign]
+admin.site.unregister(User)
+
+
+class QuotaInline(admin.StackedInline):  # type: ignore[type-arg]
+    model = Quota
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
+    list_display = ("username", "email", "storage", "last_login", "is_staff", "is_active")
+    inlines = (QuotaInline,)
+
+    def storage(self, user: User) -> str:
+        usage = Usage(user.id)
+        return f"{wording.size(usage.bytes)} of {wording.size(usage.most_bytes)}"
+
+    def get_deleted_objects(self, users: Any, request: HttpRequest) -> Any:
+        """Whoever may delete a user may delete what is theirs, without its being listed."""
+        _, counts, _, protected = super().get_deleted_objects(users, request)
+        return [str(user) for user in users], counts, set(), protected
+
+
+@admin.register(Quota)
+class QuotaAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    list_display = ("user", "storage_mb", "running_jobs")
+    list_editable = ("storage_mb", "running_jobs")
+    search_fields = ("user__username",)
+    autocomplete_fields = ("user",)
+
+
+class ReadOnly(admin.ModelAdmin):  # type: ignore[type-arg]
+    def has_add_permission(self, request: HttpRequest, *_: Any) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, *_: Any, **__: Any) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, *_: Any, **__: Any) -> bool:
+        return False
+
+
+@admin.register(Job)
+class JobAdmin(ReadOnly):
+    list_display = ("created", "owner", "kind", "method", "lane", "status", "stage", "worker")
+    list_filter = ("status", "lane", "kind")
+    search_fields = ("owner__username",)
+    fields = (*list_display, "progress", "attempt", "lost", "started", "finished", "error")
+    actions = ("cancel",)
+
+    def has_cancel_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("embeddings.change_job")
+
+    @admin.action(description="Cancel the selected jobs", permissions=["cancel"])
+    def cancel(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
+        ended = Job.objects.filter(id__in=jobs).end(
+            Job.Status.CANCELLED, "The administrator cancelled this."
+        )
+        self.message_user(request, f"Cancelled {wording.counted(ended, 'job')}.")
+
+
+@admin.register(Worker)
+class WorkerAdmin(ReadOnly):
+    list_display = ("host", "lane", "seen")

@@ -1,0 +1,83 @@
+"""What an account keeps besides corpora and vectors: links and benchmarks. And its usage."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest
+from ninja import Field, Router, Schema, Status
+from ninja.pagination import paginate
+from pydantic import NonNegativeInt
+
+from embeddings import access, receiving
+from embeddings.api import schemas
+from embeddings.api.schemas import FILE, answers
+from embeddings.core.errors import InputError
+from embeddings.models import Benchmark, ShareLink, Usage
+from embeddings.pages import PAGES
+from embeddings.sharing import LinkParams, make_link
+
+router = Router()
+
+
+class NewLink(LinkParams):
+    vector_set: UUID
+    analysis: str = Field("neighbors", json_schema_extra={"enum": [*PAGES]})
+    params: dict[str, Any] = Field({})
+
+
+class Used(Schema):
+    bytes: int
+    most_bytes: int
+    running: int
+    most_running: int
+    queued: int
+
+
+@router.get("/usage", response=answers({200: Used}), tags=["account"])
+def get_usage(request: HttpRequest) -> Any:
+    return Usage(access.user(request).id)
+
+
+@router.post("/links", response=answers({201: schemas.Link}), tags=["links"])
+def share(request: HttpRequest, body: NewLink) -> Any:
+    """The link opens on `analysis`, with its `params`."""
+    grant = access.own_vector_set(request, body.vector_set)
+    if body.analysis not in PAGES:
+        raise InputError(f"There is no such analysis; choose from {', '.join(PAGES)}.", "analysis")
+    analysis = PAGES[body.analysis].analysis
+    return Status(201, make_link(grant, analysis, analysis.params.parse(body.params), body))
+
+
+@router.get("/links", response=answers({200: list[schemas.Link]}), tags=["links"])
+@paginate(schemas.Paging)
+def list_links(request: HttpRequest) -> Any:
+    return access.own(access.user(request), ShareLink)
+
+
+@router.delete("/links/{int:id}", response=answers({204: None}), tags=["links"])
+def revoke_link(request: HttpRequest, id: NonNegativeInt) -> Any:
+    access.owned(request, ShareLink, id).delete()
+    return Status(204, None)
+
+
+@router.post(
+    "/benchmarks",
+    response=answers({201: schemas.Benchmark}),
+    tags=["benchmarks"],
+    openapi_extra=schemas.multipart(file=FILE),
+)
+def add_benchmark(request: HttpRequest) -> Any:
+    """Its id is the `benchmark` of the analyses `evaluate` and `sentences`."""
+    return Status(201, receiving.benchmark(request))
+
+
+@router.get("/benchmarks", response=answers({200: list[schemas.Benchmark]}), tags=["benchmarks"])
+@paginate(schemas.Paging)
+def list_benchmarks(request: HttpRequest) -> Any:
+    return access.own(access.user(request), Benchmark).defer("items")
+
+
+@router.delete("/benchmarks/{uuid:id}", response=answers({204: None}), tags=["benchmarks"])
+def delete_benchmark(request: HttpRequest, id: UUID) -> Any:
+    access.owned(request, Benchmark, id).delete()
+    return Status(204, None)

@@ -1,0 +1,89 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest
+from ninja import Router, Status
+from ninja.pagination import paginate
+
+from embeddings import access, receiving
+from embeddings.api import schemas
+from embeddings.api.schemas import FILE, TEXT, answers
+from embeddings.core import wording
+from embeddings.core.errors import InputError
+from embeddings.core.text.options import TEXT_PRESETS, TextOptions
+from embeddings.core.text.samples import SAMPLES
+from embeddings.jobs import submit
+from embeddings.models import Corpus
+
+router = Router(tags=["corpora"])
+
+_FIELDS = {
+    "files": {"type": "array", "items": FILE},
+    "text": TEXT,
+    "name": TEXT,
+    "sample": TEXT | {"enum": list(SAMPLES)},
+    "preset": TEXT | {"enum": list(TEXT_PRESETS)},
+}
+
+
+class Derived(schemas.Strict):
+    name: schemas.Name | None = None
+    options: dict[str, Any]
+
+
+def _chosen(request: HttpRequest, field: str, choices: Any) -> Any:
+    if (name := request.POST.get(field, "")) and name not in choices:
+        raise InputError(
+            f"There is no such {field}; choose from {wording.listed(list(choices))}.", field
+        )
+    return choices.get(name)
+
+
+@router.post(
+    "",
+    response=answers({201: schemas.CorpusInFull}),
+    openapi_extra=schemas.multipart(**_FIELDS, **schemas.properties(TextOptions)),
+)
+def add_corpus(request: HttpRequest) -> Any:
+    """Send `files`, `text` or the name of a `sample`. Poll until its `status` is done."""
+    if sample := _chosen(request, "sample", SAMPLES):
+        return Status(201, submit.sampling(access.user(request), sample))
+    given = {name: value for name, value in request.POST.items() if name not in _FIELDS and value}
+    options = TextOptions.parse((_chosen(request, "preset", TEXT_PRESETS) or {}) | given)
+    return Status(201, receiving.corpus(request, options))
+
+
+@router.get("", response=answers({200: list[schemas.Corpus]}))
+@paginate(schemas.Paging)
+def list_corpora(request: HttpRequest) -> Any:
+    """Your own, and those that others have published."""
+    return access.open_to(access.user(request), Corpus).select_related("owner").defer("summary")
+
+
+@router.get("/{uuid:id}", response=answers({200: schemas.CorpusInFull}))
+def get_corpus(request: HttpRequest, id: UUID) -> Any:
+    """With the receipt of each file, and the values by which it can be split."""
+    return access.corpus(request, id)
+
+
+@router.post("/{uuid:id}/readings", response=answers({201: schemas.CorpusInFull}))
+def read_again(request: HttpRequest, id: UUID, body: Derived) -> Any:
+    """Another corpus from the same files. The option `where` makes it a sub-corpus."""
+    corpus = access.owned(request, Corpus, id)
+    if not corpus.upload.is_kept:
+        raise InputError("The files of this corpus were not kept; send them again.")
+    options = TextOptions.parse(corpus.options | body.options)
+    return Status(201, submit.reading(corpus.upload, body.name or corpus.name, options))
+
+
+@router.patch("/{uuid:id}", response=answers({200: schemas.CorpusInFull}))
+def change_corpus(request: HttpRequest, id: UUID, body: schemas.Changes) -> Any:
+    schemas.change(corpus := access.owned(request, Corpus, id), body)
+    return corpus
+
+
+@router.delete("/{uuid:id}", response=answers({204: None}))
+def delete_corpus(request: HttpRequest, id: UUID) -> Any:
+    """Vectors that were trained on it stay."""
+    access.owned(request, Corpus, id).delete()
+    return Status(204, None)

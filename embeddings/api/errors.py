@@ -1,0 +1,102 @@
+"""Every error of the API has one shape."""
+
+from http import HTTPStatus
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from ninja import Schema
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+
+from embeddings import storage
+from embeddings.api.auth import PREFIX, Handler
+from embeddings.core.errors import InputError
+from embeddings.core.params import InvalidParams
+from embeddings.models.usage import OverQuota
+
+_CODES = {
+    400: "bad_request",
+    401: "unauthorized",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    413: "too_large",
+    422: "invalid",
+    503: "unavailable",
+}
+_MESSAGES = {
+    401: "Send a key that has not been revoked, as in: Authorization: Bearer KEY.",
+    404: "There is no such thing, or it is not open to you.",
+    500: "Firth hit a fault of its own; ask the administrator to look in the log.",
+}
+
+
+class Problem(Schema):
+    code: str
+    message: str
+    # A message for each parameter at fault.
+    fields: dict[str, str]
+
+
+class Error(Schema):
+    error: Problem
+
+
+def error(
+    status: int, message: str = "", code: str = "", fields: dict[str, str] | None = None
+) -> HttpResponse:
+    message = message or _MESSAGES.get(status, f"{HTTPStatus(status).phrase}.")
+    problem = {
+        "code": code or _CODES.get(status, "fault"),
+        "message": message,
+        "fields": fields or {},
+    }
+    return JsonResponse(
+        {"error": problem},
+        status=status,
+        headers={"WWW-Authenticate": "Bearer"} if status == 401 else None,
+    )
+
+
+def explain(request: HttpRequest, fault: Exception) -> HttpResponse:
+    """Raises again what is not the caller's to mend, for Django to log and `one_shape` to word."""
+    match fault:
+        case OverQuota():
+            return error(403, str(fault), "over_quota")
+        case InvalidParams():
+            return error(422, str(fault), fields=fault.by_field)
+        case InputError():
+            return error(422, str(fault), fields={fault.field: str(fault)} if fault.field else None)
+        case ValidationError():
+            fields = {str(each["loc"][-1]): f"{each['msg']}." for each in fault.errors}
+            return error(
+                422, " ".join(f"{name}: {text}" for name, text in fields.items()), fields=fields
+            )
+        case AuthenticationError():
+            return error(401)
+        case HttpError():
+            return error(fault.status_code, str(fault))
+        case PermissionDenied():
+            return error(403, str(fault))
+        case OSError() if trouble := storage.explain(fault):
+            return error(503, trouble)
+    raise fault
+
+
+def one_shape(get_response: Handler) -> Handler:
+    """For what is refused before it reaches the API, or fails inside it."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        if (
+            response.status_code < 400
+            or not request.path.startswith(PREFIX)
+            or isinstance(response, JsonResponse)
+        ):
+            return response
+        unknown = response.status_code == 413 and not request.user.is_authenticated
+        shaped = error(401 if unknown else response.status_code)
+        if "Allow" in response:
+            shaped["Allow"] = response["Allow"]
+        return shaped
+
+    return middleware

@@ -1,0 +1,87 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest
+from ninja import Field, Router, Schema, Status
+from ninja.pagination import paginate
+
+from embeddings import access
+from embeddings.api import schemas
+from embeddings.api.schemas import answers
+from embeddings.core import wording
+from embeddings.core.errors import InputError
+from embeddings.core.methods import METHODS
+from embeddings.jobs import submit
+from embeddings.models import Job
+
+router = Router(tags=["jobs"])
+
+_PARAMS: list[Any] = [
+    {"title": name, "type": "object", "properties": schemas.properties(method.params)}
+    for name, method in METHODS.items()
+]
+
+
+class Training(schemas.Strict):
+    corpus: UUID
+    method: str = Field(json_schema_extra={"enum": [*METHODS]})
+    params: dict[str, Any] = Field({}, json_schema_extra={"anyOf": [*_PARAMS]})
+    preset: str | None = None
+    name: schemas.Name | None = None
+
+
+class Method(Schema):
+    name: str
+    summary: str
+    presets: list[str]
+    params: dict[str, Any]
+
+
+@router.get("/methods", response=answers({200: list[Method]}))
+@paginate(schemas.Paging)
+def list_methods(request: HttpRequest) -> Any:
+    """A parameter that you leave out gets a value that suits the corpus."""
+    return [
+        {
+            "name": m.name,
+            "summary": m.summary,
+            "presets": list(m.presets),
+            "params": schemas.properties(m.params),
+        }
+        for m in METHODS.values()
+    ]
+
+
+@router.post("/jobs", response=answers({201: schemas.JobInFull}))
+def train(request: HttpRequest, body: Training) -> Any:
+    """Poll the job until its `status` is done; `vector_set` is then the id of its vectors."""
+    if body.method not in METHODS:
+        raise InputError(
+            f"There is no such method; choose from {wording.listed(list(METHODS))}.", "method"
+        )
+    corpus, method = access.corpus(request, body.corpus), METHODS[body.method]
+    given = {**method.preset(body.preset), **body.params}
+    if corpus.folder:
+        submit.resolve(corpus, method, given).check_in_effect(body.params)
+    return Status(
+        201, submit.training(access.user(request), corpus, method, given, body.name or "")
+    )
+
+
+@router.get("/jobs", response=answers({200: list[schemas.Job]}))
+@paginate(schemas.Paging)
+def list_jobs(request: HttpRequest, status: schemas.Status | None = None) -> Any:
+    jobs = access.own(access.user(request), Job).defer("curve")
+    return jobs.filter(status=status) if status else jobs
+
+
+@router.get("/jobs/{uuid:id}", response=answers({200: schemas.JobInFull}))
+def get_job(request: HttpRequest, id: UUID) -> Any:
+    return access.owned(request, Job, id)
+
+
+@router.post("/jobs/{uuid:id}/cancel", response=answers({200: schemas.JobInFull}))
+def cancel_job(request: HttpRequest, id: UUID) -> Any:
+    """A job that has ended stays as it is."""
+    Job.objects.filter(id=access.owned(request, Job, id).id).end(Job.Status.CANCELLED)
+    return access.owned(request, Job, id)

@@ -1,0 +1,184 @@
+"""What the API takes and gives."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from ninja import Field, Schema
+from ninja.pagination import LimitOffsetPagination
+from pydantic import ConfigDict, StringConstraints
+
+from embeddings import models
+from embeddings.api.errors import Error
+from embeddings.core.params import Params
+from embeddings.jobs import claim
+from embeddings.models.owned import NAME_LENGTH
+
+Name = Annotated[
+    str,
+    StringConstraints(
+        strip_whitespace=True, min_length=1, max_length=NAME_LENGTH, pattern=r"^[^\x00]*$"
+    ),
+]
+Status = Literal["queued", "running", "done", "failed", "cancelled"]
+
+
+def answers(shapes: Mapping[int, Any]) -> dict[Any, Any]:
+    return {**shapes, frozenset({400, 401, 403, 404, 413, 422, 503}): Error}
+
+
+def properties(declared: type[Params]) -> dict[str, Any]:
+    """As OpenAPI describes them. The values are checked by the declaration, for its messages."""
+    for_forms = {"advanced", "group", "multiline", "several", "labels", "only_when"}
+    return {
+        name: {key: value for key, value in schema.items() if key not in for_forms}
+        for name, schema in declared.model_json_schema()["properties"].items()
+    }
+
+
+def query(declared: type[Params]) -> dict[str, Any]:
+    listed = [
+        {"name": name, "in": "query", "schema": schema}
+        for name, schema in properties(declared).items()
+    ]
+    return {"parameters": listed}
+
+
+def multipart(**fields: Any) -> dict[str, Any]:
+    schema = {"type": "object", "properties": fields}
+    return {
+        "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}
+    }
+
+
+FILE, TEXT = {"type": "string", "format": "binary"}, {"type": "string"}
+
+
+class Paging(LimitOffsetPagination):
+    class Input(Schema):
+        limit: int = Field(100, ge=1, le=1000)
+        offset: int = Field(0, ge=0, le=2**31)
+
+
+class Strict(Schema):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Changes(Strict):
+    name: Name | None = None
+    published: bool | None = None
+
+
+class Owned(Schema):
+    id: UUID
+    name: str
+    created: datetime
+
+
+class Publishable(Owned):
+    owner: str = Field(alias="owner.username")
+    published: bool
+    size: int
+
+
+class Corpus(Publishable):
+    status: Status
+    error: str
+    tokens: int
+    vocabulary: int
+    documents: int
+    options: dict[str, Any]
+
+    @staticmethod
+    def resolve_status(corpus: models.Corpus) -> str:
+        job = None if corpus.folder else corpus.reading
+        # A reading that ended just now is shown as done only with the counts that it found.
+        return "done" if job is None else "running" if job.status == "done" else job.status
+
+    @staticmethod
+    def resolve_error(corpus: models.Corpus) -> str:
+        return "" if corpus.folder or not corpus.reading else corpus.reading.error
+
+
+class CorpusInFull(Corpus):
+    files: list[dict[str, Any]]
+    facets: dict[str, dict[str, int]]
+
+    @staticmethod
+    def resolve_files(corpus: models.Corpus) -> list[dict[str, Any]]:
+        return [vars(report) for report in corpus.open().files] if corpus.folder else []
+
+    @staticmethod
+    def resolve_facets(corpus: models.Corpus) -> dict[str, dict[str, int]]:
+        return corpus.open().facets if corpus.folder else {}
+
+
+class Waiting(Schema):
+    status: Status
+    position: int | None
+    stage: str
+    progress: float
+    seconds_left: float | None
+
+    @staticmethod
+    def resolve_position(job: models.Job) -> int | None:
+        return claim.position(job)
+
+
+class Job(Owned, Waiting):
+    kind: str
+    corpus: UUID | None = Field(alias="corpus_id")
+    method: str
+    params: dict[str, Any]
+    error: str
+    started: datetime | None
+    finished: datetime | None
+    vector_set: UUID | None
+
+    @staticmethod
+    def resolve_vector_set(job: models.Job) -> UUID | None:
+        return (
+            models.VectorSet.objects.listed().filter(job=job).values_list("id", flat=True).first()
+        )
+
+
+class JobInFull(Job):
+    curve: list[tuple[float, float]]
+
+
+class VectorSet(Publishable):
+    corpus: UUID | None = Field(alias="corpus_id")
+    method: str | None
+    vocabulary: int
+    dim: int
+
+    @staticmethod
+    def resolve_method(vector_set: models.VectorSet) -> str | None:
+        return vector_set.training.get("method")
+
+
+class Benchmark(Owned):
+    kind: str
+    notes: list[str]
+
+
+class Link(Schema):
+    id: int
+    url: str
+    vector_set: UUID = Field(alias="opens_on_id")
+    analysis: str = Field(alias="tab")
+    params: dict[str, Any] = Field(alias="query")
+    allow_passages: bool
+    allow_download: bool
+    expires: datetime | None
+
+    @staticmethod
+    def resolve_url(link: models.ShareLink, context: Any) -> str:
+        return str(context["request"].build_absolute_uri(link.get_absolute_url()))
+
+
+def change(thing: models.Corpus | models.VectorSet, changes: Changes) -> None:
+    values = changes.model_dump(exclude_none=True)
+    type(thing).objects.filter(id=thing.id).update(**values)
+    thing.refresh_from_db()

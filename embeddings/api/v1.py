@@ -1,0 +1,31 @@
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404
+from ninja import NinjaAPI, Swagger
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+
+from embeddings import __version__
+from embeddings.api import account, analyses, corpora, errors, jobs, vector_sets
+from embeddings.api.auth import Key
+
+api = NinjaAPI(
+    title="Firth",
+    version=__version__,
+    description="Make a key on your account page, or with `firth api-key USERNAME`.",
+    urls_namespace="api",
+    auth=Key(),
+    # Otherwise Swagger's page would send the schema to another host for checking.
+    docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": 0}),
+)
+for kind in (Exception, Http404, HttpError, AuthenticationError, ValidationError):
+    api.add_exception_handler(kind, errors.explain)  # type: ignore[arg-type]
+api.add_router("/corpora", corpora.router)
+api.add_router("", jobs.router)
+api.add_router("/vector-sets", vector_sets.router)
+api.add_router("/vector-sets", analyses.router)
+api.add_router("", account.router)
+
+urls = api.urls
+for pattern in urls[0]:
+    # A key is asked for by the API itself, which answers 401 where a page would redirect.
+    if pattern.callback:
+        login_not_required(pattern.callback)

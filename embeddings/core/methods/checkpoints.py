@@ -1,0 +1,71 @@
+"""Saves a run between epochs, so that after a crash it goes on to the very same result."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from embeddings.core import folders
+from embeddings.core.methods.losses import LossTally
+from embeddings.core.run import Run
+
+FORMAT = "firth-checkpoint"
+# Raise this when a trainer's state or its use of random numbers changes.
+VERSION = 1
+
+Arrays = Mapping[str, np.ndarray]
+
+
+class State(Protocol):
+    """All that training changes, but for its generator and its tally."""
+
+    def arrays(self) -> Arrays: ...
+
+    def restore(self, saved: Arrays) -> None: ...
+
+
+class Tables:
+    """State that is changed in place."""
+
+    def __init__(self, *tables: np.ndarray) -> None:
+        self.tables = {str(number): table for number, table in enumerate(tables)}
+
+    def arrays(self) -> Arrays:
+        return self.tables
+
+    def restore(self, saved: Arrays) -> None:
+        for name, table in self.tables.items():
+            np.copyto(table, saved[name])
+
+
+def saved_state(run: Run) -> dict[str, Any] | None:
+    """A checkpoint of another version is passed over, and the run starts again."""
+    manifest = folders.read_json(run.resume_from / folders.MANIFEST) if run.resume_from else {}
+    return (
+        manifest if (manifest.get("format"), manifest.get("version")) == (FORMAT, VERSION) else None
+    )
+
+
+def epochs(tally: LossTally, rng: np.random.Generator, state: State) -> Iterator[int]:
+    """The epochs that are still to do. Each is ended, and offered for saving, after its turn."""
+    run = tally.run
+    if run.resume_from and (saved := saved_state(run)):
+        state.restore(
+            {name: folders.map_npy(run.resume_from / f"{name}.npy") for name in saved["arrays"]}
+        )
+        rng.bit_generator.state = saved["rng"]
+        tally.resume(saved["tally"])
+
+    def write(folder: Path) -> None:
+        arrays = state.arrays()
+        for name, array in arrays.items():
+            np.save(folder / f"{name}.npy", array)
+        fields = {"rng": rng.bit_generator.state, "tally": tally.state(), "facts": run.facts}
+        folders.write_manifest(folder, FORMAT, VERSION, arrays=list(arrays), **fields)
+
+    while tally.epoch < tally.epochs:
+        yield tally.epoch
+        tally.end_epoch()
+        if tally.epoch < tally.epochs:
+            run.checkpoint(write)

@@ -1,0 +1,66 @@
+"""What an account has besides its work."""
+
+import hashlib
+import secrets
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import models
+from django.urls import reverse
+
+from embeddings.models.owned import NAME_LENGTH, Owned
+from embeddings.models.share_link import new_token
+
+
+class ApiKey(Owned):
+    """Only a hash is kept. A key is random enough to need neither salt nor a slow hash."""
+
+    name = models.CharField(max_length=NAME_LENGTH, blank=True)
+    # Enough to tell one's keys apart.
+    start = models.CharField(max_length=12)
+    digest = models.CharField(max_length=64, unique=True)
+    last_used = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.start}…"
+
+    @staticmethod
+    def digest_of(secret: str) -> str:
+        return hashlib.sha256(secret.encode()).hexdigest()
+
+    @classmethod
+    def issue(cls, owner: User, name: str = "") -> str:
+        secret = f"firth_{secrets.token_urlsafe(32)}"
+        cls.objects.create(
+            owner=owner, name=name[:NAME_LENGTH], start=secret[:10], digest=cls.digest_of(secret)
+        )
+        return secret
+
+
+class Invitation(Owned):
+    """A link through which some people may sign up."""
+
+    token = models.CharField(max_length=64, unique=True, default=new_token)
+    places = models.PositiveIntegerField()
+    expires = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"invitation {self.id}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("join", args=[self.token])
+
+
+class Quota(models.Model):
+    """One user's own limits."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="quota")
+    storage_mb = models.PositiveIntegerField(
+        "storage in MB", null=True, blank=True, help_text="Left empty, the portal's own applies."
+    )
+    running_jobs = models.PositiveIntegerField(
+        null=True, blank=True, help_text="Long jobs at once. Left empty, the portal's own applies."
+    )
+
+    def __str__(self) -> str:
+        return f"Quota of {self.user}"

@@ -1,0 +1,81 @@
+"""What a user takes up, against what they may."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db.models import Sum
+
+from embeddings.core import wording
+from embeddings.core.errors import InputError
+from embeddings.models.accounts import Quota
+from embeddings.models.benchmark import Benchmark
+from embeddings.models.corpus import Corpus, Upload
+from embeddings.models.job import Job, JobQuerySet
+from embeddings.models.vector_set import VectorSet
+
+
+class OverQuota(InputError):
+    pass
+
+
+@dataclass(frozen=True)
+class Usage:
+    owner_id: int
+
+    def _own(self, field: str) -> int | None:
+        return Quota.objects.filter(user=self.owner_id).values_list(field, flat=True).first()
+
+    @property
+    def most_bytes(self) -> int:
+        own = self._own("storage_mb")
+        return (settings.QUOTA_MB if own is None else own) * 2**20
+
+    @property
+    def most_running(self) -> int:
+        own = self._own("running_jobs")
+        return settings.QUOTA_RUNNING_JOBS if own is None else own
+
+    @property
+    def bytes(self) -> int:
+        return sum(
+            model._default_manager.filter(owner=self.owner_id).aggregate(n=Sum("size"))["n"] or 0
+            for model in (Upload, Corpus, VectorSet, Benchmark)
+        )
+
+    @property
+    def running(self) -> int:
+        """Short work is not counted, so that it never waits for one's own training."""
+        return self._jobs(Job.Status.RUNNING).exclude(lane=Job.Lane.SHORT).count()
+
+    @property
+    def queued(self) -> int:
+        return self._jobs(Job.Status.QUEUED).count()
+
+    def _jobs(self, status: str) -> JobQuerySet:
+        return Job.objects.filter(owner=self.owner_id, status=status)
+
+    def lock(self) -> None:
+        """Until the transaction ends, so that two jobs cannot both take the last of a quota."""
+        list(User.objects.select_for_update(no_key=True).filter(id=self.owner_id).only("id"))
+
+    def check_room(self, more: int = 0) -> None:
+        used, most = self.bytes, self.most_bytes
+        if used + max(more, 1) > most:
+            needed = f"This takes {wording.size(more)}, and you" if more else "You"
+            raise OverQuota(
+                f"{needed} have used {wording.size(used)} of your {wording.size(most)}; delete "
+                "what you no longer need, or ask the administrator for more."
+            )
+
+    def take_room(self, size: int) -> None:
+        """In the transaction that records the new thing."""
+        self.lock()
+        self.check_room(size)
+
+    def check_queue(self) -> None:
+        if self.queued >= settings.QUOTA_QUEUED_JOBS:
+            raise OverQuota(
+                f"You have {settings.QUOTA_QUEUED_JOBS} jobs waiting, which is the most; let some "
+                "finish, or cancel them."
+            )

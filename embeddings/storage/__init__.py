@@ -1,0 +1,145 @@
+"""Every stored file passes through here.
+
+A stored thing is a folder that never changes, named by a key such as `vectors/<id>`. It is built
+under `scratch/` and renamed into place, so a reader sees all of it or nothing. With a bucket, that
+is where things live, and the data folder holds copies of those used lately.
+"""
+
+import errno
+import os
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from django.conf import settings
+
+from embeddings.core.errors import InputError
+from embeddings.storage import bucket, checksums
+from embeddings.storage.local import keys_in, path, remove_local, scratch, size_of, trim
+
+__all__ = ["AREAS", "cache_key", "fetch", "keys_in", "path", "publishing", "remove", "scratch"]
+
+AREAS = ("uploads", "corpora", "vectors", "checkpoints")
+
+# For the job that this process has in hand, if any: what it has fetched.
+_held: list[set[Path]] = []
+
+
+class Stored(NamedTuple):
+    key: str
+    size: int
+
+
+class Gone(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The stored files are gone. If nobody deleted them, tell the administrator."
+        )
+
+
+def fetch(key: str) -> Path:
+    """A stored folder, on this machine."""
+    folder = path(key)
+    if not bucket.is_used():
+        return folder
+    try:
+        # The time of last use decides which copies leave.
+        os.utime(folder)
+    except FileNotFoundError:
+        with scratch() as temporary:
+            bucket.download(key, copy := temporary / "copy")
+            if not (copy / checksums.NAME).exists():
+                raise Gone from None
+            if problems := checksums.problems_in(copy):
+                raise InputError(
+                    f"A stored file is damaged ({problems[0]}); tell the administrator."
+                ) from None
+            # Another process may have been quicker.
+            with suppress(OSError):
+                _move(copy, key)
+        trim_copies()
+    for held in _held:
+        held.add(folder)
+    return folder
+
+
+@contextmanager
+def holding_copies() -> Iterator[Callable[[], None]]:
+    """A job opens its files as it comes to them, so its copies must stay until it ends. They do
+    for as long as the function given is called now and then."""
+
+    def renew() -> None:
+        for folder in list(held):
+            with suppress(FileNotFoundError):
+                os.utime(folder)
+
+    _held.append(held := set[Path]())
+    try:
+        yield renew
+    finally:
+        _held.pop()
+
+
+def trim_copies() -> None:
+    if bucket.is_used():
+        copies = [key for area in AREAS for key in keys_in(area)]
+        trim(copies, settings.COPIES_BYTES, spare_since=time.time() - settings.JOB_STALE_SECONDS)
+
+
+def open_original(key: str, name: str) -> IO[bytes]:
+    """A file as it is stored, and never a copy. Raises FileNotFoundError."""
+    return bucket.open_file(f"{key}/{name}") if bucket.is_used() else (path(key) / name).open("rb")
+
+
+@contextmanager
+def publishing(folder: Path, area: str) -> Iterator[Stored]:
+    """Store a finished folder. If the block fails to record its key, it is removed again."""
+    checksums.write(folder)
+    stored = Stored(f"{area}/{uuid.uuid4().hex}", size_of(folder))
+    try:
+        put(folder, stored.key)
+        yield stored
+    except BaseException:
+        remove(stored.key)
+        raise
+
+
+def put(folder: Path, key: str) -> None:
+    for file in folder.iterdir():
+        # The row that names these files must not reach the disk before they do.
+        with file.open("rb") as written:
+            os.fsync(written.fileno())
+    if bucket.is_used():
+        bucket.upload(folder, key, last=checksums.NAME)
+    _move(folder, key)
+    trim_copies()
+
+
+def _move(folder: Path, key: str) -> None:
+    path(key).parent.mkdir(exist_ok=True)
+    os.utime(folder)
+    folder.rename(path(key))
+
+
+def cache_key(corpus_key: str) -> str:
+    """Where this machine keeps results that can be made again from this corpus."""
+    return f"cache/{Path(corpus_key).name}"
+
+
+def remove(key: str) -> None:
+    remove_local(key)
+    if bucket.is_used() and key.partition("/")[0] in AREAS:
+        bucket.remove(key)
+
+
+def explain(error: OSError) -> str | None:
+    """For a fault of the disk or the bucket, what to tell the person who met it."""
+    if isinstance(error, bucket.Unreachable):
+        return "The file storage does not answer; try again soon, or tell the administrator."
+    # numpy reports a write that fell short in words of its own, and without a number.
+    if error.errno in (errno.ENOSPC, errno.EDQUOT) or "requested and" in str(error):
+        return "The server's disk is full; delete what you no longer need, then try again."
+    return None

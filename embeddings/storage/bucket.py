@@ -1,0 +1,103 @@
+"""S3-compatible storage, which lets machines share files without sharing a disk."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import storages
+
+log = logging.getLogger(__name__)
+
+
+class Unreachable(OSError):
+    """The bucket did not answer, or refused. The log says which."""
+
+
+def is_used() -> bool:
+    return "bucket" in settings.STORAGES
+
+
+@contextmanager
+def _bucket() -> Iterator[Any]:
+    from boto3.exceptions import Boto3Error
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    try:
+        yield storages["bucket"]
+    except (Boto3Error, BotoCoreError, ClientError) as error:
+        if getattr(error, "response", {}).get("Error", {}).get("Code") in ("404", "NoSuchKey"):
+            raise FileNotFoundError(str(error)) from None
+        log.error("The bucket failed: %s", error)
+        raise Unreachable(str(error)) from None
+
+
+def _each(work: Callable[[Any], object], items: Iterable[Any]) -> None:
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(work, items))
+
+
+def _objects(storage: Any, key: str) -> Any:
+    return storage.bucket.objects.filter(Prefix=f"{key}/")
+
+
+def upload(folder: Path, key: str, last: str) -> None:
+    """A folder is whole once its file `last` is there."""
+    with _bucket() as storage:
+        # One client for all threads: each would otherwise take long to make its own.
+        client, name = storage.connection.meta.client, storage.bucket_name
+        others = [file for file in folder.iterdir() if file.name != last]
+        for files in (others, [folder / last]):
+            _each(lambda file: client.upload_file(str(file), name, f"{key}/{file.name}"), files)
+
+
+def download(key: str, folder: Path) -> None:
+    folder.mkdir()
+    with _bucket() as storage:
+        client, name = storage.connection.meta.client, storage.bucket_name
+        names = [each.key for each in _objects(storage, key)]
+        _each(lambda each: client.download_file(name, each, str(folder / Path(each).name)), names)
+
+
+def open_file(name: str) -> IO[bytes]:
+    """As a stream, since django-storages would first copy all of it."""
+    with _bucket() as storage:
+        body: IO[bytes] = storage.bucket.Object(name).get()["Body"]
+        return body
+
+
+def write_file(name: str, content: IO[bytes]) -> None:
+    with _bucket() as storage:
+        storage.save(name, File(content))
+
+
+def remove(key: str) -> None:
+    """What cannot be removed now is left for the janitor."""
+    try:
+        with _bucket() as storage:
+            _objects(storage, key).delete()
+    except OSError:
+        log.warning("%s stays in the bucket for now", key)
+
+
+def last_written(area: str) -> dict[str, float]:
+    """When each key of an area last gained a file."""
+    times: dict[str, float] = {}
+    with _bucket() as storage:
+        for each in _objects(storage, area):
+            key = "/".join(each.key.split("/")[:2])
+            times[key] = max(times.get(key, 0), each.last_modified.timestamp())
+    return times
+
+
+def answers() -> bool:
+    try:
+        with _bucket() as storage:
+            storage.connection.meta.client.head_bucket(Bucket=storage.bucket_name)
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,83 @@
+"""What the deployment and API pages promise."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+import requests
+
+from tests import data
+from tests.portal import Portal
+
+
+def test_the_examples_of_the_api_page_run(tmp_path, shared):
+    page = (data.ROOT / "docs/api.md").read_text()
+    shutil.copy(shared("banking77_train.csv"), tmp_path / "tickets.csv")
+    with Portal(tmp_path).running() as portal:
+        env = portal.env | {
+            "FIRTH_URL": portal.url,
+            "FIRTH_KEY": portal.run("api-key", "engineer").strip(),
+        }
+
+        def output(language, *command):
+            program = "\n".join(re.findall(rf"```{language}\n(.*?)```", page, re.S))
+            return subprocess.check_output([*command, program], env=env, cwd=tmp_path, text=True)
+
+        assert json.loads(output("sh", "sh", "-c"))["bytes"] == 0
+        receipt, neighbors, similar, scores, layer, link = output(
+            "python", sys.executable, "-c"
+        ).splitlines()
+        assert "into phrases" in receipt
+        assert "'transfer'" in neighbors
+        assert "card_arrival" in similar
+        assert float(re.search(r"'frozen': ([\d.]+)", scores)[1]) > 0.8
+        assert re.fullmatch(r"Embedding\(\d+, 100\)", layer)
+        assert "refund" in requests.get(link).text
+
+
+def test_behind_https(tmp_path):
+    portal = Portal(tmp_path, FIRTH_HTTPS="on", FIRTH_ALLOWED_HOSTS="firth.example.edu")
+    assert "no issues (0 silenced)" in portal.run("check", "--deploy", "--fail-level", "WARNING")
+    with portal.running():
+        proxied = {"Host": "firth.example.edu", "X-Forwarded-Proto": "https"}
+        page = requests.get(f"{portal.url}/sign-in/", headers=proxied)
+        assert "max-age" in page.headers["Strict-Transport-Security"]
+        assert "Secure" in page.headers["Set-Cookie"]
+        plain = requests.get(f"{portal.url}/sign-in/", allow_redirects=False)
+        assert plain.headers["Location"].startswith("https://")
+        assert requests.get(f"{portal.url}/healthz", allow_redirects=False).status_code == 200
+
+        # A refused form and a refused host are both logged with their path.
+        token = "t" * 32
+        view = f"{portal.url}/s/{token}/00000000-0000-0000-0000-000000000000/neighbors/"
+        assert requests.post(view, headers=proxied).status_code == 403
+        assert requests.get(view, headers=proxied | {"Host": "elsewhere"}).status_code == 400
+    assert "/s/…/" in portal.log.read_text()
+    assert token not in portal.log.read_text()
+
+
+def test_the_compose_file(tmp_path):
+    if not (program := shutil.which("docker-compose")):
+        pytest.skip("needs docker-compose on PATH")
+    command = [
+        program,
+        "--project-directory",
+        tmp_path,
+        "-f",
+        data.ROOT / "docker-compose.yml",
+        "config",
+        "--format",
+        "json",
+    ]
+    refused = subprocess.run(command, env={}, capture_output=True, text=True)
+    assert "POSTGRES_PASSWORD" in refused.stderr
+    assert refused.returncode
+    services = json.loads(subprocess.check_output(command, env={"POSTGRES_PASSWORD": "chosen"}))[
+        "services"
+    ]
+    assert all("healthcheck" in service for service in services.values())
+    assert all(services[name]["volumes"] for name in ("web", "worker", "postgres"))
+    assert {services[name]["user"] for name in ("web", "worker")} == {"firth"}
