@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 HOST ?= 127.0.0.1
 PORT ?= 8000
+# Much of the suite waits on servers and browsers, so two processes pay even on two cores.
+JOBS ?= 2
 BIN := $(VENV)/bin
 
 .PHONY: run test lint accept bench wheel
@@ -10,7 +12,7 @@ run: $(VENV)/.installed
 	@exec $(BIN)/python manage.py serve --host $(HOST) --port $(PORT)
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses $(JOBS) $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -13,6 +13,7 @@ from django.http import HttpRequest, HttpResponse
 
 from embeddings.core import wording
 from embeddings.models import Job, Quota, Usage, Worker
+from embeddings.models.owned import delete_account
 
 admin.site.site_header = admin.site.site_title = "Firth administration"
 
@@ -41,6 +42,13 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     def storage(self, user: User) -> str:
         usage = Usage(user.id)
         return f"{wording.size(usage.bytes)} of {wording.size(usage.most_bytes)}"
+
+    def delete_model(self, request: HttpRequest, user: User) -> None:
+        delete_account(user)
+
+    def delete_queryset(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        for user in users:
+            delete_account(user)
 
     def get_deleted_objects(self, users: Any, request: HttpRequest) -> Any:
         """Whoever may delete a user may delete what is theirs, without its being listed."""

@@ -41,4 +41,6 @@ def ask(grant: Grant, analysis: Analysis, params: Params, retry: bool = False) -
         grant.check_new_job(lane)
         result = submit.analyzing(grant.member, inputs, analysis, kept, lane)
         text, job = result.text, result.jobs.first()
+    elif job and job.status == Job.Status.QUEUED and job.owner_id != grant.member.id:
+        submit.take_over_if_stuck(job, grant.member)
     return Answer(analysis.finish(subject, params, json.loads(text)) if text else None, job)

@@ -8,7 +8,6 @@ from typing import IO, Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler
-from django.db import transaction
 from django.http import HttpRequest
 
 from embeddings import access, storage
@@ -20,7 +19,7 @@ from embeddings.core.text.readers import check_readable
 from embeddings.core.unpacking import Source
 from embeddings.jobs import submit
 from embeddings.models import Benchmark, Corpus, Job, Upload, Usage
-from embeddings.models.owned import NAME_LENGTH
+from embeddings.models.owned import NAME_LENGTH, owner_locked
 
 _PASTE_NAME = "Pasted text"
 
@@ -84,8 +83,8 @@ def _stored(request: HttpRequest, check: Callable[[list[Source]], None]) -> Iter
         check(sources)
         size = sum(source.path.stat().st_size for source in sources)
         Usage(owner.id).check_room(size)
-        with storage.publishing(folder, "uploads") as stored, transaction.atomic():
-            Usage(owner.id).take_room(size)
+        with storage.publishing(folder, "uploads") as stored, owner_locked(owner.id):
+            Usage(owner.id).check_room(size)
             names = [source.name for source in sources]
             yield Upload.objects.create(owner=owner, folder=stored.key, names=names, size=size)
 

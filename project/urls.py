@@ -7,6 +7,7 @@ from embeddings.views import (
     accounts,
     corpora,
     debiasing,
+    guide,
     home,
     imports,
     jobs,
@@ -20,7 +21,7 @@ from embeddings.views import (
     vector_sets,
 )
 
-# Served to the owner under /vectors/, and to a link's holder under /s/<token>/.
+# Served to the owner under /vector-sets/, and to a link's holder under /s/<token>/.
 shareable = [
     path("<uuid:id>/suggestions/", vector_sets.suggestions, name="suggestions"),
     path("<uuid:id>/download.<slug:extension>", vector_sets.download, name="download"),
@@ -30,6 +31,7 @@ shareable = [
 
 urlpatterns = [
     path("", home.home, name="home"),
+    path("guide/", guide.show, name="guide"),
     path("healthz", home.health, name="health"),
     path("sign-up/", accounts.sign_up, name="sign-up"),
     path("sign-in/", accounts.sign_in, name="sign-in"),
@@ -50,11 +52,11 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/v1/", v1.urls),
     path("corpora/<uuid:id>/publish/", corpora.publish, name="publish-corpus"),
-    path("vectors/<uuid:id>/publish/", vector_sets.publish, name="publish-vector-set"),
+    path("vector-sets/<uuid:id>/publish/", vector_sets.publish, name="publish-vector-set"),
     path("corpora/new/", uploads.add_text, name="add-text"),
     path("samples/<slug:name>/", uploads.add_sample, name="add-sample"),
     path("corpora/<uuid:id>/", corpora.show, name="corpus"),
-    path("corpora/<uuid:id>/reread/", corpora.reread, name="reread"),
+    path("corpora/<uuid:id>/readings/", corpora.reread, name="reread"),
     path("corpora/<uuid:id>/receipt.csv", corpora.receipt, name="receipt"),
     path("corpora/<uuid:id>/words.csv", corpora.words, name="words"),
     path("corpora/<uuid:id>/split/", subcorpora.split, name="split"),
@@ -64,20 +66,20 @@ urlpatterns = [
     path("jobs/<uuid:id>/", jobs.show, name="job"),
     path("jobs/<uuid:id>/cancel/", jobs.cancel, name="cancel-job"),
     path("jobs/<uuid:id>/dismiss/", jobs.dismiss, name="dismiss-job"),
-    path("vectors/import/", imports.import_vectors, name="import-vectors"),
-    path("vectors/<uuid:id>/", vector_sets.show, name="vector-set"),
-    path("vectors/<uuid:id>/rename/", vector_sets.rename, name="rename-vector-set"),
-    path("vectors/<uuid:id>/delete/", vector_sets.delete, name="delete-vector-set"),
-    path("vectors/<uuid:id>/links/", sharing.links, name="links"),
-    path("vectors/<uuid:id>/resample/", stability.runs, name="resample"),
-    path("vectors/<uuid:id>/benchmarks/", materials.add_benchmark, name="add-benchmark"),
-    path("vectors/<uuid:id>/neutralize/", debiasing.save, name="save-debiased"),
+    path("vector-sets/import/", imports.import_vectors, name="import-vectors"),
+    path("vector-sets/<uuid:id>/", vector_sets.show, name="vector-set"),
+    path("vector-sets/<uuid:id>/rename/", vector_sets.rename, name="rename-vector-set"),
+    path("vector-sets/<uuid:id>/delete/", vector_sets.delete, name="delete-vector-set"),
+    path("vector-sets/<uuid:id>/links/", sharing.links, name="links"),
+    path("vector-sets/<uuid:id>/resamples/", stability.runs, name="resample"),
+    path("vector-sets/<uuid:id>/benchmarks/", materials.add_benchmark, name="add-benchmark"),
+    path("vector-sets/<uuid:id>/debiased/", debiasing.save, name="save-debiased"),
     path("lists/", materials.index, name="materials"),
     path("lists/save/", materials.save_list, name="save-list"),
     path("lists/<uuid:id>/delete/", materials.delete_list, name="delete-list"),
     path("benchmarks/<uuid:id>/delete/", materials.delete_benchmark, name="delete-benchmark"),
     path("links/<int:id>/revoke/", sharing.revoke, name="revoke-link"),
-    path("vectors/", include(shareable)),
+    path("vector-sets/", include(shareable)),
     path("s/<slug:token>/", sharing.open_link, name="open-link"),
     path("s/<slug:token>/", include(shareable)),
 ]

@@ -1,5 +1,8 @@
 import os
 
+# Idle threads of BLAS and torch spin, and would starve the tests that run beside them.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
 import numpy as np
 import pytest
 from scipy import sparse

@@ -178,5 +178,8 @@ def portal(request, tmp_path_factory):
             "FIRTH_LONG_WORKERS": "1",
             "FIRTH_CHECKPOINT_SECONDS": "0.3",
         }
+        # A small model for the default, samples from the test data, and mail that goes nowhere.
+        env["FIRTH_CONTEXT_MODELS"] = "sentence-transformers/all-MiniLM-L6-v2"
+        env |= {"FIRTH_DATASETS_DIR": str(data.FOLDER), "FIRTH_EMAIL_URL": "dummymail://"}
         with Portal(tmp_path_factory.mktemp("portal"), **env).running() as started:
             yield started

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -46,10 +47,15 @@ def _chosen(request: HttpRequest, field: str, choices: Any) -> Any:
 )
 def add_corpus(request: HttpRequest) -> Any:
     """Send `files`, `text` or the name of a `sample`. Poll until its `status` is done."""
-    if sample := _chosen(request, "sample", SAMPLES):
-        return Status(201, submit.sampling(access.user(request), sample))
     given = {name: value for name, value in request.POST.items() if name not in _FIELDS and value}
-    options = TextOptions.parse((_chosen(request, "preset", TEXT_PRESETS) or {}) | given)
+    chosen = (_chosen(request, "preset", TEXT_PRESETS) or {}) | given
+    if sample := _chosen(request, "sample", SAMPLES):
+        if request.FILES or request.POST.get("text"):
+            raise InputError("Send a text or name a sample, but not both.", "sample")
+        name = receiving.printable(request.POST.get("name", "")) or sample.title
+        changed = replace(sample, title=name, options={**sample.options, **chosen})
+        return Status(201, submit.sampling(access.user(request), changed))
+    options = TextOptions.parse(chosen)
     return Status(201, receiving.corpus(request, options))
 
 

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from ninja import Field, Schema
 from ninja.pagination import LimitOffsetPagination
-from pydantic import ConfigDict, StringConstraints
+from pydantic import ConfigDict, StrictBool, StringConstraints
 
 from embeddings import models
 from embeddings.api.errors import Error
@@ -67,7 +67,7 @@ class Strict(Schema):
 
 class Changes(Strict):
     name: Name | None = None
-    published: bool | None = None
+    published: StrictBool | None = None
 
 
 class Owned(Schema):
@@ -144,7 +144,7 @@ class Job(Owned, Waiting):
 
 
 class JobInFull(Job):
-    curve: list[tuple[float, float]]
+    curve: list[list[float]]
 
 
 class VectorSet(Publishable):

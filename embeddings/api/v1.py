@@ -14,7 +14,9 @@ api = NinjaAPI(
     urls_namespace="api",
     auth=Key(),
     # Otherwise Swagger's page would send the schema to another host for checking.
-    docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": 0}),
+    docs=Swagger(
+        settings={"validatorUrl": None, "deepLinking": False, "defaultModelsExpandDepth": 0}
+    ),
 )
 for kind in (Exception, Http404, HttpError, AuthenticationError, ValidationError):
     api.add_exception_handler(kind, errors.explain)  # type: ignore[arg-type]

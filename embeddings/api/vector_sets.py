@@ -88,7 +88,7 @@ def discard_stability_runs(request: HttpRequest, id: UUID) -> Any:
 
 
 @router.post(
-    "/{uuid:id}/neutralized",
+    "/{uuid:id}/debiased",
     response=answers({201: schemas.JobInFull}),
     openapi_extra=schemas.query(DebiasParams),
 )

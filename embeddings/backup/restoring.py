@@ -13,7 +13,7 @@ from embeddings.backup import FORMAT, MANIFEST, ROWS, VERSION, rows
 from embeddings.core.errors import InputError
 from embeddings.jobs import janitor
 from embeddings.models import Job
-from embeddings.storage import checksums
+from embeddings.storage import bucket, checksums
 
 # No other name in the file becomes a path.
 _STORED_FILE = re.compile(rf"((?:{'|'.join(storage.AREAS)})/[0-9a-f]{{32}})/(\w[\w.-]*)")
@@ -28,6 +28,7 @@ def restore(path: Path) -> int:
             manifest = _manifest(archive)
             if checksums.digest(_open(archive, ROWS)) != manifest["rows_sha256"]:
                 raise InputError("The backup's rows are damaged; use another copy of it.")
+            _check_no_other_files(manifest["folders"])
             _restore_folders(archive, manifest["folders"])
             rows.load(_open(archive, ROWS), [tuple(each) for each in manifest["migrations"]])
     except (tarfile.TarError, EOFError, KeyError, json.JSONDecodeError):
@@ -53,6 +54,18 @@ def _manifest(archive: tarfile.TarFile) -> dict[str, Any]:
     if manifest["version"] > VERSION:
         raise InputError("A newer Firth made this backup; upgrade Firth to restore it.")
     return manifest
+
+
+def _check_no_other_files(keys: list[str]) -> None:
+    """They would be another portal's, and the restored one would tidy them away as orphans."""
+    present = {key for area in storage.AREAS for key in storage.keys_in(area)}
+    if bucket.is_used():
+        present |= {key for area in storage.AREAS for key in bucket.last_written(area)}
+    if present - set(keys):
+        raise InputError(
+            "The data folder or the bucket holds files that are not in this backup; restore into "
+            "an empty folder and an empty bucket."
+        )
 
 
 def _restore_folders(archive: tarfile.TarFile, keys: list[str]) -> None:

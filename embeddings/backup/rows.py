@@ -67,8 +67,8 @@ def check_empty() -> None:
         and apps.get_model("auth.User").objects.exists()
     ):
         raise InputError(
-            "This portal already has users, and a restore would not merge with them; point "
-            "FIRTH_DATA_DIR or DATABASE_URL at an empty one."
+            "This portal already has users, and a restore would not merge with them; restore "
+            "into an empty database, data folder and bucket."
         )
 
 

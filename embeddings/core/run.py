@@ -27,6 +27,8 @@ class Run:
     # Offered a way to write the state after each epoch, and the folder of one such to go on from.
     checkpoint: Callable[[Callable[[Path], None]], None] = lambda write: None
     resume_from: Path | None = None
+    # Told the seconds of a step that a cache might have spared.
+    expect: Callable[[float], None] = lambda seconds: None
 
     stage: str = ""
     fraction: float = 0.0

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models.functions import Now
 
 from embeddings import storage
@@ -17,6 +17,7 @@ from embeddings.core.errors import Stopped
 from embeddings.core.run import Run
 from embeddings.models import Usage
 from embeddings.models.job import Job, JobQuerySet
+from embeddings.models.owned import owner_locked
 
 _REPORT_EVERY_SECONDS = 0.2
 
@@ -61,9 +62,9 @@ class Attempt:
     @contextmanager
     def finishing(self, run: Run, size: int = 0) -> Iterator[None]:
         """Mark the job done in the transaction that records its outcome, or do neither."""
-        with transaction.atomic():
+        with owner_locked(self.job.owner_id):
             if size:
-                Usage(self.job.owner_id).take_room(size)
+                Usage(self.job.owner_id).check_room(size)
             self.write(status=Job.Status.DONE, finished=Now(), progress=1, curve=run.curve)
             yield
 

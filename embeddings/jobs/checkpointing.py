@@ -1,7 +1,6 @@
 """Keeps a training job's newest checkpoint in storage, where any worker can take it up."""
 
 import logging
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -25,12 +24,19 @@ def attach(attempt: Attempt, run: Run) -> None:
         nonlocal due
         if time.monotonic() < due:
             return
-        write(folder := Path(tempfile.mkdtemp(dir=run.scratch)))
-        with storage.publishing(folder, "checkpoints") as stored:
-            attempt.write(checkpoint=stored.key)
-        before, job.checkpoint = job.checkpoint, stored.key
-        if before:
-            storage.remove(before)
+        try:
+            with storage.scratch() as scratch:
+                (folder := scratch / "checkpoint").mkdir()
+                write(folder)
+                with storage.publishing(folder, "checkpoints") as stored:
+                    attempt.write(checkpoint=stored.key)
+        except OSError as error:
+            # The run itself needs no checkpoint, and the trouble may have passed by its end.
+            log.warning("No checkpoint for %s: %s", job, error)
+        else:
+            before, job.checkpoint = job.checkpoint, stored.key
+            if before:
+                storage.remove(before)
         due = time.monotonic() + settings.CHECKPOINT_SECONDS
 
     run.checkpoint, run.resume_from = save, _whole(job.checkpoint) if job.checkpoint else None

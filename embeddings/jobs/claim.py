@@ -3,12 +3,12 @@
 import socket
 from collections import Counter
 
-from django.db import transaction
 from django.db.models import Count, F, Max, OuterRef, Subquery
 from django.db.models.functions import Coalesce, Now
 
 from embeddings.models import Usage
 from embeddings.models.job import Job, JobQuerySet
+from embeddings.models.owned import owner_locked
 
 
 def ready(lane: str) -> JobQuerySet:
@@ -40,12 +40,10 @@ def position(job: Job) -> int | None:
 def claim(lane: str) -> Job | None:
     at_their_limit: list[int] = []
     while job := in_turn(lane).exclude(owner__in=at_their_limit).first():
-        with transaction.atomic():
-            if lane != Job.Lane.SHORT:
-                (usage := Usage(job.owner_id)).lock()
-                if usage.running >= usage.most_running:
-                    at_their_limit.append(job.owner_id)
-                    continue
+        with owner_locked(job.owner_id):
+            if lane != Job.Lane.SHORT and Usage(job.owner_id).runs_enough:
+                at_their_limit.append(job.owner_id)
+                continue
             if _take(job):
                 job.status, job.attempt = Job.Status.RUNNING, job.attempt + 1
                 return job

@@ -10,7 +10,6 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from embeddings import __version__, storage
-from embeddings.access import Grant
 from embeddings.core.analysis import analysis_named, debias
 from embeddings.core.analysis.analysis import Subject
 from embeddings.core.errors import InputError, OverLimit
@@ -88,7 +87,9 @@ def train(attempt: Attempt, run: Run, out: Path) -> None:
         "version": __version__,
         **run.facts,
     }
-    _publish(attempt, run, out, vectors, training)
+    # The record outlives the corpus, and with it any say of its owner's over who reads it.
+    subject = Subject(vectors, training, may_quote=corpus.owner_id == job.owner_id)
+    _publish(attempt, run, out, vectors, dict(subject.shareable_training))
 
 
 def import_file(attempt: Attempt, run: Run, out: Path) -> None:
@@ -100,13 +101,13 @@ def import_file(attempt: Attempt, run: Run, out: Path) -> None:
     _publish(attempt, run, out, imported.vectors, {"imported": origin, "version": __version__})
 
 
-def neutralize(attempt: Attempt, run: Run, out: Path) -> None:
+def save_debiased(attempt: Attempt, run: Run, out: Path) -> None:
     source = VectorSet.objects.get(jobs=attempt.job)
     run.begin("Neutralizing")
     plan = debias.Plan.of(source.open(), debias.DebiasParams.parse(attempt.job.params))
     changed = " ".join(filter(None, [source.training.get("changed"), plan.described()]))
     attempt.job.corpus_id = source.corpus_id
-    may_quote = Grant(source, attempt.job.owner).may_quote
+    may_quote = source.owner_id == attempt.job.owner_id
     training = Subject(source.open(), source.training, may_quote=may_quote).shareable_training
     _publish(attempt, run, out, plan.apply(source.open()), dict(training) | {"changed": changed})
 
@@ -132,12 +133,22 @@ def _publish(
         )
 
 
+class TooLongForLane(Exception):
+    """The job was queued as a short one on the strength of a cache that this machine lacks."""
+
+
+def _keep_lane_short(seconds: float) -> None:
+    if submit.lane_for(seconds) != Job.Lane.SHORT:
+        raise TooLongForLane
+
+
 def analyze(attempt: Attempt, run: Run, out: Path) -> None:
     result = Result.objects.get(jobs=attempt.job)
     analysis, inputs = analysis_named(result.analysis), result.inputs()
     if inputs.corpus:
         run.cache = storage.path(storage.cache_key(inputs.corpus.folder))
     if attempt.job.lane == Job.Lane.SHORT:
+        run.expect = _keep_lane_short
         # Training keeps its cores.
         run.threads = 1
     with threadpool_limits(run.threads):
@@ -152,6 +163,6 @@ KINDS: dict[str, Callable[[Attempt, Run, Path], None]] = {
     Job.Kind.TRAIN: train,
     Job.Kind.RESAMPLE: train,
     Job.Kind.IMPORT: import_file,
-    Job.Kind.DEBIAS: neutralize,
+    Job.Kind.DEBIAS: save_debiased,
     Job.Kind.ANALYZE: analyze,
 }

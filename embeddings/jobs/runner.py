@@ -11,7 +11,7 @@ from embeddings.core.run import Run
 from embeddings.jobs import checkpointing, doorbell
 from embeddings.jobs.attempt import Attempt, scratch_name
 from embeddings.jobs.claim import claim
-from embeddings.jobs.kinds import KINDS
+from embeddings.jobs.kinds import KINDS, TooLongForLane
 from embeddings.models import Job, Upload, opened
 
 log = logging.getLogger(__name__)
@@ -37,6 +37,9 @@ def perform(attempt: Attempt) -> None:
     except Stopped:
         # If the row is still ours, the worker is shutting down and another will take the job.
         attempt.row.update(status=Job.Status.QUEUED)
+    except TooLongForLane:
+        attempt.row.update(status=Job.Status.QUEUED, lane=Job.Lane.LONG)
+        doorbell.ring(Job.Lane.LONG)
     except (InterfaceError, OperationalError):
         # The database is away. The sweeper queues the job again once it is back.
         raise

@@ -135,7 +135,7 @@ def debiasing(grant: Grant, params: debias.DebiasParams) -> Job:
     owner, vector_set = grant.member, grant.vector_set
     seconds = debias.ANALYSIS.estimate(Subject(vector_set.open()), params)
     return _queue(
-        f"{vector_set.name[:150]}, neutralized",
+        f"{vector_set.name[:150]}, debiased",
         owner=owner,
         kind=Job.Kind.DEBIAS,
         lane=lane_for(seconds),
@@ -168,3 +168,13 @@ def analyzing(
         name = f"{analysis.name} of {inputs.vector_set.name}"
         _queue(name, owner=owner, kind=Job.Kind.ANALYZE, lane=lane, result=result)
     return result
+
+
+def take_over_if_stuck(job: Job, member: User) -> None:
+    """Members share a result, so one's quota must not hold up another who asks for it too."""
+    if (
+        job.lane != Job.Lane.SHORT
+        and Usage(job.owner_id).runs_enough
+        and not Usage(member.id).runs_enough
+    ):
+        Job.objects.filter(id=job.id, status=Job.Status.QUEUED).update(owner=member)

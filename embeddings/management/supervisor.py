@@ -12,11 +12,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import psutil
 from celery.platforms import set_pdeathsig
 from django.conf import settings
 from django.core.management.base import CommandError
 from django.db import connection
 
+from embeddings import storage
 from embeddings.jobs import health, janitor, sweeper
 
 _STOP_SECONDS = 8
@@ -54,6 +56,13 @@ class Service:
         # Pages come before short jobs, and those before training.
         os.nice({"": 0, "short": 5}.get(self.lane, 15))
 
+    @property
+    def is_alive(self) -> bool:
+        try:
+            return psutil.Process(self.process.pid).status() not in ("stopped", "zombie")
+        except psutil.NoSuchProcess:
+            return False
+
     def kill_group(self) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
@@ -84,13 +93,16 @@ def worker_services() -> list[Service]:
 
 def supervise(services: list[Service], on_tick: Callable[[], None] = lambda: None) -> None:
     """Run until SIGINT, SIGTERM or SIGHUP."""
+    storage.check_only_copies()
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda received, _: signals.append(received))
 
     def report_alive() -> None:
-        health.report_alive(service.lane for service in services if service.lane)
+        health.report_alive(
+            service.lane for service in services if service.lane and service.is_alive
+        )
 
     often = settings.JOB_STALE_SECONDS / 6
     # On threads of their own, so that a slow bucket delays neither the sweeps nor a restart.

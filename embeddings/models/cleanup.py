@@ -37,7 +37,10 @@ def _remove_upload_and_cache(instance: Corpus, **_: Any) -> None:
 
 
 @receiver(pre_delete, sender=VectorSet)
-def _remove_results(instance: VectorSet, **_: Any) -> None:
+def _end_jobs_and_remove_results(instance: VectorSet, **_: Any) -> None:
+    jobs = Job.objects.filter(source=instance)
+    jobs.filter(kind=Job.Kind.RESAMPLE).delete()
+    jobs.end(Job.Status.FAILED, "The vectors that this was to start from were deleted.")
     Result.objects.filter(vector_sets=instance).delete()
 
 

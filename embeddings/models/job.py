@@ -50,7 +50,7 @@ class Job(Owned):
     corpus = models.ForeignKey("Corpus", models.SET_NULL, null=True, related_name="jobs")
     upload = models.ForeignKey("Upload", models.SET_NULL, null=True, related_name="jobs")
     # The vector set that this job starts from.
-    source = models.ForeignKey("VectorSet", models.CASCADE, null=True, related_name="jobs")
+    source = models.ForeignKey("VectorSet", models.SET_NULL, null=True, related_name="jobs")
     method = models.CharField(max_length=40, blank=True)
     params = models.JSONField(default=dict)
     result = models.ForeignKey("Result", models.CASCADE, null=True, related_name="jobs")

@@ -1,9 +1,26 @@
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from django.conf import settings
-from django.db import models
+from django.contrib.auth.models import User
+from django.db import models, transaction
 
 NAME_LENGTH = 200
+
+
+@contextmanager
+def owner_locked(owner_id: int) -> Iterator[None]:
+    """A transaction during which none of the owner's jobs is claimed or records its outcome."""
+    with transaction.atomic():
+        list(User.objects.select_for_update(no_key=True).filter(id=owner_id).only("id"))
+        yield
+
+
+def delete_account(user: User) -> None:
+    with owner_locked(user.id):
+        user.delete()
 
 
 class Owned(models.Model):
@@ -14,3 +31,8 @@ class Owned(models.Model):
     class Meta:
         abstract = True
         ordering = ("-created",)
+
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        # Otherwise a job could add a row to what goes with this, after that has been listed.
+        with owner_locked(self.owner_id):
+            return super().delete(*args, **kwargs)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.db.models import Sum
 
 from embeddings.core import wording
@@ -49,15 +48,15 @@ class Usage:
         return self._jobs(Job.Status.RUNNING).exclude(lane=Job.Lane.SHORT).count()
 
     @property
+    def runs_enough(self) -> bool:
+        return self.running >= self.most_running
+
+    @property
     def queued(self) -> int:
         return self._jobs(Job.Status.QUEUED).count()
 
     def _jobs(self, status: str) -> JobQuerySet:
         return Job.objects.filter(owner=self.owner_id, status=status)
-
-    def lock(self) -> None:
-        """Until the transaction ends, so that two jobs cannot both take the last of a quota."""
-        list(User.objects.select_for_update(no_key=True).filter(id=self.owner_id).only("id"))
 
     def check_room(self, more: int = 0) -> None:
         used, most = self.bytes, self.most_bytes
@@ -67,11 +66,6 @@ class Usage:
                 f"{needed} have used {wording.size(used)} of your {wording.size(most)}; delete "
                 "what you no longer need, or ask the administrator for more."
             )
-
-    def take_room(self, size: int) -> None:
-        """In the transaction that records the new thing."""
-        self.lock()
-        self.check_room(size)
 
     def check_queue(self) -> None:
         if self.queued >= settings.QUOTA_QUEUED_JOBS:

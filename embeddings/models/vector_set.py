@@ -4,7 +4,7 @@ from django.urls import reverse
 from embeddings import storage
 from embeddings.core.vectors import Vectors
 from embeddings.models import opened
-from embeddings.models.owned import NAME_LENGTH, Owned
+from embeddings.models.owned import NAME_LENGTH, Owned, owner_locked
 
 
 class VectorSetQuerySet(models.QuerySet["VectorSet"]):
@@ -37,8 +37,9 @@ class VectorSet(Owned):
         return reverse("vector-set", args=[self.id])
 
     def discard_resamples(self) -> None:
-        self.jobs.filter(kind="resample").delete()
-        self.resamples.all().delete()
+        with owner_locked(self.owner_id):
+            self.jobs.filter(kind="resample").delete()
+            self.resamples.all().delete()
 
     def open(self) -> Vectors:
         if self.resample_of:

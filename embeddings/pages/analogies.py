@@ -1,7 +1,7 @@
 from embeddings.access import Grant
 from embeddings.core.analysis.analogies import ANALYSIS, AnalogiesParams
 from embeddings.core.analysis.analysis import Data, Row
-from embeddings.pages import charts
+from embeddings.pages import charts, maps
 from embeddings.pages.page import Context, Page, Tables
 
 RULES = {
@@ -43,8 +43,8 @@ def _parallelogram(corners: dict[str, Row], grant: Grant) -> charts.Figure:
         path("b", "a", "c"),
         path("b", "sum", "c", dash="dot"),
         end | {"name": "The sum", "showlegend": True},
-        charts.word_dots([corners[role] for role in "abc"], "Question", size=10, opacity=1),
-        charts.word_dots(
+        maps.word_dots([corners[role] for role in "abc"], "Question", size=10, opacity=1),
+        maps.word_dots(
             list(answers.values()),
             "Answer",
             color=charts.CONTRAST,
@@ -53,7 +53,7 @@ def _parallelogram(corners: dict[str, Row], grant: Grant) -> charts.Figure:
             symbol="diamond",
         ),
     ]
-    figure = charts.word_map(traces, grant)
+    figure = maps.word_map(traces, grant)
     figure["layout"]["yaxis"]["scaleanchor"] = "x"
     return figure
 

@@ -3,7 +3,7 @@ from collections import defaultdict
 from embeddings.access import Grant
 from embeddings.core.analysis.analysis import Data, Row
 from embeddings.core.analysis.contextual import ANALYSIS, ContextualParams
-from embeddings.pages import charts
+from embeddings.pages import charts, maps
 from embeddings.pages.page import Context, Page, Tables, without
 
 _EXAMPLES = 4
@@ -28,7 +28,7 @@ def present(data: Data, params: ContextualParams, grant: Grant) -> Context:
 
     def figure(layer: Row) -> charts.Figure:
         traces = [
-            charts.passage_dots(
+            maps.passage_dots(
                 [layer["points"][n] for n in members],
                 [hover[n] for n in members],
                 f"Cluster {cluster}",
@@ -37,7 +37,7 @@ def present(data: Data, params: ContextualParams, grant: Grant) -> Context:
             )
             for cluster, members in clusters.items()
         ]
-        return charts.passage_map(traces, legend=len(clusters) > 1, range=[-1.1, 1.1])
+        return maps.passage_map(traces, legend=len(clusters) > 1, range=[-1.1, 1.1])
 
     def typical(members: list[int]) -> list[Row]:
         return sorted((data["passages"][n] for n in members), key=lambda p: -p["typical"])[

@@ -1,14 +1,14 @@
 from embeddings.access import Grant
 from embeddings.core.analysis.analysis import Data
 from embeddings.core.analysis.debias import ANALYSIS, DebiasParams
-from embeddings.pages import charts
+from embeddings.pages import charts, maps
 from embeddings.pages.page import Context, Page
 
 
 def present(data: Data, params: DebiasParams, grant: Grant) -> Context:
     def figure(stage: str) -> charts.Figure:
         traces = [
-            charts.word_dots(
+            maps.word_dots(
                 [
                     point
                     for point in data["points"]
@@ -20,7 +20,7 @@ def present(data: Data, params: DebiasParams, grant: Grant) -> Context:
             )
             for side, end in enumerate(("first", "second"))
         ]
-        return charts.word_map(traces, grant)
+        return maps.word_map(traces, grant)
 
     return {"before": figure("before"), "after": figure("after")}
 

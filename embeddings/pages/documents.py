@@ -3,7 +3,7 @@ from collections import defaultdict
 from embeddings.access import Grant
 from embeddings.core.analysis.analysis import Data, Row
 from embeddings.core.analysis.documents import ANALYSIS, DocumentsParams
-from embeddings.pages import charts
+from embeddings.pages import maps
 from embeddings.pages.page import Context, Page
 
 _LONGEST_LEGEND = 16
@@ -14,7 +14,7 @@ def present(data: Data, params: DocumentsParams, grant: Grant) -> Context:
     for point in data["points"]:
         groups[point.get("value", "")].append(point)
     traces = [
-        charts.passage_dots(
+        maps.passage_dots(
             [(p["x"], p["y"]) for p in points],
             [[p["text"], value or p["document"]] for p in points],
             value[:40] or "No value",
@@ -22,7 +22,7 @@ def present(data: Data, params: DocumentsParams, grant: Grant) -> Context:
         )
         for number, (value, points) in enumerate(sorted(groups.items()))
     ]
-    figure = charts.passage_map(traces, legend=1 < len(groups) <= _LONGEST_LEGEND)
+    figure = maps.passage_map(traces, legend=1 < len(groups) <= _LONGEST_LEGEND)
     return {"figure": figure, "values": len(groups), "crowded": len(groups) > _LONGEST_LEGEND}
 
 

@@ -1,7 +1,7 @@
 from embeddings.access import Grant
-from embeddings.core.analysis import scoring
 from embeddings.core.analysis.analysis import Data, Row
 from embeddings.core.analysis.evaluate import ANALYSIS, EvaluateParams
+from embeddings.core.analysis.tools import scoring
 from embeddings.pages import charts
 from embeddings.pages.page import Context, Page, Tables
 

@@ -5,7 +5,7 @@ from embeddings.access import Grant
 from embeddings.core import limits
 from embeddings.core.analysis.analysis import Data, Row
 from embeddings.core.analysis.projection import ANALYSIS, ProjectionParams
-from embeddings.pages import charts
+from embeddings.pages import charts, maps
 from embeddings.pages.page import Context, Page
 
 EXAMPLE = """kin: father, mother, son, daughter, brother, sister, wife, husband, uncle
@@ -38,24 +38,22 @@ def present(data: Data, params: ProjectionParams, grant: Grant) -> Context:
         rest = [point for point in by_word.values() if point not in near]
         colour = charts.MUTED if found or near else charts.ACCENT
         traces = [
-            charts.word_dots(
-                rest, color=colour, size=size, opacity=0.4 if len(rest) < 3000 else 0.3
-            ),
-            charts.word_dots(near, size=9, opacity=1),
+            maps.word_dots(rest, color=colour, size=size, opacity=0.4 if len(rest) < 3000 else 0.3),
+            maps.word_dots(near, size=9, opacity=1),
         ]
         traces[1]["textfont"] |= {"color": charts.ACCENT, "size": 14}
     else:
         traces = [
-            charts.word_dots(points, name, size=size, opacity=0.8, **charts.series(number))
+            maps.word_dots(points, name, size=size, opacity=0.8, **charts.series(number))
             for number, (name, points) in enumerate(groups.items())
         ]
     if found:
         colour = charts.CONTRAST if plain else charts.INK
-        traces.append(charts.word_dots([found], color=colour, size=13, symbol="diamond", opacity=1))
+        traces.append(maps.word_dots([found], color=colour, size=13, symbol="diamond", opacity=1))
         traces[-1]["textfont"] |= {"color": colour, "size": 17}
     titles = [getattr(params, name) for name in params.axes] if data["method"] == "axes" else []
     figure = (
-        charts.word_map([trace for trace in traces if trace["x"]], grant, titles)
+        maps.word_map([trace for trace in traces if trace["x"]], grant, titles)
         if data["points"]
         else None
     )

@@ -35,6 +35,9 @@ def tables(data: Data) -> Tables:
     values = enumerate(data["singular_values"], 1)
     return {
         "Loss": [{"epoch": epoch, "loss": loss} for epoch, loss in data.get("curve", ())],
+        "Loss by epoch": [
+            {"epoch": n, "loss": loss} for n, loss in enumerate(data.get("losses", ()), 1)
+        ],
         "Singular values": [{"dimension": n, "singular value": value} for n, value in values],
     }
 

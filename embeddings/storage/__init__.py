@@ -83,8 +83,21 @@ def holding_copies() -> Iterator[Callable[[], None]]:
         _held.pop()
 
 
+def check_only_copies() -> None:
+    """Copies are thrown away when there are too many, so originals must not be taken for them."""
+    marker = path("holds-copies")
+    if bucket.is_used() and not marker.exists():
+        if any(keys_in(area) for area in AREAS) and not marker.exists():
+            raise InputError(
+                "The data folder holds files from before FIRTH_S3_BUCKET was set. To move them, "
+                "unset it and back up; then restore with the bucket and an empty data folder."
+            )
+        marker.touch()
+
+
 def trim_copies() -> None:
     if bucket.is_used():
+        check_only_copies()
         copies = [key for area in AREAS for key in keys_in(area)]
         trim(copies, settings.COPIES_BYTES, spare_since=time.time() - settings.JOB_STALE_SECONDS)
 
@@ -119,6 +132,7 @@ def put(folder: Path, key: str) -> None:
 
 
 def _move(folder: Path, key: str) -> None:
+    check_only_copies()
     path(key).parent.mkdir(exist_ok=True)
     os.utime(folder)
     folder.rename(path(key))

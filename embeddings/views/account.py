@@ -17,6 +17,7 @@ from django.views.decorators.http import require_POST, require_safe
 from embeddings import access
 from embeddings.core.params import Params, param
 from embeddings.models import ApiKey, Invitation, Usage
+from embeddings.models.owned import delete_account
 from embeddings.receiving import printable
 from embeddings.views.accounts import check_password, email_field
 from embeddings.views.forms import ParamsForm
@@ -111,7 +112,7 @@ def delete(request: HttpRequest) -> HttpResponse:
         return _render(
             request, INVALID, delete_problem="That is not your password; nothing was deleted."
         )
-    user.delete()
+    delete_account(user)
     auth.logout(request)
     messages.success(request, "Your account and all its data are deleted.")
     return redirect("home")

@@ -114,7 +114,9 @@ def change_password(request: HttpRequest) -> HttpResponse:
     form.fields["new_password1"].help_text = _PASSWORD_HELP
     form.fields["new_password2"].help_text = ""
     if form.is_bound:
-        rates.SIGN_IN.spend(user.username.casefold(), rates.address_of(request))
+        rates.SIGN_IN.spend(*(who := (user.username.casefold(), rates.address_of(request))))
+        if "old_password" not in form.errors:
+            rates.SIGN_IN.refund(*who)
     if form.is_valid():
         auth.update_session_auth_hash(request, form.save())
         messages.success(request, "Your password is changed.")

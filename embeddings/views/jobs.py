@@ -8,7 +8,7 @@ from django_htmx.http import retarget
 
 from embeddings import access
 from embeddings.core.methods import METHODS
-from embeddings.models import Job, VectorSet
+from embeddings.models import Corpus, Job, VectorSet
 from embeddings.pages import charts
 from embeddings.views.responses import htmx, page_or_fragment
 
@@ -18,6 +18,9 @@ def _render(request: HttpRequest, job: Job) -> HttpResponse:
     context: dict[str, Any] = {
         "job": job,
         "method": method,
+        "corpus": access.open_to(job.owner, Corpus).filter(id=job.corpus_id).first()
+        if job.corpus_id
+        else None,
         "vector_set": VectorSet.objects.filter(job=job).first(),
     }
     if method and method.loss and job.curve:

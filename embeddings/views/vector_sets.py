@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from embeddings import access, downloads
 from embeddings.access import Grant
-from embeddings.core.analysis import lookup
+from embeddings.core.analysis.tools import lookup
 from embeddings.models import VectorSet
 from embeddings.pages import PAGES
 from embeddings.views import naming

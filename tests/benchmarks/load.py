@@ -27,7 +27,9 @@ def run(folder, text, students=40, within=60):
         corpus = teacher.add_text(text)
         job = teacher.submit(f"{corpus}train/", method="skipgram")
         portal.ended("status")
-        shared = portal.url + re.search(r'href="(/vectors/[\w-]{36}/)"', teacher.get(job).text)[1]
+        shared = (
+            portal.url + re.search(r'href="(/vector-sets/[\w-]{36}/)"', teacher.get(job).text)[1]
+        )
         for url in (corpus, shared):
             teacher.submit(f"{url}publish/", published="")
         began, latencies, done = time.monotonic(), [], []
@@ -41,7 +43,7 @@ def run(folder, text, students=40, within=60):
                     page = checked(
                         me.get(job, headers={"HX-Request": "true", "HX-Target": "progress"})
                     )
-                    if own := re.search(r'href="(/vectors/[\w-]{36}/)"', page):
+                    if own := re.search(r'href="(/vector-sets/[\w-]{36}/)"', page):
                         vectors = portal.url + own[1]
                         done.append(time.monotonic() - began)
                 if turn % POLLS_A_QUERY == 0:

@@ -1,11 +1,10 @@
 import os
 import shutil
-import uuid
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.portal import PASSWORD
+from tests.browser.steps import sign_up
 
 expect.set_options(timeout=30_000)
 
@@ -54,8 +53,5 @@ def page(new_page):
     page = new_page()
     page.goto("/")
     page.get_by_role("link", name="Create an account").click()
-    page.get_by_label("Username").fill(uuid.uuid4().hex)
-    page.get_by_label("Password", exact=True).fill(PASSWORD)
-    page.get_by_label("Password confirmation").fill(PASSWORD)
-    page.get_by_role("button", name="Create account").click()
+    sign_up(page)
     return page

@@ -1,8 +1,6 @@
 from playwright.sync_api import expect
 
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
+from tests.browser.steps import button
 
 
 def test_from_sign_up_to_a_shared_link(page, new_page, shared):

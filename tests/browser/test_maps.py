@@ -2,13 +2,16 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import data
+from tests.browser.steps import button, saved
+
+pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
 
 
 @pytest.fixture
 def imported(page):
     """The address of 3,000 imported words, which is enough for a map to use its canvas."""
     rows = data.random_vector_file(3000)
-    page.goto("/vectors/import/")
+    page.goto("/vector-sets/import/")
     page.get_by_label("File", exact=True).set_input_files(
         {"name": "v.vec", "mimeType": "text/plain", "buffer": rows}
     )
@@ -16,12 +19,6 @@ def imported(page):
     page.get_by_role("link", name="Explore the vectors").click()
     page.get_by_label("Word", exact=True).wait_for()
     return page.url.removesuffix("neighbors/")
-
-
-def saved(page, format):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=format).click()
-    return download.value.path().read_bytes()
 
 
 def drag(page, *shares):
@@ -40,10 +37,10 @@ def test_a_crowded_map_zooms_lassoes_and_saves(page, imported):
     labels = page.locator("#projection .textpoint")
     expect(labels.first).to_be_visible()
     expect(page.locator("#projection .point")).to_have_count(0)
-    figure = saved(page, "SVG")
+    figure = saved(page, button(page, "SVG")).read_bytes()
     assert figure.count(b'class="point ') == 3000
     assert b"<image" not in figure
-    assert saved(page, "PNG").startswith(b"\x89PNG")
+    assert saved(page, button(page, "PNG")).read_bytes().startswith(b"\x89PNG")
 
     before = labels.all_text_contents()
     drag(page, (0.4, 0.4), (0.6, 0.6))
@@ -77,7 +74,7 @@ def test_a_dot_on_the_canvas_opens_its_word(page, imported):
 def test_a_scene_in_3d_is_saved_as_vectors(page, imported):
     page.goto(f"{imported}projection/?words=40&view=3d")
     page.locator("#projection .gl-container canvas").wait_for()
-    figure = saved(page, "SVG")
+    figure = saved(page, button(page, "SVG")).read_bytes()
     assert figure.count(b'class="point ') == 40
     assert b">w0<" in figure
     assert b"<image" not in figure

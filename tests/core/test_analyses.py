@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from embeddings.core.analysis import lookup, sums, wordlists
+from embeddings.core.analysis.tools import lookup, sums, wordlists
 from embeddings.core.errors import InputError
 from embeddings.core.text.tokenizers import Normalizer
 from embeddings.core.vectors import Vectors

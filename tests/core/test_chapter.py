@@ -5,6 +5,7 @@ import pytest
 from tests.asking import ask, trained
 from tests.training import train
 
+LOSSES = [2.863, 2.579, 2.516, 2.459, 2.416, 2.378, 2.344, 2.312]
 PPMI_NEIGHBORS = {
     "king": "richard henry edward vi york iii",
     "thou": "art wilt dost hast not didst",
@@ -38,8 +39,7 @@ def test_skipgram_with_its_defaults_finds_juliet(shakespeare):
 def test_skipgram_on_the_torch_engine(shakespeare):
     subject = trained(shakespeare, "skipgram", "textbook")
     assert subject.training["engine"] == "torch"
-    printed = [2.863, 2.579, 2.516, 2.459, 2.416, 2.378, 2.344, 2.312]
-    assert subject.training["losses"] == pytest.approx(printed, abs=0.02)
+    assert subject.training["losses"] == pytest.approx(LOSSES, abs=0.02)
     assert "juliet" in nearest(subject.vectors, "romeo").split()
 
     theory = ask(subject, "theory")

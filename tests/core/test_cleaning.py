@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from gensim.models.phrases import Phrases
 
-from embeddings.core.analysis import lookup
+from embeddings.core.analysis.tools import lookup
 from embeddings.core.errors import InputError
 from embeddings.core.text import passages, phrases
 from embeddings.core.text.options import TextOptions

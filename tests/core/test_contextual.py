@@ -93,7 +93,7 @@ def test_a_sentence_transformer_scores_and_searches(read, shared, tmp_path, monk
     params = search.params(query="a robbery", model="mini")
     first = search.compute(subject, params, run)
     assert first["searches"][1]["results"][0]["text"].startswith("Thieves")
-    monkeypatch.setattr("embeddings.core.analysis.texts.Texts.text", lambda *_: "")
+    monkeypatch.setattr("embeddings.core.analysis.tools.texts.Texts.text", lambda *_: "")
     assert (
         search.compute(subject, params, run)["searches"][1]["results"][0]["cosine"]
         == first["searches"][1]["results"][0]["cosine"]

@@ -99,10 +99,10 @@ def test_a_long_document_is_cut_into_passages_that_lose_no_text(read):
 
 def test_the_map_is_coloured_by_a_column(labelled):
     found = ask(labelled, "documents", documents=100)
-    assert (found["colour"], len(found["points"]), found["purity"]["share"]) == ("topic", 100, 1)
+    assert (found["label"], len(found["points"]), found["purity"]["share"]) == ("topic", 100, 1)
     assert all(set(p["text"].split()) & set(data.TOPICS[p["value"]]) for p in found["points"])
     with pytest.raises(InputError, match="choose from “topic”"):
-        ask(labelled, "documents", colour="mood")
+        ask(labelled, "documents", label="mood")
 
 
 def test_scores_of_a_case_worked_out_by_hand():

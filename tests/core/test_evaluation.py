@@ -5,8 +5,8 @@ from gensim.test.utils import datapath
 from scipy import stats
 
 from embeddings.core import benchmarks
-from embeddings.core.analysis import scoring
 from embeddings.core.analysis.analysis import Subject
+from embeddings.core.analysis.tools import scoring
 from embeddings.core.errors import InputError
 from embeddings.core.unpacking import Source
 from embeddings.core.vectors import Vectors

@@ -9,7 +9,7 @@ from gensim.models.fasttext import load_facebook_vectors
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from embeddings.core.analysis import lookup
+from embeddings.core.analysis.tools import lookup
 from embeddings.core.errors import InputError
 from embeddings.core.formats import EXPORTS
 from embeddings.core.formats.importing import import_vectors

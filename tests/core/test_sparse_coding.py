@@ -1,8 +1,8 @@
 import numpy as np
 from sklearn.linear_model import orthogonal_mp
 
-from embeddings.core.analysis import sparse_coding
-from embeddings.core.analysis.averaging import unit
+from embeddings.core.analysis.tools import sparse_coding
+from embeddings.core.analysis.tools.averaging import unit
 from embeddings.core.run import Run
 
 RNG = np.random.default_rng(0)

@@ -45,7 +45,8 @@ TABLES = {
 def test_every_kind_of_table_gives_the_same_documents_and_metadata(read, kind):
     corpus = read(("export", TABLES[kind]))
     assert documents(corpus) == TEXTS
-    assert list(corpus.metadata()) == [(n, {"id": r[0], "team": r[2]}) for n, r in enumerate(ROWS)]
+    found = corpus.metadata_of(range(len(ROWS))).values()
+    assert [(each["id"], each["team"]) for each in found] == [(row[0], row[2]) for row in ROWS]
     assert corpus.facets["team"] == {"app": 6, "cards": 11}
 
 

@@ -7,8 +7,8 @@ import pytest
 from scipy.linalg import orthogonal_procrustes
 from scipy.stats import ortho_group
 
-from embeddings.core.analysis import alignment
 from embeddings.core.analysis.analysis import Subject
+from embeddings.core.analysis.tools import alignment
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS, resampling
 from embeddings.core.run import Run

@@ -1,7 +1,8 @@
 import io
 import json
+import sqlite3
 import tarfile
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 
 import pytest
 import requests
@@ -46,8 +47,8 @@ def backup(tmp_path_factory):
         id = requests.get(
             f"{portal.url}/api/v1/vector-sets", headers={"Authorization": f"Bearer {portal.key}"}
         ).json()["items"][0]["id"]
-        visitor.submit(f"{portal.url}/vectors/{id}/resample/", runs=2)
-        visitor.submit(f"{portal.url}/vectors/{id}/links/?word=apple", tab="neighbors")
+        visitor.submit(f"{portal.url}/vector-sets/{id}/resamples/", runs=2)
+        visitor.submit(f"{portal.url}/vector-sets/{id}/links/?word=apple", tab="neighbors")
         portal.ended("status")
         portal.seen = seen_through(portal, portal.key)
         visitor.submit(f"{corpus}train/", method="skipgram", epochs=1000, subsample=0, dim=300)
@@ -118,3 +119,24 @@ def test_verify_and_backup_notice_one_changed_byte(backup, tmp_path):
     assert "text.txt has changed" in portal.run("verify", status=1)
     assert "missing or damaged" in portal.run("backup", tmp_path / "new.tar", status=1)
     assert not list(tmp_path.glob("new.tar*"))
+
+
+def test_a_restore_refuses_storage_that_another_portal_uses(backup, tmp_path):
+    portal = Portal(tmp_path)
+    (portal.folder / "vectors" / ("0" * 32)).mkdir(parents=True)
+    assert "not in this backup" in portal.run("restore", backup.file, status=1)
+
+
+def test_what_was_stored_before_checksums_can_be_backed_up(backup, tmp_path):
+    portal = Portal(tmp_path)
+    portal.run("restore", backup.file)
+    sizes = portal.rows("SELECT size FROM embeddings_corpus")
+    portal.run("migrate", "embeddings", "0004")
+    with closing(sqlite3.connect(portal.folder / "firth.sqlite3")) as database, database:
+        database.execute("UPDATE embeddings_corpus SET size = 0")
+    for file in portal.folder.glob("*/*/checksums.json"):
+        file.unlink()
+    portal.env["DJANGO_SUPERUSER_PASSWORD"] = PASSWORD
+    portal.run("createsuperuser", "--no-input", "--username", "admin", "--email", "a@example.org")
+    portal.run("backup", tmp_path / "new.tar")
+    assert portal.rows("SELECT size FROM embeddings_corpus") == sizes

@@ -45,7 +45,7 @@ def runs_of(cluster):
 
 def newest(cluster):
     query = "SELECT id FROM embeddings_vectorset WHERE resample_of_id IS NULL ORDER BY created"
-    return f"{cluster.url}/vectors/{cluster.rows(query)[-1][0]}"
+    return f"{cluster.url}/vector-sets/{cluster.rows(query)[-1][0]}"
 
 
 def test_sweeps_and_stability_runs_spread_over_the_workers(cluster):
@@ -54,7 +54,7 @@ def test_sweeps_and_stability_runs_spread_over_the_workers(cluster):
     cluster.ended("status")
     swept = runs_of(cluster)
     assert (sum(swept), min(swept) > 0) == (4, True)
-    visitor.submit(f"{newest(cluster)}/resample/", runs=4)
+    visitor.submit(f"{newest(cluster)}/resamples/", runs=4)
     cluster.ended("status")
     assert all(after > before for before, after in zip(swept, runs_of(cluster), strict=True))
     assert "of 4 runs" in visitor.get(f"{newest(cluster)}/stability/?word=apple").text

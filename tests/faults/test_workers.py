@@ -11,7 +11,7 @@ import pytest
 import requests
 
 from tests import data, servers
-from tests.portal import Portal, Visitor, wait_for
+from tests.portal import PASSWORD, Portal, Visitor, wait_for
 
 RUN = {"method": "skipgram", "dim": 100, "epochs": 30, "subsample": 0, "threads": 1}
 
@@ -93,7 +93,7 @@ def test_short_work_does_not_wait_for_training(portal, visitor, undisturbed):
     (id,) = portal.rows("SELECT id FROM embeddings_vectorset")[0]
     job = visitor.submit(f"{visitor.corpus}train/", **RUN | {"dim": 300, "epochs": 1000})
     wait_for(lambda: portal.job("status") == ("running",))
-    url = f"{portal.url}/vectors/{uuid.UUID(str(id))}/projection/?method=tsne"
+    url = f"{portal.url}/vector-sets/{uuid.UUID(str(id))}/projection/?method=tsne"
     assert visitor.get(url).status_code == 202
     wait_for(lambda: visitor.get(url).status_code == 200)
     assert portal.job("status") == ("running",)
@@ -165,6 +165,23 @@ def test_the_web_server_is_killed_during_an_upload(portal, visitor):
     visitor.close()
     assert visitor.get(f"{portal.url}/healthz").ok
     assert portal.rows("SELECT id FROM embeddings_upload") == before
+
+
+def test_an_account_is_deleted_while_its_jobs_finish(portal, visitor):
+    leaver = Visitor(portal)
+    corpus = leaver.add_text(data.topic_text(50))
+    for _ in range(3):
+        leaver.submit(
+            f"{corpus}train/", method="counts", sweep="window", sweep_values="1 2 3 4 5 6 7 8 9"
+        )
+    wait_for(
+        lambda: portal.rows(
+            "SELECT id FROM embeddings_job WHERE method = 'counts' AND status = 'done'"
+        )
+    )
+    leaver.submit(f"{portal.url}/account/delete/", password=PASSWORD)
+    assert not portal.rows("SELECT id FROM embeddings_job WHERE method = 'counts'")
+    assert "deadlock" not in portal.log.read_text()
 
 
 @pytest.mark.parametrize("broker", ["embedded", "redis"])

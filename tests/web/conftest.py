@@ -69,14 +69,14 @@ def world(owner, corpus, work):
     owner.train(corpus, dim=4)
     work()
     vectors = VectorSet.objects.get()
-    owner.post(f"/vectors/{vectors.id}/links/?word=apple&top=3", {"tab": "neighbors"})
+    owner.post(f"/vector-sets/{vectors.id}/links/?word=apple&top=3", {"tab": "neighbors"})
     link = ShareLink.objects.get()
     return SimpleNamespace(
         corpus=corpus,
         vectors=vectors,
         job=Job.objects.get(kind="train"),
         link=link,
-        url=f"/vectors/{vectors.id}",
+        url=f"/vector-sets/{vectors.id}",
         shared_url=f"/s/{link.token}/{vectors.id}",
     )
 

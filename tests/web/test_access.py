@@ -13,7 +13,7 @@ from embeddings.models import ApiKey, Benchmark, Invitation, ShareLink, VectorSe
 from embeddings.pages import PAGES
 
 PUBLIC, MEMBERS, OWNER, LINK, NOBODY = "public", "members", "owner", "link", "nobody"
-VECTORS, SHARED = "vectors/<uuid:id>/", "s/<slug:token>/<uuid:id>/"
+VECTORS, SHARED = "vector-sets/<uuid:id>/", "s/<slug:token>/<uuid:id>/"
 # Who may use each route, and with which verbs.
 ROUTES = {
     "": (PUBLIC, "get"),
@@ -25,11 +25,11 @@ ROUTES = {
     "corpora/new/": (MEMBERS, "get post"),
     "samples/<slug:name>/": (MEMBERS, "post"),
     "corpora/<uuid:id>/": (OWNER, "get"),
-    "corpora/<uuid:id>/reread/": (OWNER, "post"),
+    "corpora/<uuid:id>/readings/": (OWNER, "post"),
     "corpora/<uuid:id>/receipt.csv": (OWNER, "get"),
     "corpora/<uuid:id>/words.csv": (OWNER, "get"),
     "corpora/<uuid:id>/split/": (OWNER, "get post"),
-    "vectors/import/": (MEMBERS, "get post"),
+    "vector-sets/import/": (MEMBERS, "get post"),
     "corpora/<uuid:id>/rename/": (OWNER, "post"),
     "corpora/<uuid:id>/delete/": (OWNER, "post"),
     "corpora/<uuid:id>/train/": (OWNER, "get post"),
@@ -49,12 +49,13 @@ ROUTES = {
     "invitations/<uuid:id>/withdraw/": (OWNER, "post"),
     "corpora/<uuid:id>/publish/": (OWNER, "post"),
     VECTORS + "publish/": (OWNER, "post"),
+    "guide/": (MEMBERS, "get post"),
     "lists/": (MEMBERS, "get"),
     "lists/save/": (MEMBERS, "post"),
     "lists/<uuid:id>/delete/": (OWNER, "post"),
     "benchmarks/<uuid:id>/delete/": (OWNER, "post"),
-    VECTORS + "resample/": (OWNER, "post"),
-    VECTORS + "neutralize/": (OWNER, "post"),
+    VECTORS + "resamples/": (OWNER, "post"),
+    VECTORS + "debiased/": (OWNER, "post"),
     VECTORS + "benchmarks/": (OWNER, "post"),
     VECTORS: (OWNER, "get"),
     VECTORS + "rename/": (OWNER, "post"),
@@ -147,7 +148,7 @@ def test_a_link_opens_on_its_query_and_shows_nothing_private(world):
     assert response.redirect_chain[0][0] == f"{world.shared_url}/neighbors/?word=apple&top=3"
     assert len(response.context["data"]["neighbors"]) == 3
     assert response["X-Robots-Tag"].startswith("noindex")
-    for private in ["/vectors/", "/corpora/", "download.", "owner"]:
+    for private in ["/vector-sets/", "/corpora/", "download.", "owner"]:
         assert private not in response.text
 
 

@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from embeddings.core.analysis import layouts
+from embeddings.core.analysis.tools import layouts
 from embeddings.models import ApiKey, Benchmark, Quota, ShareLink
 from embeddings.pages import PAGES
 from tests import data
@@ -145,6 +145,12 @@ def test_errors_have_one_shape(world, owner, api):
     )
     Quota.objects.create(user=owner.user, storage_mb=0)
     assert problem(api("post", "jobs", order)) == (403, "over_quota", [])
+
+
+def test_a_sample_takes_text_options_too(api):
+    corpus = api("post", "corpora", sample="news", phrases="true").json()
+    assert (corpus["options"]["phrases"], corpus["options"]["documents"]) == (True, "line")
+    assert problem(api("post", "corpora", sample="news", text="mine"))[2] == ["sample"]
 
 
 def test_a_failed_analysis_is_told_and_then_tried_again(world, api, work, monkeypatch):

@@ -59,7 +59,7 @@ def test_a_failed_reading_can_be_mended_without_another_upload(owner, work):
     url = owner.upload("Война и мир", tokenizer="letters").url
     work()
     assert "choose another tokenizer" in owner.get(url).text
-    owner.post(f"{url}reread/", {"tokenizer": "words"})
+    owner.post(f"{url}readings/", {"tokenizer": "words"})
     work()
     assert Corpus.objects.get().open().words == ["Война", "и", "мир"]
 
@@ -98,7 +98,7 @@ def test_deleting_removes_rows_and_files(world, owner, work, stored):
 
 
 def test_an_upload_stays_while_a_corpus_needs_it(owner, corpus, work):
-    owner.post(f"/corpora/{corpus.id}/reread/", {"documents": "file"})
+    owner.post(f"/corpora/{corpus.id}/readings/", {"documents": "file"})
     owner.post(f"/corpora/{corpus.id}/delete/")
     work()
     assert Corpus.objects.get().documents == 1

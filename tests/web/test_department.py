@@ -49,7 +49,7 @@ def test_a_student_trains_on_a_published_corpus_and_keeps_the_vectors(world, own
     owner.post(f"{corpus_url}publish/", {"published": ""})
     assert corpus_url in stranger.get("/").text
     assert "Delete" not in stranger.get(corpus_url).text
-    for action in ("delete", "rename", "reread", "split", "publish"):
+    for action in ("delete", "rename", "readings", "split", "publish"):
         assert stranger.post(f"{corpus_url}{action}/").status_code == 404
     stranger.train(world.corpus, dim=3)
     work()
@@ -66,7 +66,7 @@ def test_a_student_trains_on_a_published_corpus_and_keeps_the_vectors(world, own
     )
     owner.post(f"{corpus_url}publish/")
     assert "is not here" in stranger.get(f"{url}word/?word=apple").text
-    assert "trained again" in stranger.post(f"{url}resample/", follow=True).text
+    assert "trained again" in stranger.post(f"{url}resamples/", follow=True).text
     owner.user.delete()
     assert "pear" in stranger.get(f"{url}neighbors/?word=apple").text
 
@@ -77,12 +77,12 @@ def test_published_vectors_can_be_asked_but_not_changed(world, owner, stranger, 
     assert "Strongest contexts" in page
     for private in ("<mark>", "/corpora/" + str(world.corpus.id), "Share this view", "Delete"):
         assert private not in page
-    for action in ("delete", "rename", "links", "resample", "publish"):
+    for action in ("delete", "rename", "links", "resamples", "publish"):
         assert stranger.post(f"{world.url}/{action}/").status_code == 404
     stranger.get(f"{world.url}/evaluate/")
     assert Job.objects.get(kind="analyze").owner == stranger.user
 
-    stranger.post(f"{world.url}/neutralize/?pairs=apple,saw")
+    stranger.post(f"{world.url}/debiased/?pairs=apple,saw")
     work()
     url = VectorSet.objects.get(owner=stranger.user).get_absolute_url()
     assert "<mark>" not in stranger.get(f"{url}word/?word=apple").text
@@ -172,7 +172,7 @@ def test_sign_ups_are_limited_by_the_address_that_the_proxy_saw(monkeypatch, set
 
 def test_a_links_costly_queries_are_limited(world, owner, monkeypatch):
     monkeypatch.setattr(limits, "LINK_QUERIES_PER_MINUTE", 1)
-    monkeypatch.setattr("embeddings.core.analysis.contexts._SCAN_SECONDS", 1e-4)
+    monkeypatch.setattr("embeddings.core.analysis.tools.contexts._SCAN_SECONDS", 1e-4)
     assert [
         "too much at once" in Client().get(f"{world.shared_url}/word/?word=pear").text
         for _ in range(2)
@@ -217,7 +217,7 @@ def test_deleting_an_account_takes_its_password_and_leaves_nothing(world, owner,
     owner.user.save()
     owner.force_login(owner.user)
     owner.post("/keys/new/")
-    owner.post(f"{world.url}/resample/", {"runs": 1})
+    owner.post(f"{world.url}/resamples/", {"runs": 1})
     owner.get(f"{world.url}/evaluate/")
     work()
     assert owner.post("/account/delete/", {"password": "wrong"}).status_code == 422
@@ -245,3 +245,45 @@ def test_the_admin_manages_users_quotas_and_jobs(world, owner, admin_client, sto
     assert Job.objects.get(id=job.id).status == "cancelled"
     admin_client.post(f"/admin/auth/user/{owner.user.id}/delete/", {"post": "yes"})
     assert not stored()
+
+
+def test_a_deleted_corpus_does_not_give_up_its_replacements(owner, stranger, work):
+    url = owner.upload(data.topic_text(50) + " secret", replacements="secret = apple").url
+    work()
+    owner.post(f"{url}publish/", {"published": ""})
+    job = stranger.train(Corpus.objects.get(), dim=2).url
+    work()
+    owner.post(f"{url}publish/")
+    owner.post(f"{url}rename/", {"name": "Private now"})
+    assert "Private now" not in stranger.get(job).text
+    owner.post(f"{url}delete/")
+    assert (
+        "secret"
+        not in stranger.get(f"{VectorSet.objects.get().get_absolute_url()}provenance/").text
+    )
+
+
+def test_a_job_on_vectors_that_their_owner_deletes_fails_with_the_reason(world, owner, stranger):
+    owner.post(f"{world.url}/publish/", {"published": ""})
+    job = stranger.post(f"{world.url}/debiased/?pairs=apple,saw").url
+    owner.post(f"{world.url}/delete/")
+    assert "were deleted" in stranger.get(job).text
+
+
+def test_one_members_quota_does_not_hold_up_anothers_question(world, owner, stranger, monkeypatch):
+    monkeypatch.setattr(submit, "_SHORT_ANALYSIS_SECONDS", 0)
+    Quota.objects.create(user=stranger.user, running_jobs=0)
+    owner.post(f"{world.url}/publish/", {"published": ""})
+    stranger.get(f"{world.url}/evaluate/")
+    assert not claim.claim("long")
+    owner.get(f"{world.url}/evaluate/")
+    assert claim.claim("long")
+
+
+def test_refused_new_passwords_are_not_counted_as_wrong_ones(monkeypatch):
+    monkeypatch.setattr(limits, "WRONG_PASSWORDS", 1)
+    sign_up("/sign-up/", "ada", client := Client())
+    tries = [
+        {"old_password": old, "new_password1": "x"} for old in (PASSWORD, PASSWORD, "no", "no")
+    ]
+    assert [client.post("/password/", each).status_code for each in tries] == [200, 200, 200, 429]

@@ -8,7 +8,7 @@ from embeddings.pages import PAGES
 
 
 def send(member, content):
-    return member.post("/vectors/import/", {"files": SimpleUploadedFile("mine.txt", content)})
+    return member.post("/vector-sets/import/", {"files": SimpleUploadedFile("mine.txt", content)})
 
 
 def test_imported_vectors_have_every_tab_and_download(owner, work, stored):

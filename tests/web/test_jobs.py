@@ -5,12 +5,15 @@ import pytest
 from django.utils import timezone
 
 from embeddings import storage
+from embeddings.core.analysis import evaluate
+from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS
 from embeddings.core.vectors import Vectors
 from embeddings.jobs import attempt, doorbell, janitor, runner, submit, sweeper
 from embeddings.jobs.attempt import Attempt
 from embeddings.jobs.claim import claim
 from embeddings.models import Job, VectorSet
+from embeddings.storage import bucket
 
 
 @pytest.fixture
@@ -147,4 +150,38 @@ def test_the_janitor_leaves_another_databases_files_alone(world, stored):
     VectorSet.objects.update(folder="vectors/elsewhere")
     kept = stored()
     janitor.tidy(grace_seconds=0)
+    assert stored() == kept
+
+
+def test_a_checkpoint_that_cannot_be_stored_does_not_end_the_run(job, work, settings, monkeypatch):
+    settings.CHECKPOINT_SECONDS, put, refused = 0, storage.put, []
+
+    def put_all_but_checkpoints(folder, key):
+        if key.startswith("checkpoints/"):
+            refused.append(key)
+            raise bucket.Unreachable
+        put(folder, key)
+
+    monkeypatch.setattr(storage, "put", put_all_but_checkpoints)
+    work()
+    assert (outcome(job), len(refused)) == (("done", 1, 1), 2)
+
+
+def test_a_short_job_that_finds_no_cache_moves_to_the_long_lane(world, owner, monkeypatch):
+    monkeypatch.setattr(evaluate, "compute", lambda subject, params, run: run.expect(1000))
+    owner.get(f"{world.url}/evaluate/")
+    runner.work("short")
+    assert Job.objects.filter(kind="analyze").values_list("lane", "status").get() == (
+        "long",
+        "queued",
+    )
+
+
+def test_original_files_are_never_trimmed_as_if_they_were_copies(
+    world, stored, settings, monkeypatch
+):
+    settings.COPIES_BYTES, settings.JOB_STALE_SECONDS, kept = 0, 0, stored()
+    monkeypatch.setattr(bucket, "is_used", lambda: True)
+    with pytest.raises(InputError, match="before FIRTH_S3_BUCKET"):
+        storage.trim_copies()
     assert stored() == kept

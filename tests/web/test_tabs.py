@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import pytest
 from django.test import Client
 
-from embeddings.core.analysis import layouts
+from embeddings.core.analysis.tools import layouts
 from embeddings.models import Corpus, Job, ShareLink, VectorSet
 from embeddings.pages import PAGES
 from tests import data
@@ -35,7 +35,7 @@ def test_each_tab_is_a_page_and_a_fragment_with_valid_figures(world, owner, work
     )
     work()
     base = VectorSet.objects.get(dim=8).get_absolute_url()
-    owner.post(f"{base}resample/", {"runs": 2})
+    owner.post(f"{base}resamples/", {"runs": 2})
     url = f"{base}{tab}/?{question(tab, world.vectors.id)}"
     owner.get(url)
     work()
@@ -57,7 +57,7 @@ def test_each_tab_is_a_page_and_a_fragment_with_valid_figures(world, owner, work
     owner.post(f"{base}links/?{url.partition('?')[2]}", {"tab": tab, "allow_passages": "on"})
     shared = Client().get(ShareLink.objects.first().get_absolute_url(), follow=True)
     assert shared.context["data"] == page.context["data"]
-    assert "/vectors/" not in shared.text
+    assert "/vector-sets/" not in shared.text
 
 
 def test_suggestions_and_did_you_mean(world, owner):
@@ -102,7 +102,7 @@ def test_peoples_text_stays_text(owner, work):
     work()
     owner.train(Corpus.objects.get(), "skipgram")
     work()
-    url = f"/vectors/{VectorSet.objects.get().id}"
+    url = f"/vector-sets/{VectorSet.objects.get().id}"
     owner.get(f"{url}/projection/")
     work()
     pages = [

@@ -21,7 +21,7 @@ def test_every_method_trains_from_its_form_and_answers(owner, corpus, work, meth
     url = VectorSet.objects.get().get_absolute_url()
     assert len(owner.get(f"{url}neighbors/?word=apple").context["data"]["neighbors"]) == 15
     assert owner.get(f"{url}analogies/?sum=apple-pear%2Bsaw").context["data"]["3cosmul"]
-    assert owner.get(f"{url}download.vec").status_code == (422 if METHODS[method].sparse else 200)
+    assert owner.get(f"{url}download.vec").status_code == (409 if METHODS[method].sparse else 200)
     assert ("Singular values" in owner.get(f"{url}training/").text) == (
         method in ("lsa", "ppmi-svd")
     )

@@ -19,7 +19,7 @@ def share(owner, url, tab, query="", **options):
 @pytest.mark.parametrize("slow", [False, True])
 @pytest.mark.parametrize("view", ["word/?word=apple", "why/?a=apple&b=pear"])
 def test_a_link_shows_passages_only_if_allowed(world, owner, work, monkeypatch, view, slow):
-    monkeypatch.setattr("embeddings.core.analysis.contexts._SCAN_SECONDS", 1e-3 * slow)
+    monkeypatch.setattr("embeddings.core.analysis.tools.contexts._SCAN_SECONDS", 1e-3 * slow)
     allowed = share(owner, world.url, "word", allow_passages="on")
     for client, base, shown in [
         (owner, world.url, True),
@@ -84,25 +84,25 @@ def test_a_second_id_is_checked_like_the_first(world, owner, stranger, work):
 
 def test_one_click_queues_ten_runs_that_stay_out_of_the_library(world, owner, work, stored):
     before = stored()
-    response = owner.post(f"{world.url}/resample/?word=apple")
+    response = owner.post(f"{world.url}/resamples/?word=apple")
     assert "0 of 10 runs done" in owner.get(response.url).text
     work()
     assert len({each.training["params"]["seed"] for each in VectorSet.objects.all()}) == 11
     assert "in 10 of 10 runs" in Client().get(f"{world.shared_url}/stability/?word=apple").text
     assert len(owner.get("/").context["vector_sets"]) == 1
-    assert "ask for fewer" in owner.post(f"{world.url}/resample/", {"runs": 21}, follow=True).text
-    owner.post(f"{world.url}/resample/", {"runs": 2})
-    owner.post(f"{world.url}/resample/", {"discard": ""})
+    assert "ask for fewer" in owner.post(f"{world.url}/resamples/", {"runs": 21}, follow=True).text
+    owner.post(f"{world.url}/resamples/", {"runs": 2})
+    owner.post(f"{world.url}/resamples/", {"discard": ""})
     work()
     assert stored() == before
     assert not Job.objects.filter(kind="resample").exists()
 
 
 def test_runs_go_with_their_vector_set_and_need_a_corpus(world, owner, work, stored):
-    owner.post(f"{world.url}/resample/", {"runs": 2})
+    owner.post(f"{world.url}/resamples/", {"runs": 2})
     work()
     world.corpus.delete()
-    assert "still here" in owner.post(f"{world.url}/resample/", follow=True).text
+    assert "still here" in owner.post(f"{world.url}/resamples/", follow=True).text
     assert "in 2 of 2 runs" in owner.get(f"{world.url}/stability/?word=apple").text
     world.vectors.delete()
     assert not stored()
@@ -154,8 +154,8 @@ def test_long_analyses_keep_out_of_the_short_lane_and_from_links(world, owner, m
 
 def test_debiased_vectors_are_saved_as_a_new_set(world, owner, work):
     query = "pairs=apple,saw%0Apear,file"
-    assert "No pair has" in owner.post(f"{world.url}/neutralize/", follow=True).text
-    job = owner.post(f"{world.url}/neutralize/?{query}").url
+    assert "No pair has" in owner.post(f"{world.url}/debiased/", follow=True).text
+    job = owner.post(f"{world.url}/debiased/?{query}").url
     work()
     assert "projected out" in owner.get(job).text
     url = VectorSet.objects.first().get_absolute_url()
@@ -164,7 +164,7 @@ def test_debiased_vectors_are_saved_as_a_new_set(world, owner, work):
     assert placed[0]["cosine"] == pytest.approx(0, abs=1e-5)
     assert "projected out" in owner.get(f"{url}provenance/").text
     assert "<mark>" in owner.get(f"{url}word/?word=plum").text
-    assert "trained again" in owner.post(f"{url}resample/", follow=True).text
+    assert "trained again" in owner.post(f"{url}resamples/", follow=True).text
 
 
 @pytest.mark.parametrize("view", ["search/?query=apple", "documents/", "contextual/?word=apple"])

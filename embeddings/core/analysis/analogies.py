@@ -3,8 +3,8 @@ the baselines that show how much of the answer the analogy earned (Linzen 2016).
 
 import numpy as np
 
-from embeddings.core.analysis import lookup, sums
 from embeddings.core.analysis.analysis import Analysis, Data, Row, Subject, top_param, word_param
+from embeddings.core.analysis.tools import lookup, sums
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.run import Run

@@ -8,9 +8,9 @@ from typing import Any, Literal
 import numpy as np
 
 from embeddings.core import limits
-from embeddings.core.analysis import wordlists
 from embeddings.core.analysis.analysis import Analysis, Data, Subject, list_param
-from embeddings.core.analysis.weat_presets import PRESETS
+from embeddings.core.analysis.tools import wordlists
+from embeddings.core.analysis.tools.weat_presets import PRESETS
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from embeddings.core import benchmarks
-from embeddings.core.analysis import alignment, evaluate, lookup, provenance
+from embeddings.core.analysis import evaluate, provenance
 from embeddings.core.analysis.analysis import (
     Analysis,
     Data,
@@ -15,6 +15,7 @@ from embeddings.core.analysis.analysis import (
     top_param,
     word_param,
 )
+from embeddings.core.analysis.tools import alignment, lookup
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors

@@ -3,8 +3,8 @@
 import numpy as np
 
 from embeddings.core import limits, pretrained
-from embeddings.core.analysis import alignment, averaging, layouts, lookup, texts
 from embeddings.core.analysis.analysis import Analysis, Data, Row, Subject, list_param, word_param
+from embeddings.core.analysis.tools import alignment, averaging, layouts, lookup, texts
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from embeddings.core import limits, wording
-from embeddings.core.analysis import layouts, lookup, wordlists
 from embeddings.core.analysis.analysis import Analysis, Data, Row, Subject, list_param
 from embeddings.core.analysis.direction import Direction, Pair, PairsParams, pairs_in
+from embeddings.core.analysis.tools import layouts, lookup, wordlists
 from embeddings.core.errors import InputError
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors

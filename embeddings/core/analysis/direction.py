@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from embeddings.core import limits
-from embeddings.core.analysis import lookup, wordlists
 from embeddings.core.analysis.analysis import Analysis, Data, Row, Subject, list_param
+from embeddings.core.analysis.tools import lookup, wordlists
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.run import Run

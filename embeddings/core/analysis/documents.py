@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 
 from embeddings.core import limits, pretrained
-from embeddings.core.analysis import averaging, layouts, texts
 from embeddings.core.analysis.analysis import Analysis, Data, Subject, id_param, word_param
+from embeddings.core.analysis.tools import averaging, layouts, texts
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run
 from embeddings.core.text import passages
@@ -17,7 +17,7 @@ _SHOWN_CHARACTERS = 160
 
 class DocumentsParams(Params):
     corpus: str = id_param("Corpus")
-    colour: str = word_param("Colour by")
+    label: str = word_param("Colour by")
     model: str = word_param("Encoder")
     method: Literal["tsne", "pca"] = param(
         "tsne", "Method", "", choices={"tsne": "t-SNE", "pca": "PCA"}
@@ -65,10 +65,10 @@ def compute(subject: Subject, params: DocumentsParams, run: Run) -> Data:
 
 def finish(subject: Subject, params: DocumentsParams, data: Data) -> Data:
     corpus = texts.corpus_of(subject)
-    column = params.colour or corpus.likeliest_label
+    column = params.label or corpus.likeliest_label
     values, nearest = data.pop("columns", {}).get(column), data.pop("nearest", None)
     numbers = data.pop("numbers", None)
-    data |= {"colour": column, "purity": None}
+    data |= {"label": column, "purity": None}
     if values:
         for point, value in zip(data["points"], values, strict=True):
             point["value"] = value
@@ -80,8 +80,8 @@ def seconds(subject: Subject, params: DocumentsParams) -> float:
     texts.require_passages(subject)
     averaging.check_room_for_sif(subject.vectors)
     corpus = texts.corpus_of(subject)
-    if params.colour:
-        texts.column_of(corpus, params.colour, "colour")
+    if params.label:
+        texts.column_of(corpus, params.label, "label")
     if params.model:
         pretrained.source_of(params.model, subject.models.sentence)
     encoding = bool(params.model) * (15 + params.documents / 100)
@@ -96,5 +96,5 @@ ANALYSIS = Analysis(
     seconds,
     reads_corpus=True,
     finish=finish,
-    finish_params=("colour",),
+    finish_params=("label",),
 )

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from embeddings.core import limits
-from embeddings.core.analysis import averaging, scoring, texts
 from embeddings.core.analysis.analysis import Analysis, Data, Row, Subject, id_param, word_param
+from embeddings.core.analysis.tools import averaging, scoring, texts
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run
@@ -107,7 +107,7 @@ def scores(truth: np.ndarray, predicted: np.ndarray, classes: int) -> Row:
 
 
 def compute(subject: Subject, params: DownstreamParams, run: Run) -> Data:
-    from embeddings.core.analysis import classifiers
+    from embeddings.core.analysis.tools import classifiers
 
     column, documents = _label_column(subject, params), texts.Texts(subject, run, longest=0)
     labels, held, left_out = _split(documents, column, params.test_file)

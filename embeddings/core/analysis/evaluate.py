@@ -1,8 +1,8 @@
 """How well do the vectors agree with people's judgments, on the words that they have?"""
 
 from embeddings.core import benchmarks
-from embeddings.core.analysis import scoring
 from embeddings.core.analysis.analysis import Analysis, Data, Row, Subject, id_param
+from embeddings.core.analysis.tools import scoring
 from embeddings.core.benchmarks import Benchmark
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param

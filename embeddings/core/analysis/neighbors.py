@@ -1,7 +1,7 @@
 """Which words are nearest to this one?"""
 
-from embeddings.core.analysis import lookup
 from embeddings.core.analysis.analysis import Analysis, Data, Subject, top_param, word_param
+from embeddings.core.analysis.tools import lookup
 from embeddings.core.params import Params
 from embeddings.core.run import Run
 

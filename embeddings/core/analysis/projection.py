@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from embeddings.core import limits
-from embeddings.core.analysis import layouts, lookup, neighbors, sums, wordlists
+from embeddings.core.analysis import neighbors
 from embeddings.core.analysis.analysis import (
     Analysis,
     Data,
@@ -16,6 +16,7 @@ from embeddings.core.analysis.analysis import (
     list_param,
     word_param,
 )
+from embeddings.core.analysis.tools import layouts, lookup, sums, wordlists
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run

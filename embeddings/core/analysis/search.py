@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 
 from embeddings.core import limits, pretrained
-from embeddings.core.analysis import averaging, lookup, texts
 from embeddings.core.analysis.analysis import (
     Analysis,
     Data,
@@ -15,6 +14,7 @@ from embeddings.core.analysis.analysis import (
     top_param,
     word_param,
 )
+from embeddings.core.analysis.tools import averaging, lookup, texts
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run
 from embeddings.core.text.phrases import with_phrases

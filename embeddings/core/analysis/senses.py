@@ -3,8 +3,8 @@ vocabulary shares (Arora et al. 2018)."""
 
 import numpy as np
 
-from embeddings.core.analysis import lookup, sparse_coding
 from embeddings.core.analysis.analysis import Analysis, Data, Subject, word_param
+from embeddings.core.analysis.tools import lookup, sparse_coding
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run

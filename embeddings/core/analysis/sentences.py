@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 
 from embeddings.core import benchmarks, limits, pretrained
-from embeddings.core.analysis import averaging, lookup, scoring
 from embeddings.core.analysis.analysis import Analysis, Data, Row, Subject, id_param, word_param
+from embeddings.core.analysis.tools import averaging, lookup, scoring
 from embeddings.core.benchmarks import Benchmark
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param

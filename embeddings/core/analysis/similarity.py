@@ -3,8 +3,8 @@
 import numpy as np
 
 from embeddings.core import limits
-from embeddings.core.analysis import lookup, wordlists
 from embeddings.core.analysis.analysis import Analysis, Data, Subject, list_param
+from embeddings.core.analysis.tools import lookup, wordlists
 from embeddings.core.params import Params
 from embeddings.core.run import Run
 

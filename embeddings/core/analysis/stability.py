@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 
 from embeddings.core import limits
-from embeddings.core.analysis import lookup
 from embeddings.core.analysis.analysis import Analysis, Data, Row, Subject, word_param
+from embeddings.core.analysis.tools import lookup
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run
 from embeddings.core.vectors import dense

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from embeddings.core.analysis import contexts, lookup, wordlists
 from embeddings.core.analysis.analysis import (
     Analysis,
     Data,
@@ -11,7 +10,8 @@ from embeddings.core.analysis.analysis import (
     top_param,
     word_param,
 )
-from embeddings.core.analysis.contexts import Contexts
+from embeddings.core.analysis.tools import contexts, lookup, wordlists
+from embeddings.core.analysis.tools.contexts import Contexts
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.run import Run

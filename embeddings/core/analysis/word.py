@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from embeddings.core.analysis import contexts, lookup
 from embeddings.core.analysis.analysis import Analysis, Data, Subject, top_param, word_param
-from embeddings.core.analysis.contexts import Contexts
+from embeddings.core.analysis.tools import contexts, lookup
+from embeddings.core.analysis.tools.contexts import Contexts
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run

@@ -106,11 +106,6 @@ class Corpus:
         place = document - int(self.file_ends[number]) + file.documents + 1
         return file.name if file.documents == 1 else f"{file.name}, document {place:,}"
 
-    def metadata(self) -> Iterator[tuple[int, dict[str, str]]]:
-        """Each document that came from a table's row, with the row's other cells."""
-        with (self.folder / "metadata.jsonl").open("rb") as lines:
-            yield from map(tuple, map(json.loads, lines))
-
     def metadata_of(self, documents: Collection[int]) -> dict[int, dict[str, str]]:
         """All that is known of these documents: their file and folder, and their cells."""
         found = {}

@@ -95,6 +95,8 @@ def _web_service(listener: socket.socket) -> Service:
                 f"--workers={min(max(machine.cores(), 2), 4)}",
             ),
             *("--graceful-timeout=3", "--log-level=warning", "--no-control-socket"),
+            # At the default of 2 s, a client that polls every 2 s meets connections as they close.
+            "--keep-alive=75",
             # A word list travels in its page's address, and comes back as the referrer.
             *("--limit-request-line=0", "--limit-request-field_size=131072"),
         ],

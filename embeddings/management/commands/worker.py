@@ -1,11 +1,12 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
+from embeddings.management.portal_command import PortalCommand
 from embeddings.management.supervisor import supervise, worker_services
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Run Celery workers for a portal that `serve --no-worker` serves, until stopped."
 
     def handle(self, *args: Any, **options: Any) -> None:

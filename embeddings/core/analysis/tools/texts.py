@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from embeddings.core import folders, limits, pretrained, wording
-from embeddings.core.analysis import averaging
 from embeddings.core.analysis.analysis import Row, Subject
+from embeddings.core.analysis.tools import averaging
 from embeddings.core.errors import InputError
 from embeddings.core.methods.counting import term_document
 from embeddings.core.run import Run
@@ -123,6 +123,7 @@ class Texts:
             if kept:
                 os.utime(kept)
                 return folders.map_npy(kept / "rows.npy")
+        self.run.expect(self.corpus.tokens / _TRANSFORMER_TOKENS_A_SECOND)
         texts = [self.text(number) for number in range(len(self))]
         rows = encoders.of_texts(source, texts, self.run, "Encoding the documents, this once")
         if kept:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import svds
 
-from embeddings.core.analysis import lookup
+from embeddings.core.analysis.tools import lookup
 from embeddings.core.errors import InputError
 from embeddings.core.vectors import Vectors
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from embeddings.core import wording
-from embeddings.core.analysis import lookup
 from embeddings.core.analysis.analysis import Row
+from embeddings.core.analysis.tools import lookup
 from embeddings.core.errors import InputError
 from embeddings.core.vectors import Vectors
 

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from embeddings.core.analysis import lookup
 from embeddings.core.analysis.analysis import Subject
-from embeddings.core.analysis.lookup import Found
+from embeddings.core.analysis.tools import lookup
+from embeddings.core.analysis.tools.lookup import Found
 from embeddings.core.text import passages
 from embeddings.core.text.corpus import Corpus
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from embeddings.core.analysis import lookup
 from embeddings.core.analysis.analogies import BASELINES
 from embeddings.core.analysis.analysis import Row
+from embeddings.core.analysis.tools import lookup
 from embeddings.core.benchmarks import Benchmark
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors, dense

@@ -1,0 +1,114 @@
+"""A short tour, each step of which opens a real result on a sample."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods
+
+from embeddings import access
+from embeddings.core.methods import METHODS
+from embeddings.core.text.samples import SAMPLES
+from embeddings.jobs import submit
+from embeddings.models import Job, VectorSet
+from embeddings.views.responses import page_or_fragment
+
+# It ships with Firth's dependencies, so the guide needs no network.
+_SAMPLE = "wikipedia"
+_NAME = "The guide's vectors"
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    text: str
+    tab: str
+    query: dict[str, Any] = field(default_factory=dict)
+
+
+STEPS = [
+    Step(
+        "Ask for neighbors",
+        "Words that keep the same company get like vectors. Nobody told the model what a "
+        "philosopher is.",
+        "neighbors",
+        {"word": "aristotle"},
+    ),
+    Step(
+        "Ask why",
+        "A cosine is a claim about contexts. See which ones two words share, and how much of "
+        "that comes from one article.",
+        "why",
+        {"a": "aristotle", "b": "plato"},
+    ),
+    Step(
+        "Read the passages",
+        "This word is both a god and a space program here. Its one vector has to serve for both.",
+        "word",
+        {"word": "apollo"},
+    ),
+    Step(
+        "Take a word apart",
+        "Its senses are still in the vector, and can be told apart again.",
+        "senses",
+        {"word": "apollo"},
+    ),
+    Step(
+        "Draw a map",
+        "Words of a kind gather. The figure above the map is measured before anything is "
+        "flattened.",
+        "projection",
+        {
+            "source": "lists",
+            "lists": "months: january march april june october december\nnumbers: two three four "
+            "five six seven\n"
+            "countries: france germany spain russia china italy\nkin: father mother son daughter "
+            "brother wife",
+            "method": "tsne",
+            "perplexity": 5,
+        },
+    ),
+    Step(
+        "Doubt an analogy",
+        "400,000 words is little for analogies. The baselines show what an answer is worth.",
+        "analogies",
+        {"a": "he", "b": "she", "c": "his", "expected": "her"},
+    ),
+    Step(
+        "Check before you believe",
+        "Press “Start the runs” to train again on resampled text, and see which neighbors come "
+        "back.",
+        "stability",
+        {"word": "aristotle"},
+    ),
+    Step(
+        "Say what you did",
+        "Here is a paragraph for a paper. “Share this view”, under any result, makes a link to it.",
+        "provenance",
+    ),
+]
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def show(request: HttpRequest) -> HttpResponse:
+    user = access.user(request)
+    runs = access.own(user, Job).filter(
+        kind=Job.Kind.TRAIN, name=_NAME, corpus__upload__sample=_SAMPLE
+    )
+    # The job first: a job seen as done has its vectors.
+    job = runs.first()
+    vector_set = VectorSet.objects.filter(job=job).first() if job else None
+    if request.method == "POST":
+        if not (vector_set or (job and job.is_active)):
+            with transaction.atomic():
+                submit.training(
+                    user, submit.sampling(user, SAMPLES[_SAMPLE]), METHODS["skipgram"], {}, _NAME
+                )
+        return redirect("guide")
+    grant = access.Grant(vector_set, user) if vector_set else None
+    steps = [(step, grant and grant.url("tab", step.query, tab=step.tab)) for step in STEPS]
+    return page_or_fragment(
+        request, "guide.html", {"job": job, "grant": grant, "steps": steps}, "guide"
+    )

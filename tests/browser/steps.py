@@ -1,0 +1,106 @@
+"""What people do again and again, through the pages alone."""
+
+import uuid
+
+from playwright.sync_api import expect
+
+from embeddings.pages import GROUPS
+from tests.portal import PASSWORD
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def link(page, name):
+    return page.get_by_role("link", name=name, exact=True)
+
+
+def field(page, label):
+    return page.get_by_label(label, exact=True)
+
+
+def sign_up(page):
+    field(page, "Username").fill(uuid.uuid4().hex[:12])
+    field(page, "Password").fill(PASSWORD)
+    field(page, "Password confirmation").fill(PASSWORD)
+    button(page, "Create account").click()
+    page.get_by_role("heading", name="Start with some text").wait_for()
+
+
+def upload(page, files, name="", choose=lambda: None):
+    link(page, "Add text").first.click()
+    field(page, "Files").set_input_files(files)
+    field(page, "Name").fill(name)
+    choose()
+    button(page, "Upload").click()
+    page.get_by_role("heading", name="Train vectors").wait_for()
+    return page.url
+
+
+def train(page, method="Skip-gram", preset=None, **values):
+    """From a corpus's page to the vectors' first tab."""
+    for choose in [lambda: page.get_by_role("radio", name=method).first.check()] * (
+        method != "Skip-gram"
+    ) + [lambda: field(page, "Start from").select_option(preset)] * bool(preset):
+        form = page.locator("#training").element_handle()
+        choose()
+        form.wait_for_element_state("hidden")
+    for name, value in values.items():
+        page.locator(f"#id_{name}").fill(str(value))
+    button(page, "Train").click()
+    link(page, "Explore the vectors").click(timeout=180_000)
+    button(page, "Find neighbors").wait_for()
+    return page.url
+
+
+def settle(page):
+    expect(page.locator("#tab .htmx-request, #tab.htmx-settling, .waiting")).to_have_count(
+        0, timeout=180_000
+    )
+    return page.locator("#answer")
+
+
+def act(page, action):
+    """Something that replaces the tab. Returns the answer once it is there."""
+    before = page.locator("#tab").element_handle()
+    action()
+    before.wait_for_element_state("hidden")
+    return settle(page)
+
+
+def open_tab(page, title):
+    (group,) = (name for name, pages in GROUPS.items() if title in [each.title for each in pages])
+    for row, name in ((".tabs", group), (".pills", title)):
+        entry = link(page.locator(row), name)
+        if not entry.get_attribute("aria-current"):
+            act(page, entry.click)
+    return settle(page)
+
+
+def ask(page, tab, **values):
+    """Fills a tab's fields by their parameters' names, in order, and presses its button."""
+    open_tab(page, tab)
+    for name, value in values.items():
+        control = page.locator(f"#id_{name}")
+        if control.evaluate("element => element.tagName") == "SELECT":
+            control.select_option(str(value))
+        else:
+            control.fill(str(value))
+    return act(page, page.locator("#ask").click)
+
+
+def neighbors(page, word):
+    return ask(page, "Neighbors", word=word).locator("tbody td:first-child").all_inner_texts()
+
+
+def figure(page, name):
+    return (
+        page.locator(".figures > div").filter(has=page.get_by_text(name, exact=True)).locator("dd")
+    )
+
+
+def saved(page, control):
+    with page.expect_download() as download:
+        control.click()
+    return download.value.path()

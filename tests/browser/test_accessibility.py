@@ -1,0 +1,86 @@
+"""axe on every page, in both themes, with real content on it."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+from embeddings.pages import PAGES
+from tests import data
+from tests.browser.steps import button, field, settle, train, upload
+from tests.web.questions import question
+
+pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
+
+
+def violations(page):
+    found = []
+    for theme, width in (("light", 1200), ("dark", 380)):
+        page.emulate_media(color_scheme=theme)
+        page.set_viewport_size({"width": width, "height": 800})
+        found += [
+            (page.url, theme, violation["id"], node["html"][:160])
+            for violation in Axe().run(page).response["violations"]
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"][:2]
+        ]
+    return found
+
+
+def test_no_page_has_a_serious_violation(page, new_page, portal):
+    found, visitor = violations(page), new_page()
+    for path in ("/", "/sign-in/", "/sign-up/", "/reset/", "/reset/x/y/", "/s/gone/"):
+        visitor.goto(path)
+        found += violations(visitor)
+
+    corpus = upload(
+        page, {"name": "t.csv", "mimeType": "text/csv", "buffer": data.topic_table(300).encode()}
+    )
+    other = train(page, "CBOW", dim=8, epochs=5).split("/")[-3]
+    page.goto(corpus)
+    vectors = train(page, dim=8, epochs=5).removesuffix("neighbors/")
+    page.go_back()
+    found += violations(page)
+    page.goto(f"{vectors}stability/")
+    button(page, "Start the runs").click()
+    found += violations(page)
+    for tab in PAGES:
+        # The portal's own model, in place of an elmo set's.
+        page.goto(f"{vectors}{tab}/?{question(tab, other).replace('model=own', '')}")
+        settle(page)
+        for chart in page.locator(".chart").all():
+            chart.locator("svg").first.wait_for()
+        found += violations(page)
+    page.get_by_text("Share this view").click()
+    found += violations(page)
+    button(page, "Create link").click()
+    visitor.goto(field(page, "The link").input_value())
+    found += violations(visitor)
+
+    page.goto("/account/")
+    button(page, "Make an invitation").click()
+    button(page, "Make a key").click()
+    found += violations(page)
+    for path in (
+        "/",
+        "/guide/",
+        "/lists/",
+        "/password/",
+        "/corpora/new/",
+        "/vector-sets/import/",
+        corpus,
+        f"{corpus}train/?dim=0",
+        f"{vectors}links/",
+    ):
+        page.goto(path)
+        page.locator("details:not(.menu)").evaluate_all(
+            "all => all.forEach((each) => { each.open = true; })"
+        )
+        found += violations(page)
+
+    portal.run("shell", "-c", "User.objects.update(is_staff=True, is_superuser=True)")
+    for path in ("", "auth/user/", "auth/user/1/change/", "embeddings/job/", "embeddings/quota/"):
+        page.goto(f"/admin/{path}")
+        found += violations(page)
+    page.goto("/api/v1/docs")
+    page.get_by_text("/api/v1/jobs", exact=True).first.wait_for()
+    found += violations(page)
+    assert not found, "\n".join(map(str, found))

@@ -1,0 +1,202 @@
+"""Each of Firth's three users, from an empty account to their result. The engineer's second round
+is the example of docs/api.md, which tests/faults/test_deployment.py runs."""
+
+import json
+import re
+
+import pytest
+import torch
+from playwright.sync_api import expect
+from safetensors import safe_open
+
+from tests import files
+from tests.browser.steps import (
+    act,
+    ask,
+    button,
+    field,
+    figure,
+    link,
+    neighbors,
+    open_tab,
+    saved,
+    sign_up,
+    train,
+    upload,
+)
+from tests.core.test_chapter import LOSSES, PPMI_NEIGHBORS
+
+pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
+
+
+def test_the_researcher(page, new_page, shared):
+    shelf = {
+        str(path.relative_to(shared("novels"))): path.read_bytes()
+        for path in shared("novels").rglob("*.txt")
+    }
+    upload(
+        page, {"name": "novels.zip", "mimeType": "application/zip", "buffer": files.zipped(shelf)}
+    )
+    expect(page.locator(".receipt li")).to_have_count(6)
+    expect(page.locator(".receipt")).to_contain_text("Project Gutenberg's boilerplate")
+    page.locator("#split button").click()
+    for author in ("dickens", "austen"):
+        link(page, "Library").click()
+        link(page, f"novels: {author}").click()
+        train(page, "PPMI + SVD")
+
+    open_tab(page, "Compare")
+    page.get_by_label("novels: dickens").check()
+    answer = ask(page, "Compare", word="ball")
+    austen, dickens = (
+        set(answer.locator(".many section").nth(n).locator("td a").all_inner_texts())
+        for n in (0, 1)
+    )
+    assert len(austen) == len(dickens) == 10
+    assert "netherfield" in austen - dickens
+    expect(answer.get_by_role("group", name="Moved words").locator("tbody tr")).to_have_count(20)
+
+    page.get_by_text("Share this view").click()
+    page.get_by_label("Let them read passages").check()
+    button(page, "Create link").click()
+    guest = new_page()
+    guest.goto(field(page, "The link").input_value())
+    link(guest, "passages").last.click()
+    expect(guest.locator(".passages li").first).to_contain_text("dickens/")
+
+    link(page, "passages").first.click()
+    expect(page.locator(".passages li").first).to_contain_text("austen/")
+    assert {mark.lower() for mark in page.locator("mark").all_inner_texts()} == {"ball"}
+    open_tab(page, "Stability")
+    button(page, "Start the runs").click()
+    expect(page.locator("#answer tbody tr").first).to_contain_text(
+        re.compile(r"in \d+ of 10 runs"), timeout=120_000
+    )
+
+    ask(page, "Projection", source="near", word="ball", words=40)
+    page.locator("#projection .textpoint").first.wait_for()
+    assert ">ball<" in saved(page, button(page, "SVG")).read_text()
+
+
+@pytest.mark.parametrize(("language", "word"), [("ru", "сказал"), ("hi", "घर"), ("zh", "行者")])
+def test_the_researchers_other_languages(page, shared, language, word):
+    upload(page, next(shared("uploads").glob(f"{language}_*")))
+    expect(page.locator(".receipt")).to_contain_text(language)
+    train(page)
+    assert len(neighbors(page, word)) == 15
+    expect(open_tab(page, "Word").locator("mark").first).to_have_text(re.compile(f"{word}", re.I))
+
+
+def test_the_teacher(page, new_page, shared):
+    page.get_by_role("button", name="Tiny Shakespeare").click()
+    expect(figure(page, "Tokens")).to_have_text("203,839")
+    corpus = page.url
+    train(page, "PPMI + SVD", "textbook")
+    expect(page.locator(".kind")).to_contain_text("3,322 words")
+    assert {word: " ".join(neighbors(page, word)[:6]) for word in PPMI_NEIGHBORS} == PPMI_NEIGHBORS
+    open_tab(page, "Training")
+    expect(figure(page, "Non-zero counts")).to_have_text("264,272")
+
+    page.goto(corpus)
+    train(page, preset="textbook")
+    losses = (
+        open_tab(page, "Training")
+        .get_by_role("group", name="Loss by epoch")
+        .locator("td")
+        .all_inner_texts()
+    )
+    assert list(map(float, losses)) == pytest.approx(LOSSES, abs=0.02)
+    open_tab(page, "Theory")
+    expect(figure(page, "Pairs seen 30+ times")).to_have_text("2,476")
+    assert float(figure(page, "Correlation").inner_text()) >= 0.97
+
+    lists = "kin: father mother son daughter brother\ntime: day night hour morning\n"
+    lists += "number: two three four five"
+    answer = ask(page, "Projection", source="lists", lists=lists, method="tsne", perplexity=4)
+    assert int(answer.locator(".notice strong").inner_text().rstrip("%")) > 70
+    expect(ask(page, "Why close?", a="king", b="queen", probes="henry margaret")).to_contain_text(
+        "Probe k"
+    )
+    expect(ask(page, "Analogies", a="he", b="she", c="his", expected="her")).to_contain_text(
+        "Third word only"
+    )
+    expect(open_tab(page, "Evaluate")).to_contain_text("of 999")
+    own = {
+        "x": "sword war crown blood",
+        "y": "love beauty child tears",
+        "a": "he his man",
+        "b": "she her woman",
+    }
+    expect(ask(page, "Association test", preset="own", **own)).to_contain_text("Effect size")
+    expect(open_tab(page, "Debias")).to_contain_text("Can the lean still be recovered?")
+    expect(ask(page, "Senses", word="crown").locator("tbody tr")).to_have_count(5)
+    expect(
+        ask(page, "Sentences", first="The king is dead", second="My lord is slain")
+    ).to_contain_text("SIF")
+
+    open_tab(page, "In context")
+    answer = act(page, page.get_by_role("link", name="“bank” in eight sentences").click)
+    expect(answer.locator("#contextual .point")).to_have_count(8)
+    field(page, "Layer").press("Home")
+    expect(answer.locator("output:visible")).to_contain_text("Static input")
+    expect(page).to_have_url(re.compile("layer=0"))
+    assert (
+        len({dot.get_attribute("transform") for dot in page.locator("#contextual .point").all()})
+        <= 1
+    )
+
+    page.goto(corpus)
+    page.get_by_text("Publish", exact=True).click()
+    button(page, "Publish to members").click()
+    page.locator(".username").click()
+    link(page, "Account and API keys").click()
+    button(page, "Make an invitation").click()
+    student = new_page()
+    student.goto(field(page, "The invitation").input_value())
+    sign_up(student)
+    for window in (2, 10):
+        link(student, "Library").click()
+        link(student, "Tiny Shakespeare").click()
+        train(student, window=window, epochs=15)
+    open_tab(student, "Compare")
+    student.get_by_label("window 2").check()
+    answer = ask(student, "Compare", word="weep")
+    expect(
+        answer.get_by_role("group", name="Settings that differ").locator("tbody tr")
+    ).to_have_text([re.compile(r"Window\s*10\s*2")])
+    expect(student.locator("#losses .scatterlayer path.js-line")).to_have_count(2)
+
+
+def test_the_engineer(page, shared):
+    def join_phrases():
+        page.get_by_text("Text options").click()
+        page.get_by_text("Cleaning", exact=True).click()
+        page.get_by_label("Join phrases").check()
+
+    upload(page, shared("banking77_train.csv"), choose=join_phrases)
+    expect(page.locator(".receipt")).to_contain_text("“category” became metadata")
+    train(page, "fastText", epochs=20, dim=100)
+    assert "transfer" in neighbors(page, "transfr")[:5]
+    expect(page.locator("#answer")).to_contain_text("built from its spelling")
+    neighbors(page, "exchange rate")
+    expect(page.locator(".headword")).to_contain_text("exchange_rate")
+
+    expect(
+        ask(page, "Search", query="my new card has not arived").locator("section").first
+    ).to_contain_text("card_arrival")
+    scores = open_tab(page, "Downstream").locator("tbody tr").first
+    assert float(scores.locator("td").nth(1).inner_text()) > 0.8
+
+    page.get_by_text("Download", exact=True).click()
+    with safe_open(saved(page, page.get_by_role("link", name=".safetensors")), "pt") as file:
+        words, layer = (
+            json.loads(file.metadata()["words"]),
+            torch.nn.Embedding.from_pretrained(file.get_tensor("weight")),
+        )
+    transfer, transfers, pin = layer(
+        torch.tensor([words.index(word) for word in ("transfer", "transfers", "pin")])
+    )
+    assert (
+        torch.cosine_similarity(transfer, transfers, 0)
+        > torch.cosine_similarity(transfer, pin, 0) + 0.2
+    )
