@@ -76,8 +76,13 @@ const save = async (chart, format) => {
   Object.assign(figure.layout, { paper_bgcolor: "#fff", plot_bgcolor: "#fff" });
   const size = { width: Math.max(chart.clientWidth, 720), height: Math.max(chart.clientHeight, 420) };
   if (figure.layout.meta?.wordUrl) figure = forFile(chart, figure, size);
+  const title = document.title.replace(/ · Firth$/, "");
+  const text = title.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+  figure.layout.title = { text, x: 0.01, xref: "container", y: 1, yanchor: "top", pad: { t: 10 }, font: { size: 13 } };
+  figure.layout.margin = { ...figure.layout.margin, t: 36 };
+  const name = `${title} ${chart.id}`.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu);
   const href = await Plotly.toImage(figure, { format, ...size, scale: format === "png" ? 2 : 1 });
-  Object.assign(document.createElement("a"), { href, download: `${chart.id}.${format}` }).click();
+  Object.assign(document.createElement("a"), { href, download: `${[...new Set(name)].join("-")}.${format}` }).click();
 };
 
 const drawWithin = (root) => {

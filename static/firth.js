@@ -16,7 +16,14 @@
     if (xhr.status === 404) elt.dataset.gone = "";
   });
   on("htmx:beforeRequest", (event) => {
-    if ("gone" in event.detail.elt.dataset) event.preventDefault();
+    const { elt, target } = event.detail;
+    // A poll would close a menu that someone is using.
+    const disturbs = elt.getAttribute("hx-trigger")?.startsWith("every") && target.querySelector(".menu[open]");
+    if ("gone" in elt.dataset || disturbs) event.preventDefault();
+  });
+  // A link that is followed by keyboard goes with the tab that it stood in.
+  on("htmx:afterSettle", ({ target }) => {
+    if (target.id === "tab" && document.activeElement === document.body) document.getElementById("answer").focus({ preventScroll: true });
   });
 
   // A field that has no effect under the other fields' values is hidden.

@@ -2,7 +2,10 @@
 
 // Above this, dots go on a canvas. Plotly's SVG is slow with more, and its WebGL needs eval.
 const MOST_IN_SVG = 2000;
-const LABELS_IN_3D = 60;
+const LABELS_IN_3D = 25;
+const DOUBLE_CLICK_MS = 320;
+// Where a label may stand, in units of its own half width and half height.
+const SIDES = { "top center": [0, 1], "bottom center": [0, -1], "middle right": [1, 0], "middle left": [-1, 0] };
 const maps = new WeakMap();
 
 const isWords = (trace) => trace.customdata;
@@ -20,7 +23,8 @@ const labelTraces = (figure, shown) => figure.data.filter(isWords).map((trace) =
   const pick = (values) => values && shown.filter(([owner]) => owner === trace).map(([, i]) => values[i]);
   return {
     type: trace.type, x: pick(trace.x), y: pick(trace.y), z: pick(trace.z), text: pick(trace.hovertext),
-    textfont: trace.textfont, mode: "text", textposition: "top center", hoverinfo: "skip",
+    textposition: shown.filter(([owner]) => owner === trace).map(([, , side]) => side ?? "top center"),
+    textfont: trace.textfont, mode: "text", hoverinfo: "skip",
     showlegend: false, legendgroup: trace.legendgroup, visible: trace.visible,
   };
 });
@@ -28,15 +32,20 @@ const labelTraces = (figure, shown) => figure.data.filter(isWords).map((trace) =
 const fitting = (words, xRange, yRange, { width, height }) => {
   const pixel = (value, [low, high], length) => ((value - low) / (high - low)) * length;
   const taken = [];
-  return words.filter(([trace, i]) => {
-    const [x, y] = [pixel(trace.x[i], xRange, width), pixel(trace.y[i], yRange, height)];
-    if (trace.visible === "legendonly" || y < 0 || y > height - 24) return false;
+  const sides = Object.keys(SIDES).slice(0, words.length > 150 ? 1 : undefined);
+  return words.flatMap(([trace, i]) => {
+    const [dotX, dotY] = [pixel(trace.x[i], xRange, width), pixel(trace.y[i], yRange, height)];
+    if (trace.visible === "legendonly" || dotY < 0 || dotY > height - 24) return [];
     const word = trace.customdata[i];
     const w = word.length * trace.textfont.size * (/[\u2e80-\ud7ff]/.test(word) ? 0.55 : 0.29) + 3;
     // In a crowd, labels keep more distance, so that the dots show between them.
     const h = trace.textfont.size * (words.length > MOST_IN_SVG ? 0.95 : 0.66);
-    const clashes = (box) => Math.abs(box.x - x) < box.w + w && Math.abs(box.y - y) < box.h + h;
-    return x > w && x < width - w && !taken.some(clashes) && taken.push({ x, y, w, h });
+    const side = sides.find((each) => {
+      const [x, y] = [dotX + SIDES[each][0] * w, dotY + SIDES[each][1] * h];
+      const clashes = (box) => Math.abs(box.x - x) < box.w + w && Math.abs(box.y - y) < box.h + h;
+      return x > w && x < width - w && !taken.some(clashes) && taken.push({ x, y, w, h });
+    });
+    return side ? [[trace, i, side]] : [];
   });
 };
 
@@ -111,10 +120,19 @@ export const attachMap = async (chart, figure) => {
   let hovered;
   chart.on("plotly_hover", ({ points: [point] }) => { hovered = point.customdata; });
   chart.on("plotly_unhover", () => { hovered = undefined; });
+  // A moment later, since the click may be the first of the two that reset the zoom.
+  let opening;
+  let resetAt = -Infinity;
   const open = (word) => {
     const url = figure.layout.meta.wordUrl + encodeURIComponent(word);
-    if (word !== undefined) htmx.ajax("GET", url, { target: "#tab", push: url });
+    clearTimeout(opening);
+    if (word === undefined || performance.now() - resetAt < DOUBLE_CLICK_MS) return;
+    opening = setTimeout(() => htmx.ajax("GET", url, { target: "#tab", push: url }), DOUBLE_CLICK_MS);
   };
+  chart.on("plotly_doubleclick", () => {
+    clearTimeout(opening);
+    resetAt = performance.now();
+  });
   if (!figure.layout.scene) return chart.on("plotly_click", ({ points: [point] }) => open(point.customdata));
   chart.addEventListener("pointerdown", ({ x, y }) => { pressed = { x, y, word: hovered }; }, true);
   chart.addEventListener("pointerup", ({ x, y }) => Math.hypot(x - pressed?.x, y - pressed?.y) < 3 && open(pressed.word), true);

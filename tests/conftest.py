@@ -25,6 +25,14 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Tests of real portals go first and side by side. Beside numerical tests their workers, which
+    run at a low priority, would starve; and the longest files should not be the last to start."""
+    first = ["faults/test_workers", "faults/", "browser/test_three", "browser/", "benchmarks/"]
+    items.sort(key=lambda item: [part in item.nodeid for part in [*first, ""]].index(True))
+
+
 @pytest.fixture(params=[np.asarray, sparse.csr_array], ids=["dense", "sparse"])
 def layout(request):
     return request.param

@@ -10,6 +10,9 @@ from embeddings.core.errors import InputError
 class PortalCommand(BaseCommand):
     """Ends with one sentence, and no traceback, on what the operator can mend."""
 
+    # They are a developer's concern, and would load every route.
+    requires_system_checks = ()
+
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             return super().execute(*args, **options)

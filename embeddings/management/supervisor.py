@@ -43,7 +43,7 @@ class Service:
             [sys.executable, "-m", *self.module_and_arguments],
             # Here a `project` or `embeddings` folder in the user's directory cannot shadow ours.
             cwd=Path(__file__).parents[2],
-            env=os.environ | _absolute_folders(),
+            env=os.environ | _absolute_folders() | {"CELERY_SKIP_CHECKS": "1"},
             stdin=subprocess.DEVNULL,
             pass_fds=self.keeps_files,
             # Ctrl-C reaches the supervisor alone, which then stops each service once.

@@ -30,7 +30,9 @@ def present(data: Data, params: DownstreamParams, grant: Grant) -> Context:
         texttemplate="%{z}" if len(labels) <= _MOST_WITH_FIGURES else "",
     )
     for name, title in {"xaxis": "Predicted", "yaxis": "True"}.items():
-        figure["layout"][name] |= charts.axis(title, showticklabels=len(labels) <= 30)
+        figure["layout"][name] |= charts.axis(
+            title, showticklabels=len(labels) <= 30, ticks="", ticklen=0
+        )
     wrong = [cell for cell in _cells(data) if cell["true"] != cell["predicted"]]
     return {
         "scores": [row | {"title": FEATURES[row["features"]]} for row in data["scores"]],

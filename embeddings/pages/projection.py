@@ -76,8 +76,8 @@ def present(data: Data, params: ProjectionParams, grant: Grant) -> Context:
 PAGE = Page(
     ANALYSIS,
     "Projection",
-    "Words flattened into a picture. Drag to zoom in and more labels appear; click a point for "
-    "its neighbors, or lasso some for a word list.",
+    "Words flattened into a picture. Click a point for its neighbors. In 2D, drag to zoom in for "
+    "more labels, or lasso a word list; in 3D, drag to turn.",
     tables=lambda data: {"Points": data["points"]},
     present=present,
 )

@@ -101,11 +101,16 @@ def column_field(
         (each for each in grant.choices("corpus") if str(each.id) == wanted) if wanted else iter(())
     )
     corpus = next(named, grant.corpus)
-    facets = corpus.open().facets if corpus else {}
-    names = (
-        facets.get(values_of, ()) if values_of and grant.may_quote else () if values_of else facets
-    )
-    return _select(field, blank, ((name, name) for name in list(names)[: limits.FACET_VALUES]))
+    if corpus is None:
+        return _select(field, blank, ())
+    text = corpus.open()
+    if values_of:
+        names = list(text.facets.get(values_of, ()))[: limits.FACET_VALUES] * grant.may_quote
+    else:
+        # The blank choice, so that it does not stay chosen when the corpus changes.
+        blank = text.likeliest_label or blank
+        names = [name for name in text.facets if name != blank]
+    return _select(field, blank, ((name, name) for name in names))
 
 
 @register.inclusion_tag("parts/select.html", takes_context=True)

@@ -91,6 +91,21 @@ STEPS = [
 ]
 
 
+def step_at(grant: access.Grant, tab: str) -> dict[str, Any] | None:
+    """What a tab of the guide's own vectors says above itself."""
+    tabs = [step.tab for step in STEPS]
+    if not (grant.may_change and grant.vector_set.name == _NAME and tab in tabs):
+        return None
+    step, *later = STEPS[tabs.index(tab) :]
+    next_url = grant.url("tab", later[0].query, tab=later[0].tab) if later else None
+    return {
+        "number": tabs.index(tab) + 1,
+        "title": step.title,
+        "text": step.text,
+        "next_url": next_url,
+    }
+
+
 @require_http_methods(["GET", "HEAD", "POST"])
 def show(request: HttpRequest) -> HttpResponse:
     user = access.user(request)

@@ -24,4 +24,5 @@ def runs(request: HttpRequest, id: UUID) -> HttpResponse:
             submit.resampling(grant, RunsParams.parse(given).runs)
     except InputError as error:
         messages.error(request, str(error))
-    return redirect(grant.url("tab", request.GET.dict(), tab="stability"))
+    word = request.POST.get("word", request.GET.get("word"))
+    return redirect(grant.url("tab", {"word": word} if word else None, tab="stability"))

@@ -12,6 +12,7 @@ from embeddings.core.errors import InputError
 from embeddings.core.formats import EXPORTS
 from embeddings.pages import GROUPS, PAGES
 from embeddings.pages.page import Page
+from embeddings.views import guide
 from embeddings.views.forms import ParamsForm
 from embeddings.views.responses import INVALID, csv_download, page_or_fragment
 from embeddings.views.shareable import shareable
@@ -59,6 +60,7 @@ def _render(
         "exports": [(export, parts.issuperset(export.needs)) for export in EXPORTS.values()],
         "groups": _navigation(grant, page, query.get("word", "")),
         "page": page,
+        "step": guide.step_at(grant, page.name),
         "form": form,
         "form_template": f"tabs/{page.name}.html#form",
         "answer_template": f"tabs/{page.name}.html#answer",

@@ -63,14 +63,20 @@ def tab_url(context: template.Context, tab: str, id: str = "", **query: Any) -> 
 
 
 @register.simple_tag(takes_context=True)
-def corrected_url(context: template.Context, typed: str, meant: str) -> str:
-    """The view being shown, with `meant` wherever `typed` was asked for."""
-    whole_term = re.compile(rf"(?<![^\s,;+−–-]){re.escape(typed)}(?![^\s,;+−–-])")
-    query = {
-        name: whole_term.sub(lambda _: meant, value) if isinstance(value, str) else value
-        for name, value in context["query"].items()
-    }
-    return str(context["grant"].url("tab", query, tab=context["page"].name))
+def corrections(context: template.Context, missing: dict[str, Any]) -> list[tuple[str, str]]:
+    """For each word that may have been meant, this view with it in the typed one's place. There
+    are none for a word that came from a preset, and not from the reader."""
+    edge = r"[^\s,;:.!?+−–-]"
+    whole_term = re.compile(rf"(?<!{edge}){re.escape(missing['typed'])}(?!{edge})", re.IGNORECASE)
+    found, query = [], context["query"]
+    for meant in missing["suggestions"]:
+        changed = {
+            name: meant.join(whole_term.split(value)) if isinstance(value, str) else value
+            for name, value in query.items()
+        }
+        if changed != query:
+            found.append((meant, context["grant"].url("tab", changed, tab=context["page"].name)))
+    return found
 
 
 register.simple_tag(again_url)

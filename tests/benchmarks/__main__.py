@@ -123,6 +123,18 @@ class Suite:
         row("gensim simple_preprocess + build_vocab", peer)
         return verdict("reading", ours, peer, 2)
 
+    def elmo(self):
+        corpus = self.folder / "shakespeare"
+        measure("our_reading", text=data.FOLDER / "tinyshakespeare.txt", out=corpus)
+        result = measure("elmo", corpus=corpus)
+        row("Firth elmo on Tiny Shakespeare", result)
+        outcome = "meets" if result["seconds"] < 600 else "SHORT OF"
+        return (
+            f"elmo: {result['seconds']:.0f} s ({outcome} "
+            f"600 s), perplexity {result['perplexity']:.0f} against a unigram model's "
+            f"{result['unigram_perplexity']:.0f}"
+        )
+
     def queries(self):
         return queries.run(self.folder / "queries")
 
@@ -161,6 +173,7 @@ def main():
         "ppmi-svd",
         "glove",
         "reading",
+        "elmo",
         "queries",
         "load",
         "scale",

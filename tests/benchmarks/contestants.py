@@ -39,6 +39,15 @@ def ours(corpus, method, **given):
     )
 
 
+def elmo(corpus):
+    from embeddings.core.text.corpus import Corpus
+    from tests.training import train
+
+    began = time.perf_counter()
+    _, run = train(Corpus(Path(corpus)), "elmo")
+    return ({"seconds": time.perf_counter() - began, **run.facts},)
+
+
 def our_reading(text, out, **options):
     from embeddings.core.run import Run
     from embeddings.core.text.encoder import encode

@@ -91,3 +91,13 @@ def test_a_refused_upload_keeps_what_was_typed_and_a_run_cancels(page):
     button(page, "Train").click()
     button(page, "Cancel").click()
     expect(page.locator(".status")).to_have_text("Cancelled")
+
+
+def test_going_back_does_not_pair_one_method_with_anothers_settings(page):
+    page.get_by_role("button", name="News stories").click()
+    page.get_by_role("radio", name="GloVe").check()
+    expect(page.get_by_label("Window", exact=True)).to_have_value("10")
+    page.get_by_role("link", name="Library").click()
+    page.go_back()
+    expect(page.get_by_label("Window", exact=True)).to_have_value("5")
+    expect(page.get_by_role("radio", name="Skip-gram").first).to_be_checked()

@@ -68,6 +68,8 @@ def test_the_researcher(page, new_page, shared):
     expect(page.locator(".passages li").first).to_contain_text("austen/")
     assert {mark.lower() for mark in page.locator("mark").all_inner_texts()} == {"ball"}
     open_tab(page, "Stability")
+    expect(page.get_by_text("Each run repeats this training")).to_be_visible()
+    field(page, "Word").fill("fortune")
     button(page, "Start the runs").click()
     expect(page.locator("#answer tbody tr").first).to_contain_text(
         re.compile(r"in \d+ of 10 runs"), timeout=120_000
@@ -184,6 +186,7 @@ def test_the_engineer(page, shared):
     expect(
         ask(page, "Search", query="my new card has not arived").locator("section").first
     ).to_contain_text("card_arrival")
+    expect(page.locator("#answer .caution")).to_contain_text("arived")
     scores = open_tab(page, "Downstream").locator("tbody tr").first
     assert float(scores.locator("td").nth(1).inner_text()) > 0.8
 

@@ -1,3 +1,5 @@
+from django.utils.html import escape
+
 from embeddings.models import Job
 from embeddings.views.guide import STEPS
 
@@ -12,6 +14,7 @@ def test_every_step_opens_a_real_result_that_bears_out_its_text(owner, work):
     for step, url in owner.get("/guide/").context["steps"]:
         owner.get(url)
         work()
+        assert escape(step.text) in owner.get(url).text
         found[step.tab] = owner.get(url).context["data"]
         assert not found[step.tab].get("missing"), step.title
     assert len(found) == len(STEPS)

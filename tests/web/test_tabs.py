@@ -65,6 +65,7 @@ def test_suggestions_and_did_you_mean(world, owner):
     assert set(re.findall('value="(.*?)"', options)) == {"pear", "peach"}
     page = owner.get(f"{world.url}/analogies/?sum=aple-grape").text
     assert f'href="{world.url}/analogies/?sum=apple-grape"' in page
+    assert "Did you mean" not in owner.get(f"{world.url}/direction/?words=saw").text
 
 
 @pytest.mark.parametrize("query", ["top=0", "top=x", "word=%00", "word=" + "x" * 300])

@@ -77,6 +77,7 @@ def compute(subject: Subject, params: SearchParams, run: Run) -> Data:
             }
             for name, numbers in found.items()
         ],
+        "unseen": table.unseen(subject.vectors),
         "missing": lookup.explain_all(subject.vectors, absent),
     }
 

@@ -52,6 +52,7 @@ def _compare(subject: Subject, params: SentencesParams, run: Run) -> Data:
             {"encoder": name, "cosine": float(a @ b) if a.any() and b.any() else None}
             for name, (a, b) in encodings.items()
         ],
+        "unseen": table.unseen(subject.vectors),
         "words": [
             [
                 {"word": word, "weight": weights[word] or None}

@@ -104,7 +104,9 @@ class Corpus:
         number = bisect_right(self.file_ends, document)
         file = self.files[number]
         place = document - int(self.file_ends[number]) + file.documents + 1
-        return file.name if file.documents == 1 else f"{file.name}, document {place:,}"
+        # Empty lines and rows are no documents, so their numbers would not be the file's own.
+        unit = "paragraph" if file.unit == "paragraph" else "document"
+        return file.name if file.documents == 1 else f"{file.name}, {unit} {place:,}"
 
     def metadata_of(self, documents: Collection[int]) -> dict[int, dict[str, str]]:
         """All that is known of these documents: their file and folder, and their cells."""

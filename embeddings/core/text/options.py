@@ -143,7 +143,7 @@ class TextOptions(Params):
     )
     where: str = param(
         "",
-        "Read only",
+        "Part to read",
         "A folder, file or metadata value, as in: folder = austen",
         group="Files",
         max_length=1000,

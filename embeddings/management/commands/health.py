@@ -9,7 +9,6 @@ from embeddings.management.portal_command import PortalCommand
 
 class Command(PortalCommand):
     help = "Succeed if this machine's workers are alive and reach the broker and the storage."
-    requires_system_checks = ()
 
     def handle(self, *args: Any, **options: Any) -> None:
         lanes = health.served_lanes(socket.gethostname())

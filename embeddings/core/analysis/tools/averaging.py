@@ -54,6 +54,11 @@ class Table:
     def known(self) -> np.ndarray:
         return np.asarray(self.rows.any(axis=1))
 
+    def unseen(self, vectors: Vectors) -> list[str]:
+        """The words whose vectors were built from their spelling."""
+        known = (word for word, has in zip(self.words, self.known, strict=True) if has)
+        return [word for word in known if vectors.subwords and word not in vectors.index]
+
     def means(self, counts: sparse.csr_array, weighted: bool = False) -> np.ndarray:
         """`counts` has a row for each text and a column for each of the words."""
         rows = self.rows * self.weights[:, None] if weighted else self.rows
