@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, User
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
@@ -27,7 +27,13 @@ def sign_in(request: HttpRequest, extra_context: Any = None) -> HttpResponse:
 
 
 admin.site.login = sign_in  # type: ignore[method-assign]
-admin.site.unregister(User)
+admin.site.unregister([Group, User])
+
+
+@admin.register(Group)
+class GroupAdmin(auth_admin.GroupAdmin):
+    # Plain lists, here and for users: Django's pair of boxes misleads screen readers.
+    filter_horizontal = ()
 
 
 class QuotaInline(admin.StackedInline):  # type: ignore[type-arg]
@@ -37,6 +43,8 @@ class QuotaInline(admin.StackedInline):  # type: ignore[type-arg]
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     list_display = ("username", "email", "storage", "last_login", "is_staff", "is_active")
+    readonly_fields = ("last_login", "date_joined")
+    filter_horizontal = ()
     inlines = (QuotaInline,)
 
     def storage(self, user: User) -> str:

@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 from embeddings.pages import PAGES
 from tests import data
-from tests.browser.steps import button, field, settle, train, upload
+from tests.browser.steps import button, field, link, settle, train, upload
 from tests.web.questions import question
 
 pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
@@ -16,6 +16,8 @@ def violations(page):
     for theme, width in (("light", 1200), ("dark", 380)):
         page.emulate_media(color_scheme=theme)
         page.set_viewport_size({"width": width, "height": 800})
+        # Colours that are fading from one theme to the other belong to neither.
+        page.evaluate("document.getAnimations().forEach((a) => a.transitionProperty && a.finish())")
         found += [
             (page.url, theme, violation["id"], node["html"][:160])
             for violation in Axe().run(page).response["violations"]
@@ -38,9 +40,11 @@ def test_no_page_has_a_serious_violation(page, new_page, portal):
     page.goto(corpus)
     vectors = train(page, dim=8, epochs=5).removesuffix("neighbors/")
     page.go_back()
+    link(page, "Explore the vectors").wait_for()
     found += violations(page)
     page.goto(f"{vectors}stability/")
     button(page, "Start the runs").click()
+    page.get_by_text("Discard the runs").wait_for()
     found += violations(page)
     for tab in PAGES:
         # The portal's own model, in place of an elmo set's.
@@ -77,7 +81,14 @@ def test_no_page_has_a_serious_violation(page, new_page, portal):
         found += violations(page)
 
     portal.run("shell", "-c", "User.objects.update(is_staff=True, is_superuser=True)")
-    for path in ("", "auth/user/", "auth/user/1/change/", "embeddings/job/", "embeddings/quota/"):
+    for path in (
+        "",
+        "auth/user/",
+        "auth/user/1/change/",
+        "auth/group/add/",
+        "embeddings/job/",
+        "embeddings/quota/",
+    ):
         page.goto(f"/admin/{path}")
         found += violations(page)
     page.goto("/api/v1/docs")
