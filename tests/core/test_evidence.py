@@ -74,6 +74,8 @@ def test_the_pages_of_a_concordance_hold_every_occurrence_as_written(play):
     for row in found:
         assert row["match"].lower() == "sword"
         assert (row["before"] + row["match"] + row["after"]).strip("…") in flat
+    at_once = ask(subject, "word", word="sword", passages=len(found))["passages"]
+    assert sorted(map(str, at_once)) == sorted(map(str, found))
     near = ask(subject, "word", word="sword", near="thy")["passages"]
     assert near
     assert all("thy" in (row["before"] + row["after"]).lower() for row in near)

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from embeddings.core import limits
 from embeddings.core.analysis.analysis import Analysis, Data, Subject, top_param, word_param
 from embeddings.core.analysis.tools import contexts, lookup
 from embeddings.core.analysis.tools.contexts import Contexts
@@ -12,7 +13,7 @@ from embeddings.core.params import Params, param
 from embeddings.core.run import Run
 from embeddings.core.text import passages
 
-PASSAGES_A_PAGE = 15
+_QUOTE_SECONDS = 1e-3
 # A context met once or twice can have a high PMI by chance.
 _FEWEST_TIMES = 3
 
@@ -21,6 +22,7 @@ class WordParams(Params):
     word: str = word_param("Word")
     near: str = word_param("Only passages with")
     top: int = top_param(15)
+    passages: int = param(15, "Passages a page", "", ge=1, le=limits.PASSAGES_A_PAGE)
     page: int = param(1, "Page of passages", "", ge=1, le=10**8)
 
 
@@ -61,7 +63,7 @@ def compute(subject: Subject, params: WordParams, run: Run) -> Data:
         positions = company.positions
         if near and near.index is not None:
             positions = company.together_with(near.index)
-        pages = max(1, -(-len(positions) // PASSAGES_A_PAGE))
+        pages = max(1, -(-len(positions) // params.passages))
         page = min(params.page, pages)
         by_file = Counter(corpus.files_at(company.positions).tolist())
         data |= {
@@ -82,11 +84,16 @@ def compute(subject: Subject, params: WordParams, run: Run) -> Data:
     return data
 
 
+def seconds(subject: Subject, params: WordParams) -> float:
+    counting = contexts.seconds(subject, params.word)
+    return counting and counting + _QUOTE_SECONDS * params.passages * subject.may_quote
+
+
 ANALYSIS = Analysis(
     "word",
     WordParams,
     f"{__name__}:compute",
-    seconds=lambda subject, params: contexts.seconds(subject, params.word),
+    seconds=seconds,
     reads_corpus=True,
     quotes=True,
 )
