@@ -1,4 +1,5 @@
 // Maps of words: labels that do not overlap, clicks, the lasso, and many points kept smooth.
+import { keepViewInAddress } from "./viewpoint.js";
 
 // Above this, dots go on a canvas. Plotly's SVG is slow with more, and its WebGL needs eval.
 const MOST_IN_SVG = 2000;
@@ -105,6 +106,7 @@ const offerList = (chart, outline) => {
 
 export const attachMap = async (chart, figure) => {
   const known = maps.get(chart);
+  await keepViewInAddress(chart);
   const canvas = known?.canvas ?? (isCrowded(figure) && chart.insertBefore(document.createElement("canvas"), chart.firstChild));
   maps.set(chart, { figure, canvas, words: byImportance(figure) });
   await refresh(chart);

@@ -1,8 +1,11 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from tests import data
-from tests.browser.steps import button, saved
+from tests.browser.steps import button, field, saved
+from tests.servers import wait_for
 
 pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
 
@@ -65,6 +68,32 @@ def test_a_crowded_map_zooms_lassoes_and_saves(page, imported):
     page.get_by_label("Words", exact=True).wait_for()
     page.get_by_label("Fill from a saved list").select_option(label="Middle")
     expect(page.get_by_label("Words", exact=True)).to_have_value(", ".join(words))
+
+
+@pytest.mark.parametrize("view", ["2d", "3d"])
+def test_a_link_opens_on_the_same_zoom_or_camera(page, new_page, imported, view):
+    def seen(page):
+        page.locator("#projection .modebar").wait_for()
+        return page.locator("#projection").evaluate(
+            """({ layout: { scene, xaxis, yaxis } }) =>
+            scene ? Object.values(scene.camera?.eye ?? {}) : [...xaxis.range, ...yaxis.range]"""
+        )
+
+    page.goto(f"{imported}projection/?words=200&view={view}")
+    whole = seen(page)
+    drag(page, (0.4, 0.4), (0.6, 0.6))
+    expect(page).to_have_url(re.compile("#projection="))
+    moved = seen(page)
+    assert moved != whole
+    page.get_by_text("Share this view").click()
+    button(page, "Create link").click()
+    expect(field(page, "The link")).to_have_value(re.compile("#projection="))
+    guest = new_page()
+    guest.goto(field(page, "The link").input_value())
+    wait_for(lambda: seen(guest) == pytest.approx(moved, rel=1e-3))
+
+    guest.get_by_label("Reset").click()
+    expect(guest).not_to_have_url(re.compile("#"))
 
 
 def test_a_dot_on_the_canvas_opens_its_word(page, imported):
