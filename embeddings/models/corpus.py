@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.db import models
@@ -65,6 +65,23 @@ class Corpus(Owned):
     @property
     def reading(self) -> "Job | None":
         return self.jobs.filter(kind="read").first()
+
+    def other_parts(self, among: "models.QuerySet[Corpus]") -> list["Corpus"]:
+        """The sub-corpora of the same split that are read or being read, one for each value."""
+        if not self.options["where"]:
+            return []
+        rows = among.filter(upload=self.upload_id).order_by("created").defer("summary")
+        parts = {
+            each.options["where"]: each
+            for each in rows
+            if each._split == self._split
+            and (each.folder or (each.reading and each.reading.is_active))
+        }
+        return [each for where, each in parts.items() if where != self.options["where"]]
+
+    @property
+    def _split(self) -> dict[str, Any]:
+        return {**self.options, "where": self.options["where"].partition("=")[0].strip()}
 
     def open(self) -> encoded.Corpus:
         if not self.folder:

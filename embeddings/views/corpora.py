@@ -45,7 +45,7 @@ def _context(request: HttpRequest, corpus: Corpus) -> dict[str, Any]:
             "vector_sets": access.open_to(access.user(request), VectorSet)
             .filter(corpus=corpus)
             .defer("training"),
-            "setup": training.Setup(corpus, {}),
+            "setup": training.Setup(access.user(request), corpus, {}),
         }
     return context
 

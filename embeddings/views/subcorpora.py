@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from embeddings import access
-from embeddings.core import limits, wording
+from embeddings.core import limits
 from embeddings.core.text.options import TextOptions
 from embeddings.jobs import submit
 from embeddings.models import Corpus
@@ -53,6 +53,6 @@ def split(request: HttpRequest, id: UUID) -> HttpResponse:
     if len(values) == 1:
         return redirect(part)
     messages.success(
-        request, f"{wording.counted(len(values), 'corpus', 'corpora')} are being read."
+        request, f"{len(values)} corpora are being read. Open any of them to train them all alike."
     )
     return redirect("home")

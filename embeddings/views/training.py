@@ -1,4 +1,4 @@
-"""The training form: its estimate, one run, or a sweep over one parameter."""
+"""The training form: its estimate, one run, or several over a parameter or a corpus's parts."""
 
 import re
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -24,6 +25,9 @@ from embeddings.jobs import submit
 from embeddings.models import Corpus
 from embeddings.views.forms import ParamsForm
 from embeddings.views.responses import INVALID, page_or_fragment
+
+# These mean the same in every method, which epochs and the learning rate do not.
+_KEPT_ACROSS_METHODS = ("dim", "window", "min_count", "seed", "threads")
 
 
 def again_url(corpus_id: UUID, method: str, params: Mapping[str, Any]) -> str:
@@ -60,20 +64,44 @@ class Setup:
 
     methods = METHODS
 
-    def __init__(self, corpus: Corpus, data: Mapping[str, Any], submitted: bool = False) -> None:
+    def __init__(
+        self, member: User, corpus: Corpus, data: Mapping[str, Any], submitted: bool = False
+    ) -> None:
         self.corpus, encoded = corpus, corpus.open()
+        self.other_parts = corpus.other_parts(access.open_to(member, Corpus))
+        self.all_parts = bool(self.other_parts and data.get("all_parts"))
+        self.corpora = [corpus, *self.other_parts] if self.all_parts else [corpus]
         self.method = method = METHODS.get(data.get("method", ""), next(iter(METHODS.values())))
         self.preset = data.get("preset") if data.get("preset") in method.presets else None
         self.defaults = method.defaults(encoded, self.preset)
+        if "choosing" in data:
+            data = self._after_choosing(data)
         filled = submitted or any(name in data for name in self.defaults)
         self.form = ParamsForm(method.params, data if filled else self.defaults, self.defaults)
         self.sweep = SweepForm(data, method.params)
         self.runs = self._runs() if self.form.is_valid() and self.sweep.is_valid() else []
-        estimates = [params.estimate(encoded) for params in self.runs]
+        texts = [each.open() for each in self.corpora if each.folder]
+        estimates = [params.estimate(text) for text in texts for params in self.runs]
+        self.jobs = len(self.runs) * len(self.corpora)
         self.seconds = sum(estimate.seconds for estimate in estimates)
         self.bytes = max((estimate.bytes for estimate in estimates), default=0)
         self.repeatable = all(params.repeatable for params in self.runs)
-        self.vocabulary = {encoded.vocabulary_size(params.min_count) for params in self.runs}
+        self.vocabulary = {
+            text.vocabulary_size(params.min_count) for text in texts for params in self.runs
+        }
+
+    def _after_choosing(self, data: Mapping[str, Any]) -> dict[str, Any]:
+        """A preset brings all its own values. Another method keeps those that were typed."""
+        before = METHODS.get(data["choosing"], self.method)
+        if before is self.method:
+            return {}
+        preset = data.get("preset") if data.get("preset") in before.presets else None
+        untouched = before.defaults(self.corpus.open(), preset)
+        return self.defaults | {
+            name: data[name]
+            for name in _KEPT_ACROSS_METHODS
+            if name in self.defaults and name in data and data[name] != str(untouched.get(name))
+        }
 
     def _runs(self) -> list[MethodParams]:
         try:
@@ -87,6 +115,7 @@ class Setup:
                 given = self.form.params.model_dump() | change
                 runs.append(submit.resolve(self.corpus, self.method, given))
                 runs[-1].check_in_effect(change)
+                self._check_other_parts(given)
             except InputError as error:
                 if change:
                     self.sweep.add_error(
@@ -96,6 +125,14 @@ class Setup:
                     self.form.refuse(error)
                 return []
         return list(dict.fromkeys(runs))
+
+    def _check_other_parts(self, given: Mapping[str, Any]) -> None:
+        for part in self.corpora[1:]:
+            try:
+                if part.folder:
+                    submit.resolve(part, self.method, given)
+            except InputError as error:
+                raise InputError(f"In “{part.name}”: {error}", error.field) from None
 
     @property
     def problems(self) -> list[str]:
@@ -107,7 +144,7 @@ class Setup:
         wanted = TEXT_PRESETS.get(self.preset or "", {})
         return any(self.corpus.options[name] != value for name, value in wanted.items())
 
-    def name_for(self, params: MethodParams) -> str:
+    def name_for(self, corpus: Corpus, params: MethodParams) -> str:
         """Says what was changed, so that runs on one corpus can be told apart."""
         values = params.in_effect()
         changed = [
@@ -118,9 +155,7 @@ class Setup:
             if spec.applies_to(values)
         ]
         details = ", ".join([self.preset, *changed] if self.preset else changed)
-        return f"{self.method.title} on {self.corpus.name[:80]}" + (
-            f" ({details})" if details else ""
-        )
+        return f"{self.method.title} on {corpus.name[:80]}" + (f" ({details})" if details else "")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -128,15 +163,15 @@ def train(request: HttpRequest, id: UUID) -> HttpResponse:
     corpus = access.corpus(request, id)
     if not corpus.folder:
         return redirect(corpus)
-    submitted = request.method == "POST"
-    setup = Setup(corpus, request.POST if submitted else request.GET, submitted)
+    owner, submitted = access.user(request), request.method == "POST"
+    setup = Setup(owner, corpus, request.POST if submitted else request.GET, submitted)
     if submitted and setup.runs:
-        owner = access.user(request)
         with transaction.atomic():
             jobs = [
                 submit.training(
-                    owner, corpus, setup.method, params.model_dump(), setup.name_for(params)
+                    owner, each, setup.method, params.model_dump(), setup.name_for(each, params)
                 )
+                for each in setup.corpora
                 for params in setup.runs
             ]
         if len(jobs) == 1:

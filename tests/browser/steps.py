@@ -38,14 +38,24 @@ def upload(page, files, name="", choose=lambda: None):
     return page.url
 
 
-def train(page, method="Skip-gram", preset=None, **values):
+def replacing(element, action):
+    before = element.element_handle()
+    action()
+    before.wait_for_element_state("hidden")
+
+
+def choose_method(page, method):
+    replacing(page.locator("#training"), page.get_by_role("radio", name=method).first.check)
+
+
+def train(page, method=None, preset=None, **values):
     """From a corpus's page to the vectors' first tab."""
-    for choose in [lambda: page.get_by_role("radio", name=method).first.check()] * (
-        method != "Skip-gram"
-    ) + [lambda: field(page, "Start from").select_option(preset)] * bool(preset):
-        form = page.locator("#training").element_handle()
-        choose()
-        form.wait_for_element_state("hidden")
+    if method:
+        choose_method(page, method)
+    if preset:
+        replacing(
+            page.locator("#training"), lambda: field(page, "Start from").select_option(preset)
+        )
     for name, value in values.items():
         page.locator(f"#id_{name}").fill(str(value))
     button(page, "Train").click()
@@ -63,9 +73,7 @@ def settle(page):
 
 def act(page, action):
     """Something that replaces the tab. Returns the answer once it is there."""
-    before = page.locator("#tab").element_handle()
-    action()
-    before.wait_for_element_state("hidden")
+    replacing(page.locator("#tab"), action)
     return settle(page)
 
 

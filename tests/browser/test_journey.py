@@ -95,8 +95,10 @@ def test_a_refused_upload_keeps_what_was_typed_and_a_run_cancels(page):
 
 def test_going_back_does_not_pair_one_method_with_anothers_settings(page):
     page.get_by_role("button", name="News stories").click()
+    page.locator("#id_dim").fill("24")
     page.get_by_role("radio", name="GloVe").check()
     expect(page.get_by_label("Window", exact=True)).to_have_value("10")
+    expect(page.locator("#id_dim")).to_have_value("24")
     page.get_by_role("link", name="Library").click()
     page.go_back()
     expect(page.get_by_label("Window", exact=True)).to_have_value("5")

@@ -14,6 +14,7 @@ from tests.browser.steps import (
     act,
     ask,
     button,
+    choose_method,
     field,
     figure,
     link,
@@ -40,10 +41,13 @@ def test_the_researcher(page, new_page, shared):
     expect(page.locator(".receipt li")).to_have_count(6)
     expect(page.locator(".receipt")).to_contain_text("Project Gutenberg's boilerplate")
     page.locator("#split button").click()
-    for author in ("dickens", "austen"):
-        link(page, "Library").click()
-        link(page, f"novels: {author}").click()
-        train(page, "PPMI + SVD")
+    link(page, "novels: austen").click()
+    choose_method(page, "PPMI + SVD")
+    page.get_by_label("Train “novels: dickens” too").check()
+    expect(page.locator("#estimate")).to_contain_text("2 runs")
+    button(page, "Train").click()
+    expect(page.locator("#library a[href^='/vector-sets/']")).to_have_count(2, timeout=120_000)
+    link(page, "PPMI + SVD on novels: austen").click()
 
     open_tab(page, "Compare")
     page.get_by_label("novels: dickens").check()

@@ -4,7 +4,8 @@ import re
 import pytest
 
 from embeddings.core.methods import METHODS
-from embeddings.models import Job, VectorSet
+from embeddings.models import Corpus, Job, VectorSet
+from tests import data, files
 
 
 def queued(name):
@@ -37,6 +38,54 @@ def test_train_again_starts_from_the_same_values(owner, corpus, work):
     ]
     assert setup.runs[0].model_dump() == first.training["params"]
     assert first.name == "GloVe on file0 (window 3, epochs 2, add_context False, x_max 10)"
+
+
+def test_another_method_keeps_what_was_typed_and_a_preset_does_not(owner, corpus):
+    def chosen(**changes):
+        form = METHODS["skipgram"].defaults(corpus.open()) | {"choosing": "skipgram"} | changes
+        return owner.get(f"/corpora/{corpus.id}/train/", form).context["setup"].runs[0].model_dump()
+
+    glove = METHODS["glove"].defaults(corpus.open())
+    assert chosen(method="glove") == glove
+    assert chosen(method="glove", dim=7, epochs=3) == glove | {"dim": 7}
+    textbook = METHODS["skipgram"].defaults(corpus.open(), "textbook")
+    assert chosen(method="skipgram", preset="textbook", dim=7) == textbook
+
+
+@pytest.fixture
+def parts(owner, work):
+    """A shelf split by folder, and once more by file. The last folder has no word twice."""
+    once = " ".join(f"w{n}" for n in range(200))
+    shelf = {"a/1.txt": data.topic_text(900), "b/2.txt": data.topic_text(50), "c/3.txt": once}
+    url = owner.upload(files.zipped(shelf)).url
+    work()
+    for field in ("folder", "file"):
+        values = dict(owner.get(f"{url}split/?field={field}").context["split"]["values"])
+        owner.post(f"{url}split/", {"field": field, "values": list(values)})
+    work()
+    return [Corpus.objects.get(name=f"file0: {name}") for name in "abc"]
+
+
+def test_the_parts_of_a_split_train_with_the_same_values(owner, parts):
+    defaults = [METHODS["skipgram"].defaults(part.open()) for part in parts]
+    assert defaults[0] != defaults[1]
+    refused = owner.train(parts[0], "skipgram", all_parts="on")
+    assert "In “file0: c”: No word reaches" in refused.text
+    assert not queued("dim")
+
+    owner.train(parts[0], "skipgram", all_parts="on", min_count=1)
+    jobs = Job.objects.filter(kind="train")
+    assert {job.corpus for job in jobs} == set(parts)
+    assert [job.params for job in jobs] == [jobs[0].params] * 3
+    assert len({job.name for job in jobs}) == 3
+
+
+def test_only_published_parts_train_for_another_member(owner, stranger, parts):
+    for part in parts[:2]:
+        owner.post(f"{part.get_absolute_url()}publish/", {"published": ""})
+    assert "file0: c" not in stranger.get(parts[0].get_absolute_url()).text
+    stranger.train(parts[0], "skipgram", all_parts="on", min_count=1)
+    assert {job.corpus for job in Job.objects.filter(kind="train")} == set(parts[:2])
 
 
 def test_a_sweep_queues_a_run_for_each_value(owner, corpus):
