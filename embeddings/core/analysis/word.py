@@ -13,7 +13,7 @@ from embeddings.core.params import Params, param
 from embeddings.core.run import Run
 from embeddings.core.text import passages
 
-_QUOTE_SECONDS = 1e-3
+_QUOTE_SECONDS = 4e-4
 # A context met once or twice can have a high PMI by chance.
 _FEWEST_TIMES = 3
 
