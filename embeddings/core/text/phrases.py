@@ -35,7 +35,8 @@ def _find(ids: np.ndarray, boundaries: np.ndarray, size: int, threshold: float) 
         chance = counts[keys // size] / len(ids) * counts[keys % size] / len(ids)
         return np.log(together / len(ids) / chance) / -np.log(together / len(ids))
 
-    keys, together = np.empty(0, np.int64), np.empty(0)
+    keys = np.empty(0, np.int64)
+    together: np.ndarray = np.empty(0)
     for start in _blocks(ids):
         new, times = np.unique(_pairs(ids, boundaries, size, start), return_counts=True)
         # A pair occurs no more often than its rarer word. Most could not qualify even then.
