@@ -35,6 +35,8 @@ const config = ({ scene, meta }) => ({
   responsive: true,
   displaylogo: false,
   showTips: false,
+  // By default, a double click on an unzoomed chart would drop the range that the server chose.
+  doubleClick: "reset",
   // Otherwise the toolbar offers to upload the chart to another host.
   showSendToCloud: false,
   displayModeBar: meta?.lasso ? true : "hover",

@@ -35,6 +35,22 @@ def drag(page, *shares):
     page.mouse.up()
 
 
+def double_click(page):
+    """In one go, since on a busy machine the mouse's own clicks arrive too far apart to pair."""
+    page.locator("#projection").hover(force=True)
+    page.locator("#projection .nsewdrag").evaluate(
+        """async (area) => {
+            // Long enough that the press before these is not taken for the first of the two.
+            await new Promise((done) => setTimeout(done, 400));
+            const { x, y, width, height } = area.getBoundingClientRect();
+            const at = { clientX: x + width / 2, clientY: y + height / 2, bubbles: true };
+            for (const type of ["mousedown", "mouseup", "mousedown", "mouseup"]) {
+                area.dispatchEvent(new MouseEvent(type, at));
+            }
+        }"""
+    )
+
+
 def test_a_crowded_map_zooms_lassoes_and_saves(page, imported):
     page.goto(f"{imported}projection/?words=3000")
     labels = page.locator("#projection .textpoint")
@@ -48,8 +64,11 @@ def test_a_crowded_map_zooms_lassoes_and_saves(page, imported):
     before = labels.all_text_contents()
     drag(page, (0.4, 0.4), (0.6, 0.6))
     expect(labels).not_to_have_text(before)
-    page.locator("#projection").dblclick(force=True, delay=30)
-    expect(labels).to_have_text(before)
+    # The second finds the whole map in view, and must leave it so.
+    for _ in range(2):
+        double_click(page)
+        expect(page).not_to_have_url(re.compile("#"))
+        expect(labels).to_have_text(before)
     drag(page, (0.4, 0.4), (0.6, 0.6))
     expect(labels).not_to_have_text(before)
     page.get_by_label("Lasso Select").click()
