@@ -88,4 +88,5 @@ ANALYSIS = Analysis(
     seconds,
     finish=finish,
     finish_params=("word",),
+    version=2,
 )

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from embeddings.core.run import Run
 
-_ROUNDS = 20
+_CLUSTERING_ROUNDS, _ROUNDS = 10, 15
 _BLOCK = 2048
 
 
@@ -24,16 +24,28 @@ def pursue(rows: np.ndarray, atoms: np.ndarray, count: int) -> tuple[np.ndarray,
     return chosen, weights
 
 
+def _blocks(rows: np.ndarray) -> list[np.ndarray]:
+    return [rows[at : at + _BLOCK] for at in range(0, len(rows), _BLOCK)]
+
+
+def _centroids(rows: np.ndarray, size: int) -> np.ndarray:
+    """By spherical k-means. A centroid that loses its rows stays where it is."""
+    centroids = rows[np.random.default_rng(0).choice(len(rows), size, replace=False)]
+    for _ in range(_CLUSTERING_ROUNDS):
+        nearest = np.concatenate([(block @ centroids.T).argmax(axis=1) for block in _blocks(rows)])
+        centroids *= 1e-3
+        np.add.at(centroids, nearest, rows)
+        centroids /= np.linalg.norm(centroids, axis=1, keepdims=True).clip(1e-9)
+    return centroids
+
+
 def learn(rows: np.ndarray, size: int, count: int, run: Run) -> np.ndarray:
-    """Approximate k-SVD (Rubinstein, Zibulevsky and Elad 2008), from random directions. Atoms that
-    began as words would stay those words, and explain nothing of them."""
-    atoms = np.random.default_rng(0).normal(size=(size, rows.shape[1])).astype(np.float32)
-    atoms /= np.linalg.norm(atoms, axis=1, keepdims=True)
+    """Approximate k-SVD (Rubinstein, Zibulevsky and Elad 2008), from clusters of the rows. Atoms
+    that began as single words would stay those words, and random ones end in a worse fit."""
+    atoms = _centroids(rows, size)
     for done in range(_ROUNDS):
         run.report(done / _ROUNDS)
-        blocks = [
-            pursue(rows[at : at + _BLOCK], atoms, count) for at in range(0, len(rows), _BLOCK)
-        ]
+        blocks = [pursue(block, atoms, count) for block in _blocks(rows)]
         chosen, weights = map(np.concatenate, zip(*blocks, strict=True))
         starts = np.arange(0, chosen.size + 1, count)
         codes = sparse.csr_array(
