@@ -51,7 +51,8 @@ STEPS = [
     ),
     Step(
         "Take a word apart",
-        "Its senses are still in the vector, and can be told apart again.",
+        "Both senses are still in the vector. Look for them in the heaviest atoms; the light ones "
+        "are mostly noise.",
         "senses",
         {"word": "apollo"},
     ),
@@ -118,9 +119,9 @@ def show(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         if not (vector_set or (job and job.is_active)):
             with transaction.atomic():
-                submit.training(
-                    user, submit.sampling(user, SAMPLES[_SAMPLE]), METHODS["skipgram"], {}, _NAME
-                )
+                corpus = submit.sampling(user, SAMPLES[_SAMPLE])
+                # One thread makes the run repeatable, so a class sees the same results.
+                submit.training(user, corpus, METHODS["skipgram"], {"threads": 1}, _NAME)
         return redirect("guide")
     grant = access.Grant(vector_set, user) if vector_set else None
     steps = [(step, grant and grant.url("tab", step.query, tab=step.tab)) for step in STEPS]

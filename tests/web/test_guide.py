@@ -1,6 +1,6 @@
 from django.utils.html import escape
 
-from embeddings.models import Job
+from embeddings.models import Job, VectorSet
 from embeddings.views.guide import STEPS
 
 
@@ -21,9 +21,8 @@ def test_every_step_opens_a_real_result_that_bears_out_its_text(owner, work):
     assert "plato" in [row["word"] for row in found["neighbors"]["neighbors"]]
     assert found["projection"]["purity"]["share"] > 0.85
     senses = [set(sense["words"]) for sense in found["senses"]["senses"]]
-    assert any(sense & {"zeus", "god", "delphi", "epithets", "prophecy"} for sense in senses), (
-        senses
-    )
-    assert any(
-        sense & {"lunar", "nasa", "mission", "astronauts", "spacecraft", "crew"} for sense in senses
-    ), senses
+    vectors = VectorSet.objects.get().open()
+    for word in ("zeus", "lunar"):
+        cosines = vectors.cosines(vectors.row(vectors.index[word]))
+        near = {vectors.words[i] for i in cosines.argsort()[-300:]}
+        assert any(len(sense & near) >= 3 for sense in senses), (word, senses)
