@@ -26,6 +26,7 @@ from tests.browser.steps import (
     upload,
 )
 from tests.core.test_chapter import LOSSES, PPMI_NEIGHBORS
+from tests.servers import wait_for
 
 pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
 
@@ -87,7 +88,7 @@ def test_the_researcher(page, new_page, shared):
 @pytest.mark.parametrize(("language", "word"), [("ru", "сказал"), ("hi", "घर"), ("zh", "行者")])
 def test_the_researchers_other_languages(page, shared, language, word):
     upload(page, next(shared("uploads").glob(f"{language}_*")))
-    expect(page.locator(".receipt")).to_contain_text(language)
+    expect(page.locator(".receipt")).to_contain_text(f"language {language}")
     train(page)
     assert len(neighbors(page, word)) == 15
     expect(open_tab(page, "Word").locator("mark").first).to_have_text(re.compile(f"{word}", re.I))
@@ -146,9 +147,11 @@ def test_the_teacher(page, new_page, shared):
     field(page, "Layer").press("Home")
     expect(answer.locator("output:visible")).to_contain_text("Static input")
     expect(page).to_have_url(re.compile("layer=0"))
-    assert (
-        len({dot.get_attribute("transform") for dot in page.locator("#contextual .point").all()})
-        <= 1
+    dots = page.locator("#contextual .point")
+    wait_for(
+        lambda: (
+            len(set(dots.evaluate_all("all => all.map((a) => a.getAttribute('transform'))"))) == 1
+        )
     )
 
     page.goto(corpus)

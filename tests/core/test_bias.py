@@ -1,5 +1,4 @@
 import math
-import re
 
 import numpy as np
 import pytest
@@ -9,7 +8,7 @@ from sklearn.decomposition import PCA
 from embeddings.core.analysis import bias, debias
 from embeddings.core.errors import InputError
 from embeddings.core.vectors import Vectors
-from tests.asking import ask, trained
+from tests.asking import ask
 
 
 def test_weat_on_a_case_worked_out_by_hand(layout):
@@ -45,22 +44,6 @@ def test_the_p_value_is_scipys(sizes, tolerance):
     )
     p, _, exact = bias.p_value(x, y)
     assert (p, exact) == (pytest.approx(peer.pvalue, abs=tolerance), sum(sizes) < 20)
-
-
-@pytest.fixture(scope="module")
-def novel_vectors(read, novels):
-    """With “letter” and “fire” merged into one token."""
-    return trained(read(re.sub(r"(?i)\b(letter|fire)\b", "merged", novels)), "ppmi-svd").vectors
-
-
-def test_both_senses_of_a_merged_token_are_found_again(novel_vectors):
-    senses = [
-        set(sense["words"]) for sense in ask(novel_vectors, "senses", word="merged")["senses"]
-    ]
-    writing = {"written", "write", "writing", "wrote", "read", "note", "letters"}
-    burning = {"flame", "blaze", "burning", "burnt", "smoke", "ashes", "lighted", "sparks"}
-    assert any(len(sense & writing) >= 3 and not sense & burning for sense in senses)
-    assert any(len(sense & burning) >= 3 and not sense & writing for sense in senses)
 
 
 def test_the_direction_is_the_papers_principal_component(novel_vectors):

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from embeddings.core.analysis import projection
+from embeddings.core.analysis.analysis import QUICK_SECONDS, SHORT_SECONDS, Subject
 from embeddings.core.vectors import Vectors
 from tests.asking import ask
 
@@ -80,3 +82,9 @@ def test_categories_and_clusters_are_judged_in_the_full_space(layout):
     }
     assert [point["cluster"] for point in data["points"]] == [1, 1, 2, 2, 1]
     assert [entry["typed"] for entry in data["missing"]] == ["zz"]
+
+
+def test_the_largest_projection_does_not_wait_behind_training():
+    vectors = Vectors([f"w{n}" for n in range(10_000)], np.ones((10_000, 300), np.float32))
+    largest = projection.ProjectionParams(method="tsne", view="3d", words=10_000, clusters=16)
+    assert QUICK_SECONDS < projection.seconds(Subject(vectors), largest) <= SHORT_SECONDS
