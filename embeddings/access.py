@@ -156,7 +156,7 @@ class Grant:
             if name == "corpus"
             else own(self.member, Benchmark).defer("items")
         )
-        return rows.filter(id=self.link.query.get(name)) if self.link else rows
+        return rows.filter(id=self.link.params.get(name)) if self.link else rows
 
     def _named(self, params: Params, name: str, most: int = 1) -> list[Any]:
         text = getattr(params, name, "")
@@ -182,12 +182,14 @@ class Grant:
         )
         if analysis.reads_resamples:
             others = list(self.vector_set.resamples.order_by("created"))
+        text = (named or [self.corpus])[0] if analysis.reads_corpus else None
         return Inputs(
             self.vector_set,
             tuple(others),
-            (named or [self.corpus])[0] if analysis.reads_corpus else None,
+            text,
             next(iter(self._named(params, "benchmark")), None),
             may_quote=may_quote,
+            owns_text=not self.link and text is not None and text.owner_id == self.member.id,
         )
 
     def check_quick_work(self, seconds: float) -> None:

@@ -130,8 +130,8 @@ def vectors(request: HttpRequest) -> Job:
 
 
 def benchmark(request: HttpRequest) -> Benchmark:
-    """From `file`."""
-    owner, sources = access.user(request), _sources(request, "file")
+    """From `files`."""
+    owner, sources = access.user(request), _sources(request, "files")
     if len(sources) != 1:
         raise InputError("Choose one file first.")
     read, size = (

@@ -1,5 +1,6 @@
 """Making a share link, for pages and the API alike."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
@@ -7,7 +8,7 @@ from django.utils import timezone
 
 from embeddings.access import Grant
 from embeddings.core.analysis.analysis import Analysis
-from embeddings.core.errors import InputError
+from embeddings.core.errors import InputError, NotShared
 from embeddings.core.params import Params, param
 from embeddings.models import ShareLink
 
@@ -18,17 +19,40 @@ class LinkParams(Params):
     days: int = param(0, "Days until it expires", "0 is never.", ge=0, le=3650)
 
 
+def needs_passages(grant: Grant, analysis: Analysis, question: Params) -> bool:
+    """Whether the view would not open at all without them."""
+    if not analysis.reads_corpus:
+        return False
+    try:
+        inputs = replace(grant.inputs(analysis, question), may_quote=False)
+        analysis.estimate(inputs.subject(), question)
+    except InputError as error:
+        return isinstance(error, NotShared)
+    return False
+
+
 @transaction.atomic
 def make_link(grant: Grant, analysis: Analysis, question: Params, options: LinkParams) -> ShareLink:
     inputs = grant.inputs(analysis, question)
     sets = [each for each in inputs.vector_sets if not each.resample_of_id]
     if any(each.owner_id != grant.member.id for each in sets):
         raise InputError("A link can open only your own vector sets, and this view has another's.")
+    if needs_passages(grant, analysis, question):
+        if inputs.corpus and inputs.corpus.owner_id != grant.member.id:
+            raise InputError(
+                "This view shows passages of another member's text, which a link cannot; "
+                "share another view."
+            )
+        if not options.allow_passages:
+            raise InputError(
+                "This view shows passages of the text; let them read those, or share another view.",
+                "allow_passages",
+            )
     link = ShareLink.objects.create(
         owner=grant.member,
         opens_on=grant.vector_set,
-        tab=analysis.name,
-        query=question.model_dump(exclude_defaults=True),
+        analysis=analysis.name,
+        params=question.model_dump(exclude_defaults=True),
         allow_download=options.allow_download,
         allow_passages=options.allow_passages,
         expires=timezone.now() + timedelta(days=options.days) if options.days else None,

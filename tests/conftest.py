@@ -12,6 +12,7 @@ from embeddings.core.text.encoder import encode
 from embeddings.core.text.options import TEXT_PRESETS, TextOptions
 from embeddings.core.unpacking import Source
 from tests import data
+from tests.asking import trained
 
 pytest_plugins = ["tests.portal"]
 
@@ -78,6 +79,11 @@ def novels(shared):
     return "\n\n".join(
         path.read_text("latin-1") for path in sorted(shared("novels").rglob("*.txt"))
     )
+
+
+@pytest.fixture(scope="session")
+def novel_vectors(read, novels):
+    return trained(read(novels), "ppmi-svd").vectors
 
 
 @pytest.fixture(scope="session")

@@ -64,7 +64,7 @@ def revoke_link(request: HttpRequest, id: NonNegativeInt) -> Any:
     "/benchmarks",
     response=answers({201: schemas.Benchmark}),
     tags=["benchmarks"],
-    openapi_extra=schemas.multipart(file=FILE),
+    openapi_extra=schemas.multipart(files=FILE),
 )
 def add_benchmark(request: HttpRequest) -> Any:
     """Its id is the `benchmark` of the analyses `evaluate` and `sentences`."""

@@ -167,8 +167,8 @@ class Link(Schema):
     id: int
     url: str
     vector_set: UUID = Field(alias="opens_on_id")
-    analysis: str = Field(alias="tab")
-    params: dict[str, Any] = Field(alias="query")
+    analysis: str
+    params: dict[str, Any]
     allow_passages: bool
     allow_download: bool
     expires: datetime | None

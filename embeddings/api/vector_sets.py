@@ -73,12 +73,11 @@ def download(
 @router.post(
     "/{uuid:id}/resamples",
     response=answers({201: list[schemas.Job]}),
-    openapi_extra=schemas.query(RunsParams),
 )
-def start_stability_runs(request: HttpRequest, id: UUID) -> Any:
+def start_stability_runs(request: HttpRequest, id: UUID, body: RunsParams) -> Any:
     """The runs that the `stability` analysis reads."""
     grant = access.own_vector_set(request, id)
-    return Status(201, submit.resampling(grant, RunsParams.parse(request.GET.dict()).runs))
+    return Status(201, submit.resampling(grant, body.runs))
 
 
 @router.delete("/{uuid:id}/resamples", response=answers({204: None}))
@@ -90,11 +89,7 @@ def discard_stability_runs(request: HttpRequest, id: UUID) -> Any:
 @router.post(
     "/{uuid:id}/debiased",
     response=answers({201: schemas.JobInFull}),
-    openapi_extra=schemas.query(DebiasParams),
 )
-def save_debiased(request: HttpRequest, id: UUID) -> Any:
+def save_debiased(request: HttpRequest, id: UUID, body: DebiasParams) -> Any:
     """Saves what the `debias` analysis describes as a new vector set."""
-    return Status(
-        201,
-        submit.debiasing(access.vector_set(request, id), DebiasParams.parse(request.GET.dict())),
-    )
+    return Status(201, submit.debiasing(access.vector_set(request, id), body))

@@ -13,6 +13,10 @@ class OverLimit(InputError):
     """Ends a whole reading, where other input errors end one file."""
 
 
+class NotShared(InputError):
+    """The question can be answered only with passages, which the asker may not read."""
+
+
 class Diverged(InputError):
     def __init__(self, field: str, rate: float) -> None:
         super().__init__(

@@ -12,7 +12,7 @@ from django.db import transaction
 from embeddings.access import Grant
 from embeddings.core import limits
 from embeddings.core.analysis import debias
-from embeddings.core.analysis.analysis import Analysis, Subject
+from embeddings.core.analysis.analysis import SHORT_SECONDS, Analysis, Subject
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS
 from embeddings.core.methods.method import Method, MethodParams
@@ -25,27 +25,32 @@ from embeddings.models.owned import NAME_LENGTH
 
 # About a second's reading, or five if the file is compressed.
 _SHORT_READ_BYTES = 10 * 2**20
-_SHORT_ANALYSIS_SECONDS = 60
 
 
-def _queue(name: str, **fields: Any) -> Job:
+def _queue(name: str, room: int = 0, **fields: Any) -> Job:
     usage = Usage(fields["owner"].id)
     usage.check_queue()
     if fields["kind"] != Job.Kind.ANALYZE:
-        usage.check_room()
+        usage.check_room(room)
     job = Job.objects.create(name=name[:NAME_LENGTH], **fields)
     transaction.on_commit(partial(doorbell.ring, job.lane))
     return job
 
 
 def lane_for(seconds: float) -> str:
-    return Job.Lane.SHORT if seconds <= _SHORT_ANALYSIS_SECONDS else Job.Lane.LONG
+    return Job.Lane.SHORT if seconds <= SHORT_SECONDS else Job.Lane.LONG
 
 
 def _training_lane(params: MethodParams) -> str:
     return (
         Job.Lane.GPU if settings.GPU_QUEUE and params.required_engine == "torch" else Job.Lane.LONG
     )
+
+
+def _least_bytes(corpus: Corpus, params: MethodParams) -> int:
+    """Of the dense rows alone, so that a run that can never be kept is refused before it starts."""
+    words = corpus.open().vocabulary_size(params.min_count) if corpus.folder else 0
+    return 4 * words * min(int(getattr(params, "dim", 0)), words - 1)
 
 
 def _reading_lane(upload: Upload) -> str:
@@ -85,6 +90,7 @@ def training(
     given = params.model_dump(exclude_unset=not corpus.folder)
     return _queue(
         name or f"{method.title} on {corpus.name}",
+        _least_bytes(corpus, params),
         owner=owner,
         kind=Job.Kind.TRAIN,
         lane=_training_lane(params),

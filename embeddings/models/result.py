@@ -23,6 +23,8 @@ class Inputs:
     corpus: Corpus | None = None
     benchmark: Benchmark | None = None
     may_quote: bool = True
+    # No part of a result's key: an analysis's last step leaves out what is the owner's alone.
+    owns_text: bool = True
 
     @property
     def vector_sets(self) -> tuple[VectorSet, ...]:
@@ -35,6 +37,7 @@ class Inputs:
         )
         return replace(
             first,
+            owns_text=self.owns_text,
             others=tuple(others),
             corpus=self.corpus.open() if self.corpus else None,
             benchmark=self.benchmark.open() if self.benchmark else None,

@@ -24,8 +24,8 @@ class ShareLink(models.Model):
     expires = models.DateTimeField(null=True)
 
     opens_on = models.ForeignKey(VectorSet, on_delete=models.CASCADE, related_name="links")
-    tab = models.CharField(max_length=40)
-    query = models.JSONField(default=dict)
+    analysis = models.CharField(max_length=40)
+    params = models.JSONField(default=dict)
 
     class Meta:
         ordering = ("-created",)

@@ -61,7 +61,7 @@ class Usage:
     def check_room(self, more: int = 0) -> None:
         used, most = self.bytes, self.most_bytes
         if used + max(more, 1) > most:
-            needed = f"This takes {wording.size(more)}, and you" if more else "You"
+            needed = f"This takes at least {wording.size(more)}, and you" if more else "You"
             raise OverQuota(
                 f"{needed} have used {wording.size(used)} of your {wording.size(most)}; delete "
                 "what you no longer need, or ask the administrator for more."

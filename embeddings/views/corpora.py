@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from embeddings import access
 from embeddings.core import limits
-from embeddings.core.text.options import TextOptions
+from embeddings.core.text.options import QUOTING_OPTIONS, TextOptions
 from embeddings.jobs import submit
 from embeddings.models import Corpus, VectorSet
 from embeddings.pages import charts
@@ -97,7 +97,7 @@ def reread(request: HttpRequest, id: UUID) -> HttpResponse:
         return page_or_fragment(request, "corpora/corpus.html", context, "reread", status=INVALID)
     options = TextOptions.parse(form.cleaned_data)
     changed = ", ".join(
-        name if len(str(value)) > 20 else f"{name} {value}"
+        name if name in QUOTING_OPTIONS or len(str(value)) > 20 else f"{name} {value}"
         for name, value in options
         if corpus.options.get(name) != value
     )

@@ -49,5 +49,7 @@ def revoke(request: HttpRequest, id: int) -> HttpResponse:
 def open_link(request: HttpRequest, token: str) -> HttpResponse:
     link = access.link(token)
     return redirect(
-        access.vector_set(request, link.opens_on_id, token).url("tab", link.query, tab=link.tab)
+        access.vector_set(request, link.opens_on_id, token).url(
+            "tab", link.params, tab=link.analysis
+        )
     )

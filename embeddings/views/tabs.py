@@ -12,6 +12,7 @@ from embeddings.core.errors import InputError
 from embeddings.core.formats import EXPORTS
 from embeddings.pages import GROUPS, PAGES
 from embeddings.pages.page import Page
+from embeddings.sharing import needs_passages
 from embeddings.views import guide
 from embeddings.views.forms import ParamsForm
 from embeddings.views.responses import INVALID, csv_download, page_or_fragment
@@ -72,6 +73,8 @@ def _render(
     status = INVALID if form.errors else 200
     if answer.data is not None:
         context |= page.present(answer.data, form.params, grant)
+        if grant.may_change:
+            context["needs_passages"] = needs_passages(grant, page.analysis, form.params)
         context["tables"] = {
             title: grant.url("table", query | {"table": slugify(title)}, tab=page.name)
             for title, rows in page.downloads(answer.data).items()

@@ -11,6 +11,7 @@ from django.utils.safestring import mark_safe
 from embeddings.access import Grant
 from embeddings.core import wording
 from embeddings.jobs import claim, health
+from embeddings.pages import PAGES
 from embeddings.pages.charts import Figure
 from embeddings.views.training import again_url
 
@@ -19,6 +20,11 @@ register.filter("duration", wording.duration)
 register.filter("size", wording.size)
 register.filter("counted", wording.counted)
 register.filter("position", claim.position)
+
+
+@register.filter
+def tab_title(name: str) -> str:
+    return PAGES[name].title if name in PAGES else name
 
 
 @register.filter

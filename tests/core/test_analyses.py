@@ -141,7 +141,7 @@ def test_similarity_and_odd_one_out_equal_gensims(vectors, peer):
                 ("x", "y"),
             ],
         ),
-        ("kin:man, woman child", [("kin", "man"), ("kin", "woman"), ("kin", "child")]),
+        ("kin:man, woman child", [("kin", "man"), ("kin", "woman child")]),
         ("12:30 std::map", [("", "12:30"), ("", "std::map")]),
         ("人：父亲，母亲、儿子", [("人", "父亲"), ("人", "母亲"), ("人", "儿子")]),
     ],

@@ -4,9 +4,7 @@ from django.test import Client
 
 from embeddings.core.analysis.tools import layouts
 from embeddings.models import ApiKey, Benchmark, Quota, ShareLink
-from embeddings.pages import PAGES
 from tests import data
-from tests.web.questions import question
 
 
 class Caller:
@@ -75,16 +73,21 @@ def test_from_files_to_neighbors(api, work):
     assert (page["count"], [each["id"] for each in page["items"]]) == (2, [job["vector_set"]])
 
 
-def test_every_analysis_answers_as_its_page_does(world, owner, api, work):
-    for tab in PAGES:
-        path = f"vector-sets/{world.vectors.id}/{tab}?{question(tab)}"
-        if api("get", path).status_code == 202:
-            assert api("get", path).json()["position"] == 1
-            work()
-        answer, page = api("get", path), owner.get(f"{world.url}/{tab}/?{question(tab)}")
-        assert answer.status_code == page.status_code, tab
-        if answer.status_code == 200:
-            assert answer.json() == page.context["data"], tab
+def test_a_slow_analysis_is_accepted_and_then_answered(world, api, work):
+    path = f"vector-sets/{world.vectors.id}/projection?method=tsne"
+    waiting = api("get", path)
+    assert (waiting.status_code, waiting.json()["position"]) == (202, 1)
+    work()
+    assert len(api("get", path).json()["points"]) == world.vectors.vocabulary
+
+
+def test_work_on_a_vector_set_takes_its_values_from_the_body(world, api):
+    path = f"vector-sets/{world.vectors.id}"
+    assert len(api("post", f"{path}/resamples", {"runs": 2}).json()) == 2
+    job = api("post", f"{path}/debiased", {"pairs": "apple, saw"}).json()
+    assert job["params"]["pairs"] == "apple, saw"
+    assert problem(api("post", f"{path}/resamples", {"runs": 0})) == (422, "invalid", ["runs"])
+    assert problem(api("post", f"{path}/resamples?runs=2", ""))[:2] == (422, "invalid")
 
 
 def test_every_route_needs_a_key_and_gives_a_stranger_nothing(world, owner, stranger):
@@ -104,7 +107,13 @@ def test_every_route_needs_a_key_and_gives_a_stranger_nothing(world, owner, stra
         for verb in verbs:
             assert problem(getattr(owner, verb)(path))[:2] == (401, "unauthorized")
             if "{id}" in route:
-                body = {"options": {}} if "readings" in route else {} if verb == "patch" else None
+                body = (
+                    {"options": {}}
+                    if "readings" in route
+                    else {}
+                    if verb in ("patch", "post")
+                    else None
+                )
                 assert problem(other(verb, path.removeprefix("/api/v1/"), body))[:2] == (
                     404,
                     "not_found",

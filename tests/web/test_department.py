@@ -132,7 +132,9 @@ def test_the_quota_on_storage(owner, corpus, work, stored, settings):
     assert "of your 1 MB" in owner.upload("word " * 300_000).text
     owner.upload(" ".join(f"w{n % 900}" for n in range(9000)))
     work()
-    job = owner.train(Corpus.objects.first(), "skipgram", dim=500, epochs=1).url
+    assert "of your 1 MB" in owner.train(Corpus.objects.first(), "skipgram", dim=500).text
+    # The rows would fit, and with the context vectors they do not.
+    job = owner.train(Corpus.objects.first(), "skipgram", dim=200, epochs=1).url
     work()
     assert "of your 1 MB" in owner.get(job).text
     Corpus.objects.first().delete()
@@ -271,7 +273,7 @@ def test_a_job_on_vectors_that_their_owner_deletes_fails_with_the_reason(world, 
 
 
 def test_one_members_quota_does_not_hold_up_anothers_question(world, owner, stranger, monkeypatch):
-    monkeypatch.setattr(submit, "_SHORT_ANALYSIS_SECONDS", 0)
+    monkeypatch.setattr(submit, "SHORT_SECONDS", 0)
     Quota.objects.create(user=stranger.user, running_jobs=0)
     owner.post(f"{world.url}/publish/", {"published": ""})
     stranger.get(f"{world.url}/evaluate/")

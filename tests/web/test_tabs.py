@@ -10,7 +10,7 @@ import pytest
 from django.test import Client
 
 from embeddings.core.analysis.tools import layouts
-from embeddings.models import Corpus, Job, ShareLink, VectorSet
+from embeddings.models import ApiKey, Corpus, Job, ShareLink, VectorSet
 from embeddings.pages import PAGES
 from tests import data
 from tests.web.questions import question
@@ -24,7 +24,7 @@ def figures(response):
 
 
 @pytest.mark.parametrize("tab", PAGES)
-def test_each_tab_is_a_page_and_a_fragment_with_valid_figures(world, owner, work, tab):
+def test_each_tab_is_a_page_a_fragment_a_table_a_route_and_a_link(world, owner, work, tab):
     owner.upload(data.topic_table(300))
     work()
     owner.train(
@@ -54,6 +54,8 @@ def test_each_tab_is_a_page_and_a_fragment_with_valid_figures(world, owner, work
     assert len(owner.get(url.replace("/?", ".csv?")).text.splitlines()) > 1
     for address in page.context["tables"].values():
         assert len(owner.get(address).text.splitlines()) > 1
+    by_key = Client(headers={"Authorization": f"Bearer {ApiKey.issue(owner.user)}"})
+    assert by_key.get(f"/api/v1{url.replace('/?', '?')}").json() == page.context["data"]
     owner.post(f"{base}links/?{url.partition('?')[2]}", {"tab": tab, "allow_passages": "on"})
     shared = Client().get(ShareLink.objects.first().get_absolute_url(), follow=True)
     assert shared.context["data"] == page.context["data"]
@@ -137,7 +139,7 @@ from django.core.management import call_command
 from django.contrib.auth.models import User
 from django.test import Client
 from embeddings.core.methods import METHODS
-from embeddings.models import Corpus, Job, VectorSet
+from embeddings.models import ApiKey, Corpus, Job, VectorSet
 from embeddings.pages import PAGES
 from tests.web.questions import question
 

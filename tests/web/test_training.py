@@ -80,12 +80,15 @@ def test_the_parts_of_a_split_train_with_the_same_values(owner, parts):
     assert len({job.name for job in jobs}) == 3
 
 
-def test_only_published_parts_train_for_another_member(owner, stranger, parts):
+def test_only_published_parts_train_for_another_member(owner, stranger, parts, work):
     for part in parts[:2]:
         owner.post(f"{part.get_absolute_url()}publish/", {"published": ""})
     assert "file0: c" not in stranger.get(parts[0].get_absolute_url()).text
     stranger.train(parts[0], "skipgram", all_parts="on", min_count=1)
     assert {job.corpus for job in Job.objects.filter(kind="train")} == set(parts[:2])
+    work()
+    page = stranger.get(f"{VectorSet.objects.first().get_absolute_url()}provenance/")
+    assert "(a part of a larger one; SHA-256" in page.context["data"]["paragraph"]
 
 
 def test_a_sweep_queues_a_run_for_each_value(owner, corpus):

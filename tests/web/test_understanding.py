@@ -38,6 +38,51 @@ def test_a_link_shows_passages_only_if_allowed(world, owner, work, monkeypatch, 
     assert "is not here" in owner.get(f"{world.url}/{view}").text
 
 
+def test_a_name_gives_away_no_replacement(owner, corpus):
+    options = corpus.options | {"replacements": "smith = apple"}
+    owner.post(f"{corpus.get_absolute_url()}readings/", {k: v for k, v in options.items() if v})
+    assert Corpus.objects.first().name == "file0 (replacements)"
+
+
+@pytest.mark.parametrize("slow", [False, True])
+def test_only_the_owner_sees_the_cells_that_are_no_category(
+    owner, stranger, work, monkeypatch, slow
+):
+    monkeypatch.setattr("embeddings.answers.QUICK_SECONDS", -1 if slow else 1)
+    header, *rows = data.topic_table(300).splitlines()
+    owner.upload(
+        "\n".join([f"{header},email", *(f"{row},p{n}@x.example" for n, row in enumerate(rows))])
+    )
+    work()
+    owner.train(Corpus.objects.get(), dim=4)
+    work()
+    url = VectorSet.objects.get().get_absolute_url().rstrip("/")
+    Corpus.objects.update(published=True)
+    VectorSet.objects.update(published=True)
+    shared = share(owner, url, "word", allow_passages="on")
+    for client, base in [(owner, url), (stranger, url), (Client(), shared)]:
+        client.get(f"{base}/search/?query=apple")
+        work()
+        table = client.get(f"{base}/search.csv?query=apple").text
+        assert "topic = fruit" in table
+        assert ("@x.example" in table) == (client is owner)
+
+
+def test_no_link_is_made_that_could_not_open(world, owner, stranger, work):
+    def made(member, url, **options):
+        return member.post(f"{url}/links/?query=apple", {"tab": "search", **options})
+
+    assert "which this view needs" in owner.get(f"{world.url}/search/?query=apple").text
+    assert "which this view needs" not in owner.get(f"{world.url}/word/?word=apple").text
+    assert "let them read those" in made(owner, world.url).text
+    Corpus.objects.update(published=True)
+    stranger.train(world.corpus, dim=4)
+    work()
+    theirs = f"/vector-sets/{VectorSet.objects.get(owner=stranger.user).id}"
+    assert "another member" in made(stranger, theirs, allow_passages="on").text
+    assert ShareLink.objects.count() == 1
+
+
 def test_a_link_hides_the_options_that_quote_the_text(owner, work):
     owner.upload(data.topic_text(50) + " secret", replacements="secret = apple")
     work()
@@ -122,7 +167,7 @@ def test_a_saved_list_is_offered_to_its_owner_alone(world, owner, stranger):
 def test_a_benchmark_of_ones_own(world, owner, stranger, work):
     def upload(text):
         return owner.post(
-            f"{world.url}/benchmarks/", {"file": SimpleUploadedFile("mine.csv", text.encode())}
+            f"{world.url}/benchmarks/", {"files": SimpleUploadedFile("mine.csv", text.encode())}
         )
 
     assert "mine.csv is not a benchmark" in upload("some words").text
@@ -146,7 +191,7 @@ def test_a_benchmark_of_ones_own(world, owner, stranger, work):
 
 
 def test_long_analyses_keep_out_of_the_short_lane_and_from_links(world, owner, monkeypatch):
-    monkeypatch.setattr("embeddings.jobs.submit._SHORT_ANALYSIS_SECONDS", 1)
+    monkeypatch.setattr("embeddings.jobs.submit.SHORT_SECONDS", 1)
     assert Client().get(f"{world.shared_url}/evaluate/").status_code == 422
     owner.get(f"{world.url}/evaluate/")
     assert Job.objects.get(kind="analyze").lane == "long"

@@ -12,6 +12,7 @@ from embeddings.core.params import Params, param
 from embeddings.core.pretrained import Models
 from embeddings.core.run import Run
 from embeddings.core.text.corpus import Corpus
+from embeddings.core.text.options import QUOTING_OPTIONS
 from embeddings.core.vectors import Vectors
 
 Data = dict[str, Any]
@@ -19,8 +20,9 @@ Row = dict[str, Any]
 
 # Work that takes longer than this, or loads a heavy library, is left to a worker.
 QUICK_SECONDS = 1.0
-# A list of replacements may be the key to an anonymized text.
-_QUOTING_OPTIONS = ("replacements", "stop_words", "file_encodings", "where")
+# Work that takes longer than this waits in line with training.
+SHORT_SECONDS = 60
+NOT_SHARED = "(not shared)"
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Subject:
     corpus: Corpus | None = None
     # Whether the answer may hold passages of that text, or the names of its files.
     may_quote: bool = True
+    # Only its owner sees the cells of a table that are no facet, such as ids and addresses.
+    owns_text: bool = True
     others: tuple["Subject", ...] = ()
     benchmark: Benchmark | None = None
     models: Models = field(default_factory=Models)
@@ -45,7 +49,7 @@ class Subject:
     def shareable_training(self) -> Mapping[str, Any]:
         """Without the text options that name files or words, unless the answer may quote."""
         options = self.training.get("text_options", {})
-        hidden = {name: "(not shared)" for name in _QUOTING_OPTIONS if options.get(name)}
+        hidden = {name: NOT_SHARED for name in QUOTING_OPTIONS if options.get(name)}
         if self.may_quote or not hidden:
             return self.training
         return {**self.training, "text_options": options | hidden}

@@ -9,6 +9,7 @@ from scipy import sparse
 from embeddings.core import limits
 from embeddings.core.analysis import neighbors
 from embeddings.core.analysis.analysis import (
+    SHORT_SECONDS,
     Analysis,
     Data,
     Row,
@@ -188,9 +189,11 @@ def seconds(subject: Subject, params: ProjectionParams) -> float:
     vectors = subject.vectors
     size = len(wordlists.parse(params.lists)) if params.source == "lists" else params.words
     size = min(size, len(vectors.words)) if params.source != "near" or params.word else 0
-    graph = {"tsne": 2 + size / 200 * (4 if params.view == "3d" else 1), "umap": 20 + size / 500}
+    graph = {"tsne": 2 + size / 300 * (3 if params.view == "3d" else 1), "umap": 20 + size / 500}
     linear = size * (4e-4 if sparse.issparse(vectors.rows) else 2e-7 * vectors.dim)
-    return bool(size) * (linear + graph.get(params.method, 0) + 2 * bool(params.clusters))
+    total = bool(size) * (linear + graph.get(params.method, 0) + 2 * bool(params.clusters))
+    # The largest takes a minute and a half, and should still not wait behind training.
+    return min(total, SHORT_SECONDS)
 
 
 ANALYSIS = Analysis(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from embeddings.core import wording
-from embeddings.core.analysis.analysis import Analysis, Data, Subject
+from embeddings.core.analysis.analysis import NOT_SHARED, Analysis, Data, Subject
 from embeddings.core.methods import METHODS
 from embeddings.core.params import Params
 from embeddings.core.run import Run
@@ -95,7 +95,7 @@ def paragraph(subject: Subject) -> str:
         for spec in sorted(method.params.specs(), key=lambda spec: spec.advanced)
         if (value := values.get(spec.name)) is not None and spec.applies_to(values)
     )
-    where = training["text_options"]["where"]
+    where = training["text_options"]["where"].replace(NOT_SHARED, "a part of a larger one")
     documents = (
         f" in {wording.counted(training['documents'], 'document')}"
         if "documents" in training

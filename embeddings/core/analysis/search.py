@@ -82,6 +82,16 @@ def compute(subject: Subject, params: SearchParams, run: Run) -> Data:
     }
 
 
+def finish(subject: Subject, params: SearchParams, data: Data) -> Data:
+    if data["searches"] and not subject.owns_text:
+        shown = {"file", "folder", *texts.corpus_of(subject).facets}
+        for row in (row for search in data["searches"] for row in search["results"]):
+            row["metadata"] = {
+                name: row["metadata"][name] for name in row["metadata"] if name in shown
+            }
+    return data
+
+
 def seconds(subject: Subject, params: SearchParams) -> float:
     texts.require_passages(subject)
     averaging.check_room_for_sif(subject.vectors)
@@ -95,5 +105,6 @@ ANALYSIS = Analysis(
     ("dense",),
     seconds,
     reads_corpus=True,
+    finish=finish,
     cached_by=("model",),
 )

@@ -9,6 +9,9 @@ from embeddings.core import limits
 from embeddings.core.params import Params, param
 from embeddings.core.text.decoding import known_encoding
 
+# These name files or words. A list of replacements may be the key to an anonymized text.
+QUOTING_OPTIONS = ("replacements", "stop_words", "file_encodings", "where")
+
 
 def pairs_in(text: str) -> dict[str, str]:
     """Reads `left = right`, one pair a line or with semicolons between."""

@@ -97,7 +97,7 @@ def _web_service(listener: socket.socket) -> Service:
             *("--graceful-timeout=3", "--log-level=warning", "--no-control-socket"),
             # At the default of 2 s, a client that polls every 2 s meets connections as they close.
             "--keep-alive=75",
-            # A word list travels in its page's address, and comes back as the referrer.
+            # A word list travels in its page's address, which htmx also sends as a header.
             *("--limit-request-line=0", "--limit-request-field_size=131072"),
         ],
         keeps_files=(listener.fileno(),),

@@ -13,7 +13,7 @@ from scipy import sparse
 from embeddings.core import folders, limits, pretrained, wording
 from embeddings.core.analysis.analysis import Row, Subject
 from embeddings.core.analysis.tools import averaging
-from embeddings.core.errors import InputError
+from embeddings.core.errors import InputError, NotShared
 from embeddings.core.methods.counting import term_document
 from embeddings.core.run import Run
 from embeddings.core.text import passages
@@ -33,7 +33,7 @@ def corpus_of(subject: Subject) -> Corpus:
 
 def require_passages(subject: Subject) -> None:
     if not subject.may_quote:
-        raise InputError("This shows passages of the text, which its owner has not shared.")
+        raise NotShared("This shows passages of the text, which its owner has not shared.")
 
 
 def column_of(corpus: Corpus, wanted: str, field: str) -> str:

@@ -18,16 +18,18 @@ _CATEGORY = re.compile(r"([^,，:：]{1,60}?)\s*(?:：|:(?![:/])(?!(?<=\d:)\d))\
 
 
 def parse(text: str, is_word: Callable[[str], bool] = lambda entry: False) -> list[tuple[str, str]]:
-    """(category, typed word) in order. What `is_word` knows stays whole, even with a space."""
+    """(category, typed word) in order. Spaces part words only on a line without commas, and not
+    where `is_word` knows the whole."""
     entries, category = [], ""
     for line in map(str.strip, text.splitlines()):
         opened = _CATEGORY.fullmatch(line)
         first = re.split(r"[\s,;]", line)[0]
         if opened and not (":" in first and is_word(first)):
             category, line = opened[1], opened[2]
-        for entry in map(str.strip, _COMMAS.split(line)):
-            words = [entry] if " " in entry and is_word(entry) else entry.split()
-            entries += [(category, word) for word in words]
+        words = [entry.strip() for entry in _COMMAS.split(line)]
+        if len(words) == 1 and not (" " in line and is_word(line)):
+            words = line.split()
+        entries += [(category, word) for word in words if word]
     return entries
 
 
