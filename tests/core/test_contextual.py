@@ -121,6 +121,15 @@ def test_a_folder_loads_but_not_its_pickle_or_its_code(downloaded, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_model_stored_in_half_precision_is_run_in_full(downloaded, tmp_path):
+    folder = shutil.copytree(downloaded[MINI], tmp_path / "half")
+    AutoModel.from_pretrained(downloaded[MINI]).half().save_pretrained(folder)
+    half, full = (encoders.of_texts(source, ["a b"], Run()) for source in (str(folder), MINI))
+    assert half.dtype == np.float32
+    np.testing.assert_allclose(half, full, atol=1e-3)
+    assert encoders.in_context(str(folder), [("a b", 0, 1)], Run())[1].dtype == np.float32
+
+
 def test_without_a_network_a_kept_model_works_and_an_absent_one_is_named(monkeypatch):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     assert encoders.in_context(MINI, [("a b", 0, 1)], Run())[2] == [["a"]]

@@ -27,7 +27,8 @@ def _read_contextual(folder: str) -> tuple[Any, Any]:
 def _read_sentence(folder: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
-    options = {"use_safetensors": True}
+    # Weights stored in half precision would stay so, which is slow on a processor.
+    options = {"use_safetensors": True, "dtype": torch.float32}
     return SentenceTransformer(folder, device="cpu", trust_remote_code=False, model_kwargs=options)
 
 
