@@ -15,11 +15,16 @@
     // htmx would go on polling for something that is gone.
     if (xhr.status === 404) elt.dataset.gone = "";
   });
+  // A click may replace a part of the page while its poll is on the way.
+  const dropIfReplaced = (event) => {
+    if (event.target === event.currentTarget && !event.target.isConnected) event.preventDefault();
+  };
   on("htmx:beforeRequest", (event) => {
     const { elt, target } = event.detail;
+    const polls = elt.getAttribute("hx-trigger")?.startsWith("every");
     // A poll would close a menu that someone is using.
-    const disturbs = elt.getAttribute("hx-trigger")?.startsWith("every") && target.querySelector(".menu[open]");
-    if ("gone" in elt.dataset || disturbs) event.preventDefault();
+    if ("gone" in elt.dataset || (polls && target.querySelector(".menu[open]"))) event.preventDefault();
+    else if (polls) elt.addEventListener("htmx:beforeOnLoad", dropIfReplaced);
   });
   // A link that is followed by keyboard goes with the tab that it stood in.
   on("htmx:afterSettle", ({ target }) => {

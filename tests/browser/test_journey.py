@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import button
+from tests.browser.steps import button, link
+from tests.servers import wait_for
 
 
 def test_from_sign_up_to_a_shared_link(page, new_page, shared):
@@ -89,8 +90,17 @@ def test_a_refused_upload_keeps_what_was_typed_and_a_run_cancels(page):
     page.get_by_text("Advanced parameters").click()
     page.get_by_label("Subsampling threshold").fill("0")
     button(page, "Train").click()
+    button(page, "Cancel").wait_for()
+    # A poll that is still on its way is answered after its place on the page has gone.
+    polls = []
+    page.route(page.url, lambda route: polls.append(route))
+    wait_for(lambda: page.title() and polls)
     button(page, "Cancel").click()
     expect(page.locator(".status")).to_have_text("Cancelled")
+    with page.expect_request_finished(lambda request: request.url == page.url):
+        polls[0].continue_()
+    link(page, "Train again with a change").click()
+    expect(page.get_by_label("Epochs")).to_have_value("1000")
 
 
 def test_going_back_does_not_pair_one_method_with_anothers_settings(page):
