@@ -9,10 +9,13 @@ from tests.browser.steps import button, field, link, settle, train, upload
 from tests.web.questions import question
 
 pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
+FIND = "async () => (await axe.run({resultTypes: ['violations']})).violations"
 
 
 def violations(page):
     found = []
+    # Once for both themes, and without the passed checks, which are slow to fetch.
+    page.evaluate(Axe().axe_script)
     for theme, width in (("light", 1200), ("dark", 380)):
         page.emulate_media(color_scheme=theme)
         page.set_viewport_size({"width": width, "height": 800})
@@ -20,7 +23,7 @@ def violations(page):
         page.evaluate("document.getAnimations().forEach((a) => a.transitionProperty && a.finish())")
         found += [
             (page.url, theme, violation["id"], node["html"][:160])
-            for violation in Axe().run(page).response["violations"]
+            for violation in page.evaluate(FIND)
             if violation["impact"] in ("serious", "critical")
             for node in violation["nodes"][:2]
         ]
