@@ -1,8 +1,13 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests import data, files
+
+pytestmark = pytest.mark.parametrize(
+    "portal", ["embedded", pytest.param("postgres-redis", marks=pytest.mark.accept)], indirect=True
+)
 
 
 def test_a_zip_becomes_sub_corpora_and_a_sweep(page):

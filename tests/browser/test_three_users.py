@@ -85,7 +85,14 @@ def test_the_researcher(page, new_page, shared):
     assert ">ball<" in saved(page, button(page, "SVG")).read_text()
 
 
-@pytest.mark.parametrize(("language", "word"), [("ru", "сказал"), ("hi", "घर"), ("zh", "行者")])
+@pytest.mark.parametrize(
+    ("language", "word"),
+    [
+        pytest.param("ru", "сказал", marks=pytest.mark.accept),
+        ("hi", "घर"),
+        pytest.param("zh", "行者", marks=pytest.mark.accept),
+    ],
+)
 def test_the_researchers_other_languages(page, shared, language, word):
     upload(page, next(shared("uploads").glob(f"{language}_*")))
     expect(page.locator(".receipt")).to_contain_text(f"language {language}")

@@ -71,7 +71,11 @@ def test_a_killed_worker(portal, training):
     wait_for(lambda: portal.job("lost") == (1,))
 
 
-@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT], ids=["SIGTERM", "Ctrl-C"])
+@pytest.mark.parametrize(
+    "how",
+    [signal.SIGTERM, pytest.param(signal.SIGINT, marks=pytest.mark.accept)],
+    ids=["SIGTERM", "Ctrl-C"],
+)
 def test_stopping_hands_the_job_back_and_leaves_no_process(portal, visitor, training, how):
     secret = (portal.folder / "secret-key").read_text()
     logged = len(portal.log.read_text())
