@@ -15,16 +15,24 @@
     // htmx would go on polling for something that is gone.
     if (xhr.status === 404) elt.dataset.gone = "";
   });
-  // A click may replace a part of the page while its poll is on the way.
-  const dropIfReplaced = (event) => {
-    if (event.target === event.currentTarget && !event.target.isConnected) event.preventDefault();
+  // Answers come in any order, so each part of the page takes only the last one asked for.
+  const lastRequests = new WeakMap();
+  const dropIfOutdated = (event) => {
+    const { xhr, target, requestConfig } = event.detail;
+    const outdated = !target.isConnected || lastRequests.get(target) !== xhr;
+    const reportsOutcome = requestConfig.verb === "post" && (xhr.status >= 400 || xhr.getResponseHeader("HX-Redirect"));
+    if (outdated && !reportsOutcome) event.preventDefault();
   };
+  const awaitsAnswer = (target) => lastRequests.get(target)?.readyState === XMLHttpRequest.OPENED;
   on("htmx:beforeRequest", (event) => {
-    const { elt, target } = event.detail;
+    const { elt, target, xhr } = event.detail;
     const polls = elt.getAttribute("hx-trigger")?.startsWith("every");
-    // A poll would close a menu that someone is using.
-    if ("gone" in elt.dataset || (polls && target.querySelector(".menu[open]"))) event.preventDefault();
-    else if (polls) elt.addEventListener("htmx:beforeOnLoad", dropIfReplaced);
+    // A poll would close a menu that someone is using, or overtake their click.
+    const disturbs = polls && (target.querySelector(".menu[open]") || awaitsAnswer(target));
+    if ("gone" in elt.dataset || disturbs) return event.preventDefault();
+    lastRequests.set(target, xhr);
+    // On the element itself, since the events of a removed one do not reach the document.
+    elt.addEventListener("htmx:beforeOnLoad", dropIfOutdated);
   });
   // A link that is followed by keyboard goes with the tab that it stood in.
   on("htmx:afterSettle", ({ target }) => {

@@ -8,6 +8,9 @@ from tests.browser.steps import sign_up
 
 expect.set_options(timeout=30_000)
 
+# Refusals are logged as errors, and so is a request that htmx gives up for a newer one.
+HARMLESS = ("Failed to load resource", "htmx:sendAbort", "htmx:afterRequest")
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -25,7 +28,7 @@ def new_page(browser, portal):
     contexts, faults = [], []
 
     def note_console(message):
-        if message.type == "error" and "Failed to load resource" not in message.text:
+        if message.type == "error" and not message.text.startswith(HARMLESS):
             faults.append(message.text)
 
     def note_request(request):

@@ -65,9 +65,7 @@ def train(page, method=None, preset=None, **values):
 
 
 def settle(page):
-    expect(page.locator("#tab .htmx-request, #tab.htmx-settling, .waiting")).to_have_count(
-        0, timeout=180_000
-    )
+    expect(page.locator("#tab .htmx-request, .waiting")).to_have_count(0, timeout=180_000)
     return page.locator("#answer")
 
 

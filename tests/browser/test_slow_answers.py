@@ -1,0 +1,62 @@
+"""The page ends up showing the last thing asked for, however late the answers come."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import data
+from tests.browser.steps import field, link, train, upload
+from tests.servers import wait_for
+
+pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
+
+
+@pytest.fixture
+def corpus_page(page):
+    text = data.topic_text(100).encode()
+    upload(page, {"name": "topics.txt", "mimeType": "text/plain", "buffer": text})
+    return page
+
+
+def hold(page, pattern, action):
+    """Returns a function that lets the request which `action` starts reach the server."""
+    held = []
+    page.route(re.compile(pattern), lambda route: route.continue_() if held else held.append(route))
+    action()
+    wait_for(lambda: page.title() and held)
+
+    def release():
+        with page.expect_request_finished(lambda request: request == held[0].request):
+            held[0].continue_()
+
+    return release
+
+
+def test_the_estimate_follows_what_was_typed_while_it_was_on_the_way(corpus_page):
+    page = corpus_page
+    page.get_by_text("Try several values").click()
+    release = hold(
+        page, "sweep=window", lambda: field(page, "Parameter to vary").select_option("window")
+    )
+    field(page, "Its values").fill("2, 5")
+    release()
+    expect(page.locator("#estimate")).to_contain_text("2 runs")
+
+
+def test_the_second_of_two_methods_stays_chosen(corpus_page):
+    page = corpus_page
+    hold(page, "method=cbow", page.get_by_role("radio", name="CBOW").first.check)
+    page.get_by_label("GloVe").check()
+    expect(field(page, "Window")).to_have_value("10")
+
+
+def test_the_second_of_two_tabs_opens(corpus_page):
+    page = corpus_page
+    train(page)
+    pills = page.locator(".pills")
+    first = hold(page, "/word/", link(pills, "Word").click)
+    second = hold(page, "/why", link(pills, "Why close?").click)
+    first()
+    second()
+    expect(link(pills, "Why close?")).to_have_attribute("aria-current", "page")
