@@ -1,11 +1,13 @@
 """What people do again and again, through the pages alone."""
 
+import re
 import uuid
 
 from playwright.sync_api import expect
 
 from embeddings.pages import GROUPS
 from tests.portal import PASSWORD
+from tests.servers import wait_for
 
 
 def button(page, name):
@@ -42,6 +44,20 @@ def replacing(element, action):
     before = element.element_handle()
     action()
     before.wait_for_element_state("hidden")
+
+
+def hold(page, pattern, action=lambda: None):
+    """Holds back the next request that matches. Returns a function that lets it go on."""
+    held = []
+    page.route(re.compile(pattern), lambda route: route.continue_() if held else held.append(route))
+    action()
+    wait_for(lambda: page.title() and held)
+
+    def release():
+        with page.expect_request_finished(lambda request: request == held[0].request):
+            held[0].continue_()
+
+    return release
 
 
 def choose_method(page, method):

@@ -1,7 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, link
-from tests.servers import wait_for
+from tests.browser.steps import button, hold, link
 
 
 def test_from_sign_up_to_a_shared_link(page, new_page, shared):
@@ -92,13 +91,10 @@ def test_a_refused_upload_keeps_what_was_typed_and_a_run_cancels(page):
     button(page, "Train").click()
     button(page, "Cancel").wait_for()
     # A poll that is still on its way is answered after its place on the page has gone.
-    polls = []
-    page.route(page.url, lambda route: polls.append(route))
-    wait_for(lambda: page.title() and polls)
+    release_poll = hold(page, f"{page.url}$")
     button(page, "Cancel").click()
     expect(page.locator(".status")).to_have_text("Cancelled")
-    with page.expect_request_finished(lambda request: request.url == page.url):
-        polls[0].continue_()
+    release_poll()
     link(page, "Train again with a change").click()
     expect(page.get_by_label("Epochs")).to_have_value("1000")
 

@@ -1,13 +1,10 @@
 """The page ends up showing the last thing asked for, however late the answers come."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
 from tests import data
-from tests.browser.steps import field, link, train, upload
-from tests.servers import wait_for
+from tests.browser.steps import field, hold, link, train, upload
 
 pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
 
@@ -17,20 +14,6 @@ def corpus_page(page):
     text = data.topic_text(100).encode()
     upload(page, {"name": "topics.txt", "mimeType": "text/plain", "buffer": text})
     return page
-
-
-def hold(page, pattern, action):
-    """Returns a function that lets the request which `action` starts reach the server."""
-    held = []
-    page.route(re.compile(pattern), lambda route: route.continue_() if held else held.append(route))
-    action()
-    wait_for(lambda: page.title() and held)
-
-    def release():
-        with page.expect_request_finished(lambda request: request == held[0].request):
-            held[0].continue_()
-
-    return release
 
 
 def test_the_estimate_follows_what_was_typed_while_it_was_on_the_way(corpus_page):
