@@ -1,12 +1,11 @@
 """Queries on a large set of vectors, beside gensim on the same numbers."""
 
-import multiprocessing
 import statistics
 import time
+import tracemalloc
 from functools import partial
 
 import numpy as np
-import psutil
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
@@ -37,11 +36,14 @@ def made_up(size, dim):
     return Vectors([*planted, *(f"w{n}" for n in range(size - len(planted)))], rows)
 
 
-def megabytes_of_a_second_process(folder):
-    ask(vectors := Vectors.load(folder), "neighbors", word="king")
-    (rows,) = (m for m in psutil.Process().memory_maps() if m.path.endswith("rows.npy"))
-    private = rows.private_clean + rows.private_dirty
-    return vectors.rows.nbytes / 2**20, private / 2**20
+def megabytes_to_open_and_query(folder):
+    """At the peak, numpy's arrays included. Mapped pages are the kernel's file cache, which all
+    processes share. Its count of "private" pages is no guide: it grows as others' are reclaimed."""
+    tracemalloc.start()
+    ask(Vectors.load(folder), "neighbors", word="king")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 2**20
 
 
 def run(folder, size=400_000, dim=300, candidates=30_000):
@@ -58,8 +60,7 @@ def run(folder, size=400_000, dim=300, candidates=30_000):
         ours.append(seconds)
         theirs.append(peer_seconds)
     query, peer_query = (1000 * statistics.median(times[1:]) for times in (ours, theirs))
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        mapped, private = pool.apply(megabytes_of_a_second_process, [folder])
+    mapped, own = vectors.rows.nbytes / 2**20, megabytes_to_open_and_query(folder)
 
     google, path = benchmarks.built_in()[2], datapath("questions-words.txt")
     row, seconds = timed(lambda: scoring.score_analogies(vectors, google, candidates, Run()))
@@ -67,7 +68,7 @@ def run(folder, size=400_000, dim=300, candidates=30_000):
     return (
         f"queries on {size:,} × {dim}: neighbors in {query:.1f} ms against gensim's "
         f"{peer_query:.1f} ms, all the same ({'meets' if query <= peer_query else 'SHORT OF'} 1×); "
-        f"a second process holds {private:.0f} MB of the {mapped:.0f} MB of rows as its own; "
+        f"opening and querying {mapped:.0f} MB of rows allocates {own:.0f} MB; "
         f"analogies with four baselines in {seconds:.1f} s against {peer_seconds:.1f} s, "
         f"{peer_seconds / seconds:.0f}× ({'meets' if peer_seconds >= 3 * seconds else 'SHORT OF'} "
         f"3×), scoring {row['score']:.4f} against {score:.4f}"

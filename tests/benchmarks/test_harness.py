@@ -22,8 +22,9 @@ def test_the_benchmark_runs_on_a_small_text(shared):
 
 
 def test_the_query_benchmark_runs_on_small_vectors(tmp_path):
-    report = queries.run(tmp_path / "vectors", size=20_000, dim=32, candidates=500)
-    assert "holds 0 MB of the 2 MB" in report
+    report = queries.run(tmp_path / "vectors", size=10_000, dim=512, candidates=500)
+    # The words and their index, and no copy of the rows.
+    assert int(re.search(r"20 MB of rows allocates (\d+) MB", report)[1]) < 5, report
     assert re.search(r"scoring (0\.\d{3})\d against \1", report)
 
 
