@@ -87,7 +87,7 @@ def _web_service(listener: socket.socket) -> Service:
     return Service(
         "web server",
         [
-            *("gunicorn", "project.wsgi", f"--bind=fd://{listener.fileno()}"),
+            *("gunicorn", "project.wsgi", "--preload", f"--bind=fd://{listener.fileno()}"),
             # Threads, because a sync worker is killed when an upload takes over 30 seconds.
             *(
                 "--worker-class=gthread",
