@@ -15,20 +15,20 @@ from embeddings.views.responses import htmx, page_or_fragment
 
 def _render(request: HttpRequest, job: Job) -> HttpResponse:
     method = METHODS.get(job.method)
-    context: dict[str, Any] = {
-        "job": job,
-        "method": method,
-        "corpus": access.open_to(job.owner, Corpus).filter(id=job.corpus_id).first()
-        if job.corpus_id
-        else None,
-        "vector_set": VectorSet.objects.filter(job=job).first(),
-    }
+    context: dict[str, Any] = {"job": job, "method": method}
     if method and method.loss and job.curve:
         context["loss"] = charts.loss_curve(job.curve, job.params["epochs"], method.loss)
-    if htmx(request).target == "progress" and not job.is_active:
+    is_poll = htmx(request).target == "progress"
+    if is_poll and job.is_active:
+        # Most of a class's requests are these, so they look up nothing more.
+        return render(request, "jobs/job.html#progress", context)
+    corpora = access.open_to(access.user(request), Corpus)
+    context["corpus"] = corpora.filter(id=job.corpus_id).first() if job.corpus_id else None
+    context["vector_set"] = VectorSet.objects.filter(job=job).first()
+    if is_poll:
         # The poll ends here, and the buttons around it change too.
         return retarget(render(request, "jobs/job.html#job", context), "#job")
-    return page_or_fragment(request, "jobs/job.html", context, "job", "progress")
+    return page_or_fragment(request, "jobs/job.html", context, "job")
 
 
 @require_safe

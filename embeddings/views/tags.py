@@ -2,18 +2,23 @@
 
 import json
 import re
+from datetime import timedelta
 from typing import Any
 
 from django import template
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import mark_safe
 
 from embeddings.access import Grant
 from embeddings.core import wording
 from embeddings.jobs import claim, health
+from embeddings.models import Job
 from embeddings.pages import PAGES
 from embeddings.pages.charts import Figure
 from embeddings.views.training import again_url
+
+_QUICK_START = timedelta(seconds=3)
 
 register = template.Library()
 register.filter("duration", wording.duration)
@@ -25,6 +30,13 @@ register.filter("position", claim.position)
 @register.filter
 def tab_title(name: str) -> str:
     return PAGES[name].title if name in PAGES else name
+
+
+@register.filter
+def poll_interval(job: Job) -> str:
+    """A long line moves slowly, and a whole class may stand in it."""
+    is_waiting = job.status == Job.Status.QUEUED and timezone.now() - job.created > _QUICK_START
+    return "2000ms" if is_waiting else "500ms"
 
 
 @register.filter

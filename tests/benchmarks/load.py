@@ -9,8 +9,8 @@ import numpy as np
 from tests.portal import Portal, Visitor
 
 WORDS = ["king", "thou", "sword", "night", "romeo", "love", "weep"]
-# How often a job's page asks for its progress, and a student for some neighbors.
-POLL_SECONDS, POLLS_A_QUERY = 0.5, 4
+# A student asks for neighbors every two seconds, and polls as often as the job's page says to.
+TURN_MS, TURNS_A_QUERY = 500, 4
 
 
 def checked(response):
@@ -38,15 +38,18 @@ def run(folder, text, students=40, within=60):
             time.sleep(within * number / students)
             me, vectors = Visitor(portal), shared
             job = me.submit(f"{corpus}train/", method="skipgram", seed=number + 1)
-            for turn in range(int(900 / POLL_SECONDS)):
-                if vectors == shared:
+            next_poll = 0
+            for turn in range(900_000 // TURN_MS):
+                if vectors == shared and turn >= next_poll:
                     page = checked(
                         me.get(job, headers={"HX-Request": "true", "HX-Target": "progress"})
                     )
                     if own := re.search(r'href="(/vector-sets/[\w-]{36}/)"', page):
                         vectors = portal.url + own[1]
                         done.append(time.monotonic() - began)
-                if turn % POLLS_A_QUERY == 0:
+                    else:
+                        next_poll = turn + int(re.search(r'"every (\d+)ms"', page)[1]) // TURN_MS
+                if turn % TURNS_A_QUERY == 0:
                     asked = time.perf_counter()
                     assert "Cosine" in checked(
                         me.get(f"{vectors}neighbors/?word={WORDS[turn % 7]}")
@@ -54,7 +57,7 @@ def run(folder, text, students=40, within=60):
                     latencies.append(1000 * (time.perf_counter() - asked))
                 if len(done) == students:
                     return
-                time.sleep(POLL_SECONDS)
+                time.sleep(TURN_MS / 1000)
             raise TimeoutError
 
         with ThreadPoolExecutor(students) as pool:

@@ -47,6 +47,19 @@ def test_owners_take_turns(owner, stranger, corpus):
     assert "".join(order) == "ososo"
 
 
+def test_a_page_polls_less_often_while_its_job_stands_in_line(owner, job):
+    def poll():
+        headers = {"HX-Request": "true", "HX-Target": "progress"}
+        return owner.get(job.get_absolute_url(), headers=headers).text
+
+    Job.objects.update(created=timezone.now() + timedelta(minutes=1))
+    assert '"every 500ms"' in poll()
+    Job.objects.update(created=timezone.now() - timedelta(minutes=1))
+    assert '"every 2000ms"' in poll()
+    claim("long")
+    assert '"every 500ms"' in poll()
+
+
 def test_a_cancelled_job_shows_so_at_once_and_stops_at_its_next_report(owner, job, monkeypatch):
     monkeypatch.setattr(attempt, "_REPORT_EVERY_SECONDS", 0)
     held, reports = Attempt(claim("long")), []
