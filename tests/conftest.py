@@ -2,6 +2,7 @@ import os
 
 # Idle threads of BLAS and torch spin, and would starve the tests that run beside them.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
 import numpy as np
 import pytest

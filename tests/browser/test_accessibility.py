@@ -1,5 +1,7 @@
 """axe on every page, in both themes, with real content on it."""
 
+from itertools import cycle, islice
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
@@ -10,13 +12,20 @@ from tests.web.questions import question
 
 pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
 FIND = "async () => (await axe.run({resultTypes: ['violations']})).violations"
+LOOKS = [("light", 1200), ("dark", 380)]
 
 
-def violations(page):
+@pytest.fixture(params=[1, pytest.param(2, marks=pytest.mark.accept)], ids=["in turn", "both"])
+def violations(request):
+    looks = cycle(LOOKS)
+    return lambda page: violations_under(page, islice(looks, request.param))
+
+
+def violations_under(page, looks):
     found = []
     # Once for both themes, and without the passed checks, which are slow to fetch.
     page.evaluate(Axe().axe_script)
-    for theme, width in (("light", 1200), ("dark", 380)):
+    for theme, width in looks:
         page.emulate_media(color_scheme=theme)
         page.set_viewport_size({"width": width, "height": 800})
         # Colours that are fading from one theme to the other belong to neither.
@@ -30,7 +39,7 @@ def violations(page):
     return found
 
 
-def test_no_page_has_a_serious_violation(page, new_page, portal):
+def test_no_page_has_a_serious_violation(page, new_page, portal, violations):
     found, visitor = violations(page), new_page()
     for path in ("/", "/sign-in/", "/sign-up/", "/reset/", "/reset/x/y/", "/s/gone/"):
         visitor.goto(path)

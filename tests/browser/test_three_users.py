@@ -101,17 +101,7 @@ def test_the_researchers_other_languages(page, shared, language, word):
     expect(open_tab(page, "Word").locator("mark").first).to_have_text(re.compile(f"{word}", re.I))
 
 
-def test_the_teacher(page, new_page, shared):
-    page.get_by_role("button", name="Tiny Shakespeare").click()
-    expect(figure(page, "Tokens")).to_have_text("203,839")
-    corpus = page.url
-    train(page, "PPMI + SVD", "textbook")
-    expect(page.locator(".kind")).to_contain_text("3,322 words")
-    assert {word: " ".join(neighbors(page, word)[:6]) for word in PPMI_NEIGHBORS} == PPMI_NEIGHBORS
-    open_tab(page, "Training")
-    expect(figure(page, "Non-zero counts")).to_have_text("264,272")
-
-    page.goto(corpus)
+def reproduce_the_textbooks_skipgram(page):
     train(page, preset="textbook")
     losses = (
         open_tab(page, "Training")
@@ -123,6 +113,25 @@ def test_the_teacher(page, new_page, shared):
     open_tab(page, "Theory")
     expect(figure(page, "Pairs seen 30+ times")).to_have_text("2,476")
     assert float(figure(page, "Correlation").inner_text()) >= 0.97
+
+
+@pytest.mark.parametrize("torch_run", [False, pytest.param(True, marks=pytest.mark.accept)])
+def test_the_teacher(page, new_page, shared, torch_run):
+    page.get_by_role("button", name="Tiny Shakespeare").click()
+    expect(figure(page, "Tokens")).to_have_text("203,839")
+    corpus = page.url
+    train(page, "PPMI + SVD", "textbook")
+    expect(page.locator(".kind")).to_contain_text("3,322 words")
+    assert {word: " ".join(neighbors(page, word)[:6]) for word in PPMI_NEIGHBORS} == PPMI_NEIGHBORS
+    open_tab(page, "Training")
+    expect(figure(page, "Non-zero counts")).to_have_text("264,272")
+
+    page.goto(corpus)
+    if torch_run:
+        reproduce_the_textbooks_skipgram(page)
+    else:
+        # That run takes a minute, and tests/core/test_chapter.py checks its figures too.
+        train(page)
 
     lists = "kin: father mother son daughter brother\ntime: day night hour morning\n"
     lists += "number: two three four five"

@@ -146,6 +146,7 @@ def test_repeated_texts_cannot_pass_for_skill(labelled, read):
     assert max(row["accuracy"] for row in found["scores"]) < 0.75
 
 
+@pytest.mark.accept
 def test_banking77(read, shared):
     corpus = read(shared("banking77_train.csv"), shared("banking77_test.csv"))
     found = ask(trained(corpus, "skipgram"), "downstream", test_file="banking77_test.csv")
