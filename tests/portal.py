@@ -20,6 +20,18 @@ from tests.servers import wait_for
 PASSWORD = "a-long-test-password"
 
 
+def look_at(process, detail):
+    """None once the process has ended, which it may do at any moment."""
+    with suppress(psutil.NoSuchProcess):
+        return None if process.status() == psutil.STATUS_ZOMBIE else getattr(process, detail)()
+
+
+def kill_family(parent):
+    for process in [parent, *parent.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
 class Portal:
     def __init__(self, folder, command=(sys.executable, str(data.ROOT / "manage.py")), **env):
         self.folder, self.command, self.log = folder / "data", command, folder / "serve.log"
@@ -48,7 +60,7 @@ class Portal:
         self.process.send_signal(how)
         status = self.process.wait(30)
         _, alive = psutil.wait_procs(family, timeout=0.5)
-        return status, [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]
+        return status, [each for each in alive if look_at(each, "status")]
 
     @contextmanager
     def running(self, print_log=True):
@@ -88,12 +100,7 @@ class Portal:
             print(other.log.read_text())
 
     def kill_all(self):
-        for process in [
-            supervisor := psutil.Process(self.process.pid),
-            *supervisor.children(recursive=True),
-        ]:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+        kill_family(psutil.Process(self.process.pid))
         self.process.wait()
 
     def run(self, *arguments, status=0):
@@ -107,7 +114,7 @@ class Portal:
 
     def child(self, argument):
         children = psutil.Process(self.process.pid).children()
-        return next(child for child in children if argument in child.cmdline())
+        return next(child for child in children if argument in (look_at(child, "cmdline") or ()))
 
     def worker(self, lane):
         return self.child(f"--queues={lane}")

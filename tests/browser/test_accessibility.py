@@ -23,7 +23,7 @@ def violations(request):
 
 def violations_under(page, looks):
     found = []
-    # Once for both themes, and without the passed checks, which are slow to fetch.
+    # Once for all looks, and without the passed checks, which are slow to fetch.
     page.evaluate(Axe().axe_script)
     for theme, width in looks:
         page.emulate_media(color_scheme=theme)

@@ -11,7 +11,7 @@ import pytest
 import requests
 
 from tests import data, servers
-from tests.portal import PASSWORD, Portal, Visitor, wait_for
+from tests.portal import PASSWORD, Portal, Visitor, kill_family, wait_for
 
 RUN = {"method": "skipgram", "dim": 100, "epochs": 30, "subsample": 0, "threads": 1}
 
@@ -163,9 +163,7 @@ def test_the_web_server_is_killed_during_an_upload(portal, visitor):
             + request.body[: 2 * 10**6]
         )
         wait_for(lambda: any(file.stat().st_size for file in portal.folder.glob("scratch/*/1")))
-        server = portal.child("gunicorn")
-        for process in [server, *server.children()]:
-            process.kill()
+        kill_family(portal.child("gunicorn"))
     visitor.close()
     assert visitor.get(f"{portal.url}/healthz").ok
     assert portal.rows("SELECT id FROM embeddings_upload") == before
