@@ -10,55 +10,57 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from embeddings.core.methods.glove import GloveParams, batched, compiled
-from embeddings.core.methods.kernels import released, rows, targets
+from embeddings.core.methods.kernels import copies, rows, targets, word2vec
 from embeddings.core.methods.kernels.glove import train_tiles
-from embeddings.core.methods.kernels.released import alias_table
-from embeddings.core.methods.kernels.stream import Stream, gather
+from embeddings.core.methods.kernels.stream import GAP
 from embeddings.core.methods.word2vec.huffman import huffman_paths
+from embeddings.core.methods.word2vec.objectives import HierarchicalSoftmax, NegativeSampling
 from embeddings.core.run import Run
 
 WORDS, DIM, WINDOW = 30, 20, 3
 COUNTS = 2 ** np.linspace(14, 0, WORDS).astype(int)
-NONE = np.empty(0, np.int32)
+
+
+def train_once(inputs, outputs, tokens, objective, cbow, rate):
+    """Runs a kernel on the tables themselves. Returns its plan, its loss and its predictions."""
+    plan = targets.plan_buffer(len(tokens) * targets.groups_for(objective.most_targets))
+    planned = objective.plan(tokens, 0, lambda rows: None, plan)
+    targets.pad(plan, planned)
+    ends, rates, tallies = np.array([len(tokens)]), np.array([rate]), np.zeros((1, 2))
+    text = word2vec.Text(tokens, plan, planned, ends, rates, WINDOW, False, 0)
+    train = word2vec.train_cbow if cbow else word2vec.train_skipgram
+    train(inputs, outputs, text, word2vec.new_scratch(WINDOW, inputs.shape[1]), tallies)
+    return plan[:planned].reshape(-1, targets.STRIDE), *tallies[0]
 
 
 @pytest.mark.parametrize("cbow", [False, True], ids=["skipgram", "cbow"])
 @pytest.mark.parametrize("subwords", [False, True], ids=["words", "subwords"])
 @pytest.mark.parametrize("negatives", [5, 8, 0], ids=["5 negatives", "8 negatives", "hierarchical"])
 def test_word2vec(cbow, subwords, negatives):
-    """At a tiny rate, a pass over a text moves the tables along its whole loss's gradient. The
-    first release's calls run the kernels on the tables themselves, with no merge in between."""
+    """At a tiny rate, a pass over a text moves the tables along its whole loss's gradient."""
     rng, rate = np.random.default_rng(0), 1e-4
     ids = rng.integers(WORDS, size=40).astype(np.int32)
-    stream = Stream(ids, np.array([0, 25, 40]), np.full(WORDS + 1, 2**31, np.uint32), WINDOW)
+    tokens = np.concatenate([[GAP] * WINDOW, ids[:25], [GAP] * WINDOW, ids[25:], [GAP] * WINDOW])
     bags = [[w, *rng.integers(WORDS, 40, 3 * subwords)] for w in range(WORDS)]
     inputs, outputs = rows.new_table(40, DIM), rows.new_table(WORDS, DIM)
     inputs[:, :DIM], outputs[:, :DIM] = (
         rng.normal(0, 0.3, (40, DIM)),
         rng.normal(0, 0.3, (WORDS, DIM)),
     )
-    packed = (
-        (np.arange(WORDS + 1, dtype=np.int32) * 4, np.int32(bags).ravel())
-        if subwords
-        else (NONE, NONE)
-    )
-    model = released.Model(inputs, outputs, *packed, False, cbow)
-    paths, turns, depths = huffman_paths(COUNTS)
-    objective = released.Objective(
-        negatives, alias_table(COUNTS / COUNTS.sum()), paths, turns, depths
-    )
-    space = released.new_workspace(stream, objective, DIM)
-    first, last = gather(stream, 0, 0, 40, space.tokens)
-    planned = released.make_plan(objective, space.tokens, first, last, WINDOW, 0, space.plan)
-    drawn = (
-        space.plan[:planned].reshape(-1, targets.STRIDE)[:, : targets.GROUP].reshape(40, -1)
-        if negatives
-        else None
-    )
-
     before = [
         torch.tensor(table, dtype=torch.float64, requires_grad=True) for table in (inputs, outputs)
     ]
+    paths, turns, depths = huffman_paths(COUNTS)
+    objective = HierarchicalSoftmax(COUNTS)
+    if negatives:
+        objective = NegativeSampling(COUNTS / COUNTS.sum(), negatives, WINDOW)
+    words, starts = rows.new_table(WORDS, DIM), np.arange(WORDS + 1, dtype=np.int32) * len(bags[0])
+    copies.average_bags(inputs, starts, np.int32(bags).ravel(), np.arange(WORDS, dtype="i4"), words)
+    on_entry = words.copy()
+    plan, loss, count = train_once(words, outputs, np.int32(tokens), objective, cbow, rate)
+    for bag, step in zip(bags, words - on_entry, strict=True):
+        np.add.at(inputs, bag, step)
+    drawn = plan[:, : targets.GROUP].reshape(40, -1) if negatives else None
 
     def mean(vectors):
         """word2vec gives each member of a mean the whole of the mean's gradient."""
@@ -80,9 +82,6 @@ def test_word2vec(cbow, subwords, negatives):
         predictions += len(hidden)
     total.backward()
 
-    loss, count = released.train_chunk(
-        model, space, WINDOW, first, planned, 0, rate, rows.width_of(DIM)
-    )
     assert (loss, count) == (pytest.approx(total.item(), rel=2e-3), predictions)
     for table, start in zip((inputs, outputs), before, strict=True):
         moved, gradient = (start.detach().numpy() - table) / rate, start.grad.numpy()

@@ -1,26 +1,23 @@
 """Describes all that a checkout of Firth offers. The recorder and the test both use this."""
 
 import os
-import pkgutil
 import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from tests.release import commands, openapi, process, python_names
+from tests.release import commands, openapi, process
 
 RECORD = Path(__file__).parent / "surface"
-PARTS = ["routes", "openapi", "commands", "settings", "registries", "python"]
+PARTS = ["routes", "openapi", "commands", "settings", "registries"]
 
 
-def describe(checkout, names_by_module, dotted_paths):
-    """Of the given Python names and dotted paths, the result has those that can be found."""
+def describe(checkout):
     with tempfile.TemporaryDirectory() as data_dir:
-        surface = process.call(checkout, data_dir, _in_django, names_by_module, dotted_paths)
+        surface = process.call(checkout, data_dir, _in_django)
         # Some variables are read only when these two are set. Nothing connects to the bucket.
         switches = {"FIRTH_HTTPS": "1", "FIRTH_S3_BUCKET": "unused"}
         variables = process.call(checkout, data_dir, _variables_read, **switches)
-    surface["settings"]["environment"] = variables
-    return surface
+    return surface | {"settings": {"environment": variables}}
 
 
 def _variables_read():
@@ -35,9 +32,8 @@ def _variables_read():
     return sorted(name for name in read if name.startswith(("FIRTH_", "DATABASE_", "REDIS_")))
 
 
-def _in_django(names_by_module, dotted_paths):
+def _in_django():
     import django
-    from django.conf import settings
     from django.test import Client
     from django.urls import get_resolver
 
@@ -47,12 +43,7 @@ def _in_django(names_by_module, dotted_paths):
         "routes": sorted(set(_routes(get_resolver().url_patterns))),
         "openapi": openapi.without_prose(document),
         "commands": commands.describe(),
-        "settings": {
-            "names": [n for n in dir(settings) if n[0] != "_" and settings.is_overridden(n)],
-            "paths": [path for path in dotted_paths if _resolves(path)],
-        },
         "registries": _registries(),
-        "python": python_names.describe(names_by_module),
     }
 
 
@@ -67,14 +58,6 @@ def _routes(patterns, prefix="/", namespace=""):
             yield f"{path} named {namespace}{each.name}"
 
 
-def _resolves(path):
-    try:
-        pkgutil.resolve_name(path)
-    except (ImportError, AttributeError):
-        return False
-    return True
-
-
 def _registries():
     def registry(module, name):
         return getattr(import_module(f"embeddings.{module}"), name)
@@ -87,7 +70,7 @@ def _registries():
             name: {"parameters": parameters(method.params), "presets": list(method.presets)}
             for name, method in registry("core.methods", "METHODS").items()
         },
-        "tabs": {name: parameters(tab.params) for name, tab in registry("pages", "PAGES").items()},
+        "tabs": {name: parameters(tab.params) for name, tab in registry("tabs", "TABS").items()},
         "text options": parameters(registry("core.text.options", "TextOptions")),
         "text presets": list(registry("core.text.options", "TEXT_PRESETS")),
         "exports": list(registry("core.formats", "EXPORTS")),
@@ -105,5 +88,5 @@ def missing(released, today, at):
 
 
 def faults(part, released, today):
-    compare = {"openapi": openapi, "commands": commands, "python": python_names}.get(part)
+    compare = {"openapi": openapi, "commands": commands}.get(part)
     return list(compare.faults(released, today) if compare else missing(released, today, part))

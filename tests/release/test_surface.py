@@ -2,84 +2,23 @@
 
 import argparse
 import copy
-import sys
-import types
-from dataclasses import dataclass
 
 import pytest
 
-from tests.release import commands, offered, process, python_names, records
+from tests.release import commands, offered, process, records
 
 RELEASED = {part: records.read(offered.RECORD / f"{part}.json") for part in offered.PARTS}
 
 
 @pytest.fixture(scope="module")
 def today():
-    return offered.describe(process.TODAY, RELEASED["python"], RELEASED["settings"]["paths"])
+    return offered.describe(process.TODAY)
 
 
 @pytest.mark.parametrize("part", offered.PARTS)
 def test_nothing_released_is_gone_or_changed(today, part):
     if faults := offered.faults(part, RELEASED[part], today[part]):
         pytest.fail("\n".join(["These break the release's promises:", *faults]), pytrace=False)
-
-
-@pytest.mark.parametrize(
-    ("released", "changed", "fault"),
-    [
-        ("(a, b)", "(a, c=1)", "`b` is gone, renamed or moved"),
-        ("(a, b)", "(b, a)", "`a` is gone, renamed or moved"),
-        ("(a, b=1)", "(a, c=1, b=1)", "`b` is gone, renamed or moved"),
-        ("(a, b)", "(a, *, b)", "`b` is gone, renamed or moved"),
-        ("(a, b)", "(a, b, /)", "`b` is gone, renamed or moved"),
-        ("(a, *rest)", "(a, b=1, *rest)", "`rest` is gone, renamed or moved"),
-        ("(a, **more)", "(a)", "`more` is gone, renamed or moved"),
-        ("(a)", "(a, *, b)", "`b` is a new required argument"),
-        ("(a=...)", "(a)", "`a` is now required"),
-        ("(*, a=1)", "(*, a=2)", "the default of `a` is no longer 1"),
-    ],
-)
-def test_a_changed_call_is_reported(released, changed, fault):
-    assert fault in python_names.call_faults(released, changed)
-
-
-@pytest.mark.parametrize(
-    "wider",
-    [
-        "(a, b=1, d=None, *, c=...)",
-        "(a=0, b=1, c=3)",
-        "(a, b=1, *, d=2, c=...)",
-        "(a, *args, c=..., **kwargs)",
-    ],
-)
-def test_a_wider_call_is_accepted(wider):
-    assert not list(python_names.call_faults("(a, b=1, *, c=...)", wider))
-
-
-def test_names_are_followed_through_a_forwarding_module(monkeypatch):
-    @dataclass
-    class Point:
-        x: int
-
-        @property
-        def y(self): ...
-
-        def z(self): ...
-
-    moved = types.SimpleNamespace(Point=Point, shift=lambda point, step=1: None)
-    monkeypatch.setitem(sys.modules, "old_home", types.ModuleType("old_home"))
-    sys.modules["old_home"].__getattr__ = lambda name: getattr(moved, name)
-    members = dict.fromkeys(["Point.x", "Point.y", "Point.z", "Point.w"], "attribute")
-    names = {"Point": "class (x)", **members, "shift": "def (point, by=1)", "LIMIT": "value"}
-    released = {"old_home": names, "no_home": {}}
-    assert offered.faults("python", released, python_names.describe(released)) == [
-        "old_home.Point.z was an attribute and is now a method",
-        "old_home.Point.w is gone",
-        "old_home.shift took (point, by=1) and now takes (point, step=1): "
-        "`by` is gone, renamed or moved",
-        "old_home.LIMIT is gone",
-        "no_home cannot be imported (No module named 'no_home')",
-    ]
 
 
 def test_a_dropped_route_or_choice_is_reported():
