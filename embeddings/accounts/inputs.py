@@ -79,7 +79,7 @@ class Inputs:
 
     def key(self, analysis: Analysis, params: Params) -> str:
         inputs = self if analysis.quotes else replace(self, may_quote=True)
-        values = analysis.key_values(params)
+        values = params.model_dump()
         parts = [inputs.described(), str(self.corpus and self.corpus.id), values]
         described = json.dumps([analysis.name, analysis.version, *parts], sort_keys=True)
         return hashlib.sha256(described.encode()).hexdigest()

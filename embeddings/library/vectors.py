@@ -126,10 +126,11 @@ class Vectors:
         return [(row["word"], row["cosine"]) for row in rows]
 
     def neighbors(
-        self, word: str | np.ndarray, top: int = 10, min_count: int = 1
+        self, word: str | np.ndarray, top: int = 10, min_count: int = rare.AUTOMATIC
     ) -> list[tuple[str, float]]:
         """The words nearest to a word or to a vector, as (word, cosine), the nearest first. Words
-        that occur fewer than `min_count` times are left out."""
+        that occur fewer than `min_count` times are left out. By default that is 10, if it leaves
+        1,000 words or more."""
         if isinstance(word, np.ndarray) and word.dtype.kind in "fiu":
             if word.shape != (self.dim,) or not 0 < np.linalg.norm(word) < np.inf:
                 raise InputError(f"Give a vector of {self.dim} finite numbers that is not zero.")
@@ -138,7 +139,7 @@ class Vectors:
         return self._nearest(found.vector, top, [found], min_count)
 
     def analogy(
-        self, a: str, b: str, c: str, top: int = 10, min_count: int = 1
+        self, a: str, b: str, c: str, top: int = 10, min_count: int = rare.AUTOMATIC
     ) -> list[tuple[str, float]]:
         """`a` is to `b` as `c` is to what? These are the other words nearest to b − a + c."""
         terms = [(1.0, self._find(c)), (-1.0, self._find(a)), (1.0, self._find(b))]

@@ -112,8 +112,7 @@ def freeze(
     return Snapshot(
         analysis=tab.name,
         title=tab.title,
-        # A page would put its own default in the place of a value that its address leaves out.
-        params=params.model_dump(include=set(tab.page_defaults(subject.vectors))) | chosen,
+        params=chosen,
         question=_question(params, chosen, names),
         sentence=summary.sentence,
         notes=[*filter(None, summary.notes), *_notes(tab, data, subject)],

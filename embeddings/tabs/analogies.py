@@ -1,8 +1,7 @@
 from embeddings.core.analysis.analogies import ANALYSIS, AnalogiesParams
 from embeddings.core.questions.analysis import Data, Row
-from embeddings.core.words import rare
 from embeddings.tabs import charts, maps
-from embeddings.tabs.summary import Summary, columns
+from embeddings.tabs.summary import Summary, columns, rare_words_sentence
 from embeddings.tabs.tab import Context, Linker, Tab, Tables
 
 RULES = {
@@ -107,7 +106,7 @@ def summary(data: Data, params: AnalogiesParams) -> Summary | None:
         ],
         method="Analogies were solved by 3CosAdd (Mikolov et al. 2013) and 3CosMul (Levy and "
         "Goldberg 2014a) with the question's words left out, and compared with baselines that "
-        "ignore a part of the question (Linzen 2016).",
+        f"ignore a part of the question (Linzen 2016). {rare_words_sentence(data)}".strip(),
     )
 
 
@@ -118,7 +117,6 @@ TAB = Tab(
     "Analogies need millions of words of text, so expect misses on a small corpus.",
     tables=tables,
     present=present,
-    page_defaults=lambda vectors: {"min_count": rare.suggested_min_count(vectors)},
     form_at_side=True,
     summary=summary,
 )

@@ -10,7 +10,6 @@ from embeddings.tabs.summary import Summary, columns
 from embeddings.tabs.tab import Context, Linker, Tab, Tables
 
 _LONGEST_LEGEND = 16
-_CLUSTERS_ON_PAGES = 8
 
 
 def _cluster_label(cluster: Row, points: list[Row]) -> Row:
@@ -115,6 +114,5 @@ TAB = Tab(
     tables=tables,
     present=present,
     form_at_side=True,
-    page_defaults=lambda vectors: {"clusters": _CLUSTERS_ON_PAGES},
     summary=summary,
 )

@@ -1,9 +1,8 @@
 from embeddings.core import wording
 from embeddings.core.analysis.neighbors import ANALYSIS, NeighborsParams
 from embeddings.core.questions.analysis import Data
-from embeddings.core.words import rare
 from embeddings.tabs import charts
-from embeddings.tabs.summary import Summary, columns
+from embeddings.tabs.summary import Summary, columns, rare_words_sentence
 from embeddings.tabs.tab import Context, Linker, Tab
 
 # Below this count, neighbors change much from one seed to the next.
@@ -30,8 +29,7 @@ def summary(data: Data, params: NeighborsParams) -> Summary | None:
         f"The nearest words to “{query['word']}”{count} are {nearest}." * bool(nearest),
         {"Neighbors": columns(data["neighbors"], word="Neighbor", cosine="Cosine", count="Count")},
         notes=["So few occurrences are thin evidence." * (0 < (query["count"] or 0) < _RARE)],
-        method=f"Neighbors that occur fewer than {params.min_count:,} times were left out."
-        * (params.min_count > 1),
+        method=rare_words_sentence(data),
         most_figures=0,
     )
 
@@ -43,7 +41,6 @@ TAB = Tab(
     "unrelated; opposites often come close, since they keep the same company.",
     tables=lambda data: {"Neighbors": data["neighbors"]},
     present=present,
-    page_defaults=lambda vectors: {"min_count": rare.suggested_min_count(vectors)},
     figures=figures,
     summary=summary,
 )

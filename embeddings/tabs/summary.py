@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from embeddings.core.questions.analysis import Row
+from embeddings.core.questions.analysis import Data, Row
 
 INTERVAL = {"low": "95% from", "high": "to"}
 
@@ -27,6 +27,12 @@ class Summary:
 def columns(rows: Iterable[Row], **headings: str) -> list[Row]:
     """Only the named values of each row, under the headings that a reader sees."""
     return [{heading: row.get(key) for key, heading in headings.items()} for row in rows]
+
+
+def rare_words_sentence(data: Data) -> str:
+    if not data["left_out"]:
+        return ""
+    return f"Words that occur fewer than {data['left_out']['min_count']:,} times were not listed."
 
 
 def is_passage(row: Row) -> bool:

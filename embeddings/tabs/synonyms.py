@@ -1,6 +1,5 @@
 from embeddings.core.analysis.synonyms import ANALYSIS, OFTEN, SynonymsParams
 from embeddings.core.questions.analysis import Data
-from embeddings.core.words import rare
 from embeddings.tabs.summary import Summary, columns
 from embeddings.tabs.tab import Context, Linker, Tab, Tables
 
@@ -52,6 +51,5 @@ TAB = Tab(
     "for Solr or Elasticsearch.",
     tables=tables,
     present=present,
-    page_defaults=lambda vectors: {"min_count": rare.suggested_min_count(vectors)},
     summary=summary,
 )

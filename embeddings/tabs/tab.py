@@ -6,7 +6,6 @@ from typing import Any, Protocol
 
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Analysis, Data, Row
-from embeddings.core.vectors import Vectors
 from embeddings.tabs.charts import Figure
 from embeddings.tabs.summary import Summary, is_passage
 
@@ -52,9 +51,6 @@ class Tab:
     # Set this if the answer is mainly a figure. The form then stands beside the answer, or folds
     # away on a narrow screen, so that the figure is in view without scrolling.
     form_at_side: bool = False
-    # Values that the page uses where its address gives none. The API, the library and the CSV
-    # downloads keep the parameters' own defaults, on which programs rely.
-    page_defaults: Callable[[Vectors], dict[str, Any]] = lambda vectors: {}
     # Set this if people take the answer as a finding about their text. It is a sentence on how a
     # warm start's prior can mislead them here.
     judges_the_text: str = ""

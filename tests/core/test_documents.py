@@ -160,7 +160,7 @@ def test_clusters_are_the_topics_and_are_named_by_their_words(labelled):
         assert set(each["words"]) == set(data.TOPICS[topic])
         assert each["name"] == ", ".join(each["words"][:3])
         assert [point["value"] for point in each["typical"]] == [topic] * 3
-    assert ask(labelled, "documents", documents=5, method="pca")["clusters"] == []
+    assert ask(labelled, "documents", documents=5, method="pca", clusters=0)["clusters"] == []
 
 
 def test_a_stop_word_does_not_name_a_cluster(labelled, read):

@@ -116,7 +116,8 @@ def test_lists_are_exact_and_the_same_while_the_copy_is_made(kind):
     for row, top in zip(np.flatnonzero(vectors.lengths), [1, 15, 500, 5000], strict=False):
         truth = true_cosines(vectors, vectors.rows[row])
         truth[row] = -np.inf
-        listed = lookup.nearest(vectors, lookup.found_at(vectors, row), top)
+        found = lookup.found_at(vectors, row)
+        listed = lookup.Neighborhood(vectors, found.vector).nearest(top, [found])
         expected = np.sort(truth[truth > -np.inf])[::-1][:top]
         rows = [vectors.index[each["word"]] for each in listed]
         assert len(set(rows)) == len(expected)

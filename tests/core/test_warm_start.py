@@ -13,7 +13,7 @@ from embeddings.core.methods.word2vec.bags import Bags
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors
-from embeddings.core.words import lookup
+from embeddings.core.words import lookup, rare
 from tests import data
 from tests.asking import ask
 
@@ -42,7 +42,7 @@ def vector(vectors, word):
 
 
 def nearest(vectors, word, top=3):
-    return {row["word"] for row in lookup.nearest(vectors, lookup.find(vectors, word), top)}
+    return {row["word"] for row in rare.nearest(vectors, lookup.find(vectors, word), top)}
 
 
 @pytest.fixture(scope="module")

@@ -126,8 +126,9 @@ def _passages(ada, stored):
     return {f"{word} in {name}": passages(name, word) for name, word in questions}
 
 
-# Version 0.1.0 scored an alignment on the words that it was fitted to, so this is computed again.
-CORRECTED_RESULT = "comparison"
+# These are computed again. Version 0.1.0 scored an alignment on the words that it was fitted to,
+# and scored labels on paragraphs of the same files.
+CORRECTED_RESULTS = ("comparison", "map of documents", "classifier")
 
 
 def _kept_results(ada, stored):
@@ -135,7 +136,7 @@ def _kept_results(ada, stored):
     results = {
         name: ada.read(each["path"], **each["query"])
         for name, each in stored["kept"].items()
-        if name != CORRECTED_RESULT
+        if name not in CORRECTED_RESULTS
     }
     return results | {"new jobs": ada.read("jobs")["count"] - before}
 

@@ -18,7 +18,8 @@ class Portal:
         expected = records.read(archives.STORED / release / "expected.json")
         self.data_dir = OPENERS[source](process.TODAY, archives.STORED / release, temporary)
         self.released = expected["answers"]
-        self.released["kept results"].pop(answers.CORRECTED_RESULT, None)
+        for name in answers.CORRECTED_RESULTS:
+            self.released["kept results"].pop(name, None)
         self.today = answers.ask_everything(process.TODAY, self.data_dir, expected["stored"])
 
     def answer(self, topic):

@@ -55,6 +55,7 @@ def compute(subject: Subject, params: AnalogiesParams, run: Run) -> Data:
     data["missing"] = missing + unexpected
     if not terms:
         return data
+    min_count = rare.settled(vectors, params.min_count)
     total, asked = sums.total(terms), [found for _, found in terms]
     cosines = [vectors.cosines(found.vector) for found in asked]
     above, below = np.ones(len(vectors.words)), np.ones(len(vectors.words))
@@ -62,9 +63,9 @@ def compute(subject: Subject, params: AnalogiesParams, run: Run) -> Data:
         side = above if weight > 0 else below
         side *= ((1 + cosine) / 2).clip(0, 1) ** abs(weight)
     scores = {"3cosadd": vectors.cosines(total), "3cosmul": above / (below + EPSILON)}
-    data["left_out"] = rare.report(vectors, scores["3cosadd"], params.min_count, params.top, asked)
+    data["left_out"] = rare.report(vectors, scores["3cosadd"], min_count, params.top, asked)
     for rule in scores:
-        scores[rule] = rare.left_out(vectors, scores[rule], params.min_count, asked)
+        scores[rule] = rare.left_out(vectors, scores[rule], min_count, asked)
         data[rule] = lookup.best(vectors, scores[rule], params.top, asked, "score")
     scores["allowed"] = scores["3cosadd"]
 
@@ -73,7 +74,7 @@ def compute(subject: Subject, params: AnalogiesParams, run: Run) -> Data:
     if [terms[n][0] for n in order] == [-1, 1, 1]:
         for rule, weights in BASELINES.items():
             mixed = np.array(weights, np.float32) @ np.array([cosines[n] for n in order])
-            scores[rule] = rare.left_out(vectors, mixed, params.min_count, asked)
+            scores[rule] = rare.left_out(vectors, mixed, min_count, asked)
         answer = lookup.find(vectors, data["3cosadd"][0]["word"]) if data["3cosadd"] else None
         a, b, c = (asked[n] for n in order)
         corners = {"a": a, "b": b, "c": c, "answer": answer, "expected": expected}

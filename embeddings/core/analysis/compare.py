@@ -13,7 +13,7 @@ from embeddings.core.questions.fields import id_param, top_param, word_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors
-from embeddings.core.words import lookup
+from embeddings.core.words import lookup, rare
 
 _MOVERS = 20
 _HINTS = 4
@@ -102,7 +102,7 @@ def _neighbors(subject: Subject, word: str, top: int) -> Row:
         "id": subject.id,
         "name": subject.name,
         "query": found and lookup.describe(vectors, found),
-        "neighbors": lookup.nearest(vectors, found, top) if found else [],
+        "neighbors": rare.nearest(vectors, found, top) if found else [],
     }
 
 
@@ -112,7 +112,7 @@ def _entry(pair: tuple[Vectors, Vectors], aligned: Row, n: int) -> Row:
     for side, vectors in zip(("here", "there"), pair, strict=True):
         found = lookup.found_at(vectors, vectors.index[row["word"]])
         row[f"count_{side}"] = lookup.describe(vectors, found)["count"]
-        row[f"near_{side}"] = [hit["word"] for hit in lookup.nearest(vectors, found, _HINTS)]
+        row[f"near_{side}"] = [hit["word"] for hit in rare.nearest(vectors, found, _HINTS)]
     return row
 
 
@@ -160,5 +160,5 @@ ANALYSIS = Analysis(
     seconds=lambda subject, params: 4.0 * len(subject.others),
     finish=finish,
     finish_params=("word", "top"),
-    version=2,
+    version=3,
 )

@@ -26,7 +26,7 @@ class DocumentsParams(Params):
         "tsne", "Method", "", choices={"tsne": "t-SNE", "pca": "PCA"}
     )
     documents: int = param(1500, "How many", "", ge=1, le=limits.MAPPED_DOCUMENTS)
-    clusters: int = param(0, "Clusters", "", ge=0, le=limits.CLUSTERS)
+    clusters: int = param(8, "Clusters", "", ge=0, le=limits.CLUSTERS)
 
 
 def compute(subject: Subject, params: DocumentsParams, run: Run) -> Data:
@@ -116,5 +116,5 @@ ANALYSIS = Analysis(
     reads_corpus=True,
     finish=finish,
     finish_params=("label",),
-    added_params=("clusters",),
+    version=2,
 )

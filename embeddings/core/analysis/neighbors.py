@@ -19,11 +19,12 @@ def compute(subject: Subject, params: NeighborsParams, run: Run) -> Data:
     (found,), missing = lookup.find_each(vectors, params.word)
     if not found:
         return {"query": None, "neighbors": [], "left_out": None, "missing": missing}
-    common = rare.common(vectors, params.min_count)
+    min_count = rare.settled(vectors, params.min_count)
+    common = rare.common(vectors, min_count)
     around = lookup.Neighborhood(vectors, found.vector)
     neighbors, left_out = around.nearest(params.top, [found]), None
     if common is not None:
-        left_out = rare.report_on(neighbors, common, params.min_count)
+        left_out = rare.report_on(neighbors, common, min_count)
         if left_out["passed_over"]:
             neighbors = around.nearest(params.top, [found], common)
     return {

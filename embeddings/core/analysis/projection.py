@@ -16,7 +16,7 @@ from embeddings.core.questions.fields import list_param, word_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.vectors import Rows, Vectors
-from embeddings.core.words import lookup, sums, wordlists
+from embeddings.core.words import lookup, rare, sums, wordlists
 
 _AXES = {"method": ["axes"]}
 _COUNTED = {"source": ["common", "near"]}
@@ -81,7 +81,7 @@ def _choose(vectors: Vectors, params: ProjectionParams) -> Chosen:
         found, categories, missing = listed.found, listed.categories, listed.missing
     else:
         (centre,), missing = lookup.find_each(vectors, params.word)
-        near = lookup.nearest(vectors, centre, params.words - 1) if centre else []
+        near = rare.nearest(vectors, centre, params.words - 1) if centre else []
         found = [centre] if centre else []
         found += [
             lookup.Found(row["word"], vectors.index[row["word"]], np.empty(0)) for row in near

@@ -12,7 +12,7 @@ from embeddings.core.questions.fields import word_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.vectors import dense
-from embeddings.core.words import lookup
+from embeddings.core.words import lookup, rare
 
 TOP = 10
 
@@ -34,9 +34,9 @@ def compute(subject: Subject, params: StabilityParams, run: Run) -> Data:
         return data
     # A resample may lack the word. Such a resample is left out, and not counted as a zero.
     present = [(each, hit) for each in runs if (hit := lookup.find(each, found.word))]
-    tops = [{row["word"] for row in lookup.nearest(each, hit, TOP)} for each, hit in present]
+    tops = [{row["word"] for row in rare.nearest(each, hit, TOP)} for each, hit in present]
     times = Counter(word for top in tops for word in top)
-    own = lookup.nearest(vectors, found, TOP)
+    own = rare.nearest(vectors, found, TOP)
     listed = {row["word"] for row in own}
 
     def entry(word: str) -> Row:

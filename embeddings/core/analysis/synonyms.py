@@ -143,6 +143,7 @@ def compute(subject: Subject, params: SynonymsParams, run: Run) -> Data:
     return {
         "words": entries,
         "runs": len(subject.others),
+        "min_count": rare.settled(vectors, params.min_count),
         "unseen": [found.word for found in words if found.index is None],
         "missing": listed.missing,
     }
@@ -164,7 +165,7 @@ def finish(subject: Subject, params: SynonymsParams, data: Data) -> Data:
 
 def check(subject: Subject, params: SynonymsParams) -> None:
     _listed(subject, params)
-    rare.check(subject.vectors, params.min_count)
+    rare.settled(subject.vectors, params.min_count)
     synonym_rules.pairs_in(params.accepted)
 
 
@@ -191,4 +192,5 @@ ANALYSIS = Analysis(
     reads_resamples=True,
     finish=finish,
     finish_params=("accepted", "direction"),
+    version=2,
 )

@@ -9,7 +9,7 @@ from embeddings.core.questions.fields import top_param, word_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.text import citations, passages
-from embeddings.core.words import contexts, lookup, wordlists
+from embeddings.core.words import contexts, lookup, rare, wordlists
 from embeddings.core.words.contexts import Contexts
 
 _QUOTED_CONTEXTS = 5
@@ -33,7 +33,7 @@ def compute(subject: Subject, params: WhyParams, run: Run) -> Data:
     if a.word == b.word:
         raise InputError("These are the same word; change one of them.", "b")
     cosine = float(a.unit @ b.unit)
-    others = vectors.cosines(a.vector)
+    others = rare.left_out(vectors, vectors.cosines(a.vector))
     others[[found.index for found in (a, b) if found.index is not None]] = -np.inf
     data |= {
         "pair": [lookup.describe(vectors, found) for found in (a, b)],

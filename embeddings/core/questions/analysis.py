@@ -47,9 +47,6 @@ class Analysis:
     check: Callable[[Subject, Any], object] = lambda subject, params: None
     # How many further vector sets the parameter `others` may name.
     most_others: int = limits.COMPARED_SETS - 1
-    # Parameters that were added after a release, and whose defaults give what that release gave.
-    # At its default such a parameter is no part of a result's key, so stored results are found.
-    added_params: tuple[str, ...] = ()
     # For an analysis that `quotes`: turns its data into what someone may see who may not read the
     # text, with the same numbers. Without this, a report shows them nothing of such a finding.
     without_text: Callable[[Subject, Data], Data] | None = None
@@ -69,10 +66,6 @@ class Analysis:
         values = params.model_dump(exclude=set(self.finish_params))
         specs = [spec for spec in params.specs() if spec.name in values and spec.applies_to(values)]
         return self.params.parse({spec.name: values[spec.name] for spec in specs})
-
-    def key_values(self, params: Params) -> dict[str, Any]:
-        changed = params.model_dump(exclude_defaults=True)
-        return params.model_dump(exclude=set(self.added_params) - changed.keys())
 
     def start(self, subject: Subject, params: Params, run: Run) -> Data:
         """Do everything except the `finish` step."""

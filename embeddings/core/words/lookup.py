@@ -116,10 +116,6 @@ def best(
     return [_entry(vectors, index) | {name: float(scores[index])} for index in chosen]
 
 
-def nearest(vectors: Vectors, found: Found, top: int) -> list[dict[str, Any]]:
-    return Neighborhood(vectors, found.vector).nearest(top, [found])
-
-
 class Neighborhood:
     """The words near a vector. Several lists can be drawn from the one pass over the rows."""
 

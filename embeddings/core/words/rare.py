@@ -11,41 +11,53 @@ from embeddings.core.params import param
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup
 
-_SUGGESTED_COUNT = 10
+_USUAL_COUNT = 10
 # With fewer words than this to choose from, a list would lose more good answers than bad ones.
 _FEWEST_LEFT = 1000
+# The value of `min_count` that leaves the choice to `usual_min_count`.
+AUTOMATIC = 0
 
 
 def min_count_param() -> Any:
-    return param(1, "Minimum count", "", ge=1, le=10**12)
+    return param(AUTOMATIC, "Minimum count", "", ge=AUTOMATIC, le=10**12)
 
 
-def suggested_min_count(vectors: Vectors) -> int:
-    """What a page starts from. It is 1 if there is nothing to leave out, or too little to keep."""
+def usual_min_count(vectors: Vectors) -> int:
+    """This is 1 if there is nothing to leave out, or too little to keep."""
     # The letters tokenizer is the textbook's, whose lists of neighbors include rare words.
     if vectors.counts is None or (vectors.normalizer and vectors.normalizer.tokenizer == "letters"):
         return 1
-    left = np.count_nonzero(vectors.counts >= _SUGGESTED_COUNT)
-    return _SUGGESTED_COUNT if _FEWEST_LEFT <= left < len(vectors.words) else 1
+    left = np.count_nonzero(vectors.counts >= _USUAL_COUNT)
+    return _USUAL_COUNT if _FEWEST_LEFT <= left < len(vectors.words) else 1
 
 
-def check(vectors: Vectors, min_count: int) -> None:
+def settled(vectors: Vectors, min_count: int) -> int:
+    """The minimum that is in effect when a question gives this `min_count`."""
     if min_count > 1 and vectors.counts is None:
         raise InputError(
             "These vectors came without word counts, so rare words cannot be told from common "
             "ones; leave the minimum count out.",
             "min_count",
         )
+    return usual_min_count(vectors) if min_count == AUTOMATIC else min_count
 
 
-def common(vectors: Vectors, min_count: int) -> np.ndarray | None:
+def common(vectors: Vectors, min_count: int = AUTOMATIC) -> np.ndarray | None:
     """Whether each word occurs at least `min_count` times, or None if that leaves none out."""
-    check(vectors, min_count)
+    min_count = settled(vectors, min_count)
     return None if min_count <= 1 or vectors.counts is None else vectors.counts >= min_count
 
 
+def nearest(vectors: Vectors, found: lookup.Found, top: int) -> list[dict[str, Any]]:
+    """The list that Neighbors gives by default, for the other analyses that show neighbors."""
+    return lookup.Neighborhood(vectors, found.vector).nearest(top, [found], common(vectors))
+
+
 def left_out(
-    vectors: Vectors, scores: np.ndarray, min_count: int, spared: Iterable[lookup.Found] = ()
+    vectors: Vectors,
+    scores: np.ndarray,
+    min_count: int = AUTOMATIC,
+    spared: Iterable[lookup.Found] = (),
 ) -> np.ndarray:
     """The scores, with minus infinity for each word that occurs fewer than `min_count` times."""
     if (is_kept := common(vectors, min_count)) is None:

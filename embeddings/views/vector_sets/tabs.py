@@ -11,7 +11,6 @@ from django.views.decorators.http import require_http_methods, require_safe
 from embeddings.accounts.grants import Grant
 from embeddings.core.errors import InputError
 from embeddings.core.formats import EXPORTS
-from embeddings.core.params import Params
 from embeddings.services import exports
 from embeddings.services.asking import Answer, ask
 from embeddings.services.sharing import opening_values, terms_for
@@ -45,23 +44,6 @@ def _values(request: HttpRequest, grant: Grant, tab: Tab) -> Mapping[str, Any]:
         if stored == {name: request.GET[name] for name in request.GET if name != "table"}:
             return opening_values(grant, tab.analysis)
     return request.GET
-
-
-def _with_page_defaults(request: HttpRequest, grant: Grant, tab: Tab) -> Mapping[str, Any]:
-    """The view that a link opens on gets no page defaults, so that it stays as it was shared."""
-    if (values := _values(request, grant, tab)) is not request.GET:
-        return values
-    filled = request.GET.copy()
-    for name, value in tab.page_defaults(grant.vector_set.open()).items():
-        filled[name] = filled.get(name) or str(value)
-    return filled
-
-
-def _query(grant: Grant, tab: Tab, params: Params) -> dict[str, Any]:
-    """The shortest query string that means this question, both to a page and to a program."""
-    values, on_pages = params.model_dump(), tab.page_defaults(grant.vector_set.open())
-    unusual = {name: values[name] for name in on_pages if values[name] != on_pages[name]}
-    return params.model_dump(exclude_defaults=True) | unusual
 
 
 def _is_just_opened(request: HttpRequest) -> bool:
@@ -116,7 +98,7 @@ def frame(grant: Grant, tab: Tab | None = None, word: str = "") -> dict[str, Any
 def _render(
     request: HttpRequest, grant: Grant, tab: Tab, form: QuestionForm, answer: Answer
 ) -> HttpResponse:
-    query = _query(grant, tab, form.params) if hasattr(form, "params") else {}
+    query = form.params.model_dump(exclude_defaults=True) if hasattr(form, "params") else {}
     context = frame(grant, tab, query.get("word", "")) | {
         "tab": tab,
         "step": guide.step_at(grant, tab.name),
@@ -161,7 +143,7 @@ def page(request: HttpRequest, grant: Grant, tab: Tab, values: Mapping[str, Any]
 def show(request: HttpRequest, grant: Grant, tab: str) -> HttpResponse:
     """A POST tries a failed analysis again."""
     shown = tab_named(tab)
-    return page(request, grant, shown, _with_page_defaults(request, grant, shown))
+    return page(request, grant, shown, _values(request, grant, shown))
 
 
 @shareable
