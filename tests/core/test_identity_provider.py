@@ -101,3 +101,24 @@ def test_an_address_must_be_verified(verified, strictly, trusting):
     for trust, expected in (("off", strictly), ("on", trusting)):
         provider = configured(DOMAINS="kth.example", TRUST_EMAIL=trust)
         assert admits(provider, "ada@kth.example", email_verified=verified) == expected
+        assert admits(provider, "ada@kth.example", xms_edov=verified) == expected
+
+
+@pytest.mark.parametrize(
+    ("address", "organization", "expected"),
+    [
+        ("ada@kth.example", {"hd": "kth.example"}, True),
+        ("ada@cs.uu.example", {"hd": "uu.example"}, True),
+        ("ada@kth.example", {}, False),
+        ("ada@kth.example", {"hd": "else.example"}, False),
+        ("ada@else.example", {"hd": "kth.example"}, False),
+    ],
+)
+def test_google_must_say_that_the_organization_runs_the_account(address, organization, expected):
+    google = configured(ISSUER="https://accounts.google.com/", DOMAINS="kth.example,cs.uu.example")
+    assert admits(google, address, email_verified=True, **organization) == expected
+
+
+def test_the_age_of_a_check_is_by_the_providers_clock():
+    assert configured().seconds_since_check({"iat": 1000, "auth_time": 940}) == 60
+    assert configured(ISSUER="https://accounts.google.com").seconds_since_check({"iat": 1000}) == 0

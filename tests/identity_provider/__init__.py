@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 
 import requests
 
-SECRET = "the-secret-of-every-client"
+# It has the signs that change when they are form-encoded.
+SECRET = "the secret+of%41every:client"
 
 
 class Provider:

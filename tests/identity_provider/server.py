@@ -59,6 +59,8 @@ people, faults = {}, {}
 
 
 class Validator(OAuth2Validator):
+    oidc_claim_scope = OAuth2Validator.oidc_claim_scope | {"xms_edov": "email"}
+
     def get_additional_claims(self, request):
         return people.get(request.user.username, {}) | {"sub": request.user.username}
 

@@ -220,6 +220,43 @@ def test_the_domains_hold_at_every_sign_in_and_for_linking(
     assert refused(person().round_trip("s2"), 403, "verified")
 
 
+def test_with_domains_nobody_signs_up_by_password(veteran, person, settings):
+    settings.OIDC = replace(settings.OIDC, domains=("uni.example",))
+    invitation = Invitation.objects.create(
+        owner=get_user(veteran), places=2, expires=timezone.now() + timedelta(1)
+    )
+    form = {"username": "cy", "password1": PASSWORD, "password2": PASSWORD}
+    for address in ("/sign-up/", invitation.get_absolute_url()):
+        assert 'type="password"' not in person().get(address).text
+        assert refused(person().post(address, form), 403, "addresses at uni.example")
+    assert User.objects.get().username == "veteran"
+    assert person().join("s2", "bo", "/sign-up/").url == "/"
+    assert person().post("/sign-in/", {"username": "veteran", "password": PASSWORD}).url == "/"
+
+
+def test_entras_word_on_an_address_holds_for_that_address_alone(person, provider, settings):
+    settings.OIDC = replace(settings.OIDC, domains=("uni.example",))
+    provider.set_person("s2", email="bo@uni.example", xms_edov=True)
+    assert person().round_trip("s2").url == "/oidc/new-member/"
+    provider.set_person("s2", email="bo@else.example", xms_edov=True)
+    provider.misbehave("/userinfo", body='{"sub": "s2", "email": "bo@uni.example"}')
+    assert refused(person().round_trip("s2"), 403, "verified")
+
+
+@pytest.mark.parametrize("auth_time", [1_000_000_000, None])
+def test_an_old_session_at_the_provider_confirms_nobody(ada, veteran, person, provider, auth_time):
+    ada.let_time_pass()
+    assert parse_qs(urlsplit(ada.leave("/oidc/confirm/")).query)["max_age"] == ["0"]
+    provider.misbehave("/token", claims={"auth_time": auth_time})
+    assert refused(ada.round_trip("s1", "/oidc/confirm/"), 403, "checked just now")
+    assert refused(veteran.round_trip("s2", "/oidc/link/", password=PASSWORD), 403, "just now")
+    # Signing in anew on that session works, and is no way round confirming.
+    again = person()
+    assert again.round_trip("s1").url == "/"
+    for visitor in (ada, again):
+        assert refused(visitor.post("/account/delete/", {"name": "ada"}), 422, "Confirm with Uni")
+
+
 def test_a_backup_keeps_the_links(ada, person):
     before = list(SocialAccount.objects.values())
     rows.dump(backup := BytesIO())

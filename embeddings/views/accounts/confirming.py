@@ -34,8 +34,9 @@ def check_password(request: HttpRequest, name: str, password: str) -> User | Non
     return user
 
 
-def note_confirmed(request: HttpRequest) -> None:
-    request.session[_CONFIRMED_AT] = time.time()
+def note_confirmed(request: HttpRequest, at: float | None = None) -> None:
+    """Note when the member proved who they are, which is now unless `at` says otherwise."""
+    request.session[_CONFIRMED_AT] = time.time() if at is None else at
 
 
 def way(request: HttpRequest) -> str:

@@ -83,6 +83,11 @@ def no_entry(request: HttpRequest, token: str, advice: str = "") -> HttpResponse
     return render(request, "error.html", context, status=403)
 
 
+def takes_newcomers_by_password() -> bool:
+    """Only the provider can show that someone belongs to the portal's domains."""
+    return settings.PASSWORDS and not (settings.OIDC and settings.OIDC.domains)
+
+
 def ways_in(request: HttpRequest) -> dict[str, object]:
     """Tells templates the provider's name, if there is one, and whether passwords are on."""
     provider = settings.OIDC.name if settings.OIDC else ""

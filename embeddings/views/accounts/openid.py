@@ -11,16 +11,18 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
+from urllib.parse import quote_plus
 
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialApp
-from allauth.socialaccount.providers.openid_connect import views
+from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView
 from allauth.socialaccount.providers.openid_connect.provider import OpenIDConnectProvider
+from allauth.socialaccount.providers.openid_connect.views import OpenIDConnectOAuth2Adapter
 from django.conf import settings
 from django.core.exceptions import DisallowedRedirect, ImproperlyConfigured
 from django.http import HttpRequest
 
-from embeddings.accounts.identity_provider import PROVIDER_ID, IdentityProvider
+from embeddings.accounts.identity_provider import PROVIDER_ID, VERIFYING_CLAIMS, IdentityProvider
 
 log = logging.getLogger(__name__)
 
@@ -89,6 +91,16 @@ class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         raise ExchangeFailed(f"The sign-in at {name} ended with an error{named}. {_TELL}", 502)
 
 
+class _TokenExchange(OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
+    def get_client(self, request: HttpRequest, app: Any) -> Any:
+        client = super().get_client(request, app)
+        if client.basic_auth:
+            # RFC 6749, 2.3.1 has both form-encoded in the header, and allauth sends them raw.
+            client.consumer_key = quote_plus(client.consumer_key)
+            client.consumer_secret = quote_plus(client.consumer_secret)
+        return client
+
+
 def _explained(error: Exception) -> ExchangeFailed:
     cause = f", because of {error.__cause__!r}" if error.__cause__ else ""
     log.warning("Sign-in through %s failed: %.500r%s", _provider().issuer, error, cause)
@@ -123,7 +135,12 @@ def begin(request: HttpRequest, errand: dict[str, Any], afresh: bool) -> str:
     """Keep the errand in the session, and return the address at which the visitor signs in. With
     `afresh`, the provider is asked not to rely on a session that it has with this browser."""
     nonce = secrets.token_urlsafe(24)
-    asked = {"nonce": nonce} | ({"prompt": "login"} if afresh else {})
+    asked = {"nonce": nonce}
+    if afresh and _provider().can_ask_again:
+        # `max_age` obliges the provider to say, in `auth_time`, when it checked the visitor.
+        asked |= {"prompt": "login", "max_age": "0"}
+    elif afresh:
+        asked |= {"prompt": "select_account"}
     with _explaining():
         provider = Adapter(request).get_provider(request, PROVIDER_ID)
         return provider.redirect(request, "login", data=[nonce, errand], auth_params=asked).url
@@ -133,7 +150,7 @@ def finish(request: HttpRequest) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the errand that `begin` kept, and the provider's claims about the visitor."""
     with _explaining():
         try:
-            views.callback(request, PROVIDER_ID)
+            OAuth2CallbackView.adapter_view(_TokenExchange(request, PROVIDER_ID))(request)
         except _Answered as answer:
             nonce, errand = answer.login.state["data"]
             return errand, _checked_claims(nonce, **answer.login.account.extra_data)
@@ -150,5 +167,5 @@ def _checked_claims(nonce: str, id_token: dict[str, Any], userinfo: dict[str, An
     claims = id_token | userinfo
     if "email" in id_token and claims["email"] != id_token["email"]:
         # What the token says about its own address does not hold for the other one.
-        claims["email_verified"] = userinfo.get("email_verified")
-    return claims
+        claims |= {name: userinfo.get(name) for name in VERIFYING_CLAIMS}
+    return claims | {name: id_token.get(name) for name in ("auth_time", "iat")}

@@ -103,8 +103,14 @@ def sign_up(request: HttpRequest, token: str = "") -> HttpResponse:
         return entering.no_entry(request, token)
     if "provider" in request.POST:
         return university.begin_sign_in(request, invitation=token)
-    if request.method == "POST":
+    by_password = entering.takes_newcomers_by_password()
+    if request.method == "POST" and not by_password:
         refuse_if_passwords_are_off()
+        assert settings.OIDC
+        raise PermissionDenied(
+            f"This portal admits addresses at {' or '.join(settings.OIDC.domains)}; sign up with "
+            f"{settings.OIDC.name}, or ask the portal's administrator for an account."
+        )
     form: UserCreationForm[User] = UserCreationForm(request.POST or None)
     form.fields["username"].help_text = "Letters, digits and @ . + - _"
     form.fields["password1"].help_text, form.fields["password2"].help_text = _PASSWORD_HELP, ""
@@ -113,7 +119,9 @@ def sign_up(request: HttpRequest, token: str = "") -> HttpResponse:
     if not form.is_valid():
         invitation = access.invitations(token).first()
         context = {"form": form, "invitation": invitation, "next": destination}
-        return render(request, "accounts/sign_up.html", context)
+        return render(
+            request, "accounts/sign_up.html", context | {"provider_only": not by_password}
+        )
     rates.SIGN_UP.spend(address_of(request))
     # Hashing the password is slow, so we do it before the transaction begins.
     user = form.save(commit=False)

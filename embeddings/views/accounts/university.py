@@ -1,5 +1,6 @@
 """Signing in through the identity provider, and linking an account to it."""
 
+import logging
 import re
 import time
 from dataclasses import asdict
@@ -23,6 +24,8 @@ from embeddings.core.errors import InputError
 from embeddings.services.uploads import printable
 from embeddings.views.accounts import confirming, entering
 from embeddings.views.common.requests import address_of, member
+
+log = logging.getLogger(__name__)
 
 # Each start costs a session and a request to the provider, so it counts like a wrong password until
 # the visitor comes back signed in.
@@ -125,17 +128,31 @@ def callback(request: HttpRequest, provider_id: str) -> HttpResponse:
         return _failure(request, error, error.status)
     _UNFINISHED.refund("provider", address_of(request))
     identity = Identity(str(claims["sub"]), printable(str(claims.get("email") or ""))[:254])
+    # The provider may have let the visitor through on a session from long ago.
+    errand["checked_at"] = max(time.time() - provider.seconds_since_check(claims), 0)
     try:
         provider.admit(claims)
         if errand["purpose"] == "sign in":
             return _sign_in(request, identity, errand, claims)
         if errand["member"] != request.user.id:
             raise InputError("You were signed out meanwhile, so nothing has changed.")
+        _require_recent_check(errand["checked_at"])
         if errand["purpose"] == "link":
             return _link(request, identity)
         return _confirm(request, identity, errand)
     except InputError as error:
         return _failure(request, error, 403, _retry(errand))
+
+
+def _require_recent_check(checked_at: float) -> None:
+    if time.time() - checked_at < confirming.RECENT_SECONDS:
+        return
+    log.warning("The provider was sent max_age=0, but its ID token has no recent auth_time.")
+    raise InputError(
+        f"{_provider().name} does not say that it checked just now who you are, so nothing has "
+        "changed. Sign out there and try again. If that does not help, ask the portal's "
+        "administrator for a link that signs you in."
+    )
 
 
 def _link(request: HttpRequest, identity: Identity) -> HttpResponse:
@@ -147,15 +164,15 @@ def _link(request: HttpRequest, identity: Identity) -> HttpResponse:
 def _confirm(request: HttpRequest, identity: Identity, errand: dict[str, Any]) -> HttpResponse:
     if identities.account_of(identity) != member(request):
         raise InputError("That sign-in is not the one that your account is linked to.")
-    confirming.note_confirmed(request)
+    confirming.note_confirmed(request, errand["checked_at"])
     return entering.go_on_to(errand["next"] or reverse("account"))
 
 
-def _enter(request: HttpRequest, user: User, destination: str) -> HttpResponse:
+def _enter(request: HttpRequest, user: User, errand: dict[str, Any]) -> HttpResponse:
     request.session.pop(_NEWCOMER, None)
     auth.login(request, user)
-    confirming.note_confirmed(request)
-    return entering.go_on_to(destination)
+    confirming.note_confirmed(request, errand["checked_at"])
+    return entering.go_on_to(errand["next"])
 
 
 def _sign_in(
@@ -164,7 +181,7 @@ def _sign_in(
     if user := identities.account_of(identity):
         if not user.is_active:
             raise InputError("Your account on this portal is deactivated; ask its administrator.")
-        return _enter(request, user, errand["next"])
+        return _enter(request, user, errand)
     if not entering.may_sign_up(errand["invitation"]):
         return entering.no_entry(request, errand["invitation"], _advice_to_link())
     # Whoever holds this session can now make the account, so it must not be one known beforehand.
@@ -216,7 +233,7 @@ def new_member(request: HttpRequest) -> HttpResponse:
         if not entering.enrol(user, newcomer["invitation"]):
             return entering.no_entry(request, newcomer["invitation"])
         identities.link(user, identity)
-    return _enter(request, user, newcomer["next"])
+    return _enter(request, user, newcomer)
 
 
 urls = [
