@@ -13,6 +13,7 @@ from embeddings.core.errors import InputError
 from embeddings.core.formats import EXPORTS, export_for
 from embeddings.core.formats.spreadsheet import to_csv
 from embeddings.core.vectors import Vectors
+from tests.vector_files import load
 
 WORDS = ["naïve", "王", "new_york", "100%", *map(str, range(600))]
 ROWS = np.random.default_rng(0).normal(size=(len(WORDS), 5)).astype(np.float32)
@@ -54,6 +55,16 @@ def test_the_projectors_pair_as_files_and_as_a_zip(tmp_path):
     for rows, words in [("out.tsv", "out-metadata.tsv"), ("vectors.tsv", "metadata.tsv")]:
         np.testing.assert_array_equal(np.loadtxt(tmp_path / rows, np.float32, delimiter="\t"), ROWS)
         assert (tmp_path / words).read_text("utf-8").splitlines() == WORDS
+
+
+@pytest.mark.parametrize("extension", EXPORTS)
+@pytest.mark.parametrize("zeros", [[0], [1, 2, 5], [0, 1, 2, 3]])
+def test_vectors_of_zeros_come_back(extension, zeros):
+    rows = ROWS[:6].copy()
+    rows[zeros] = 0
+    again = load(b"".join(EXPORTS[extension].blocks(Vectors(WORDS[:6], rows)))).vectors
+    assert again.words == WORDS[:6]
+    np.testing.assert_array_equal(again.rows, rows)
 
 
 def test_a_space_in_a_word_cannot_break_a_row(tmp_path):

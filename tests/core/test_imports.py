@@ -74,7 +74,8 @@ def test_a_damaged_file_loads_soundly_or_is_refused(load, extension, place, inse
     except InputError:
         return
     assert len(set(vectors.words)) == len(vectors.rows) > 0
-    assert (np.isfinite(vectors.lengths) & (vectors.lengths > 0)).all()
+    assert np.isfinite(vectors.lengths).all()
+    assert vectors.lengths.any()
 
 
 @pytest.mark.parametrize("word", ["\u00a0", "\u2028"])
@@ -87,8 +88,8 @@ def test_an_untidy_text_file(load):
         b"\xef\xbb\xbf99 2\r\nthe 1 2 \r\n. . . 3 4\n1990 5 6\ncaf\xc3 7 8\nthe 9 9\n\n"
         b"zero 0 0\nnan nan 1\nhuge 1e39 1\nshort 1\nlong 1 2 3\n 1 2\n"
     )
-    assert imported.vectors.words == ["the", ". . .", "1990", "caf\\xc3"]
-    assert imported.vectors.rows.tolist() == [[1, 2], [3, 4], [5, 6], [7, 8]]
+    assert imported.vectors.words == ["the", ". . .", "1990", "caf\\xc3", "zero"]
+    assert imported.vectors.rows.tolist() == [[1, 2], [3, 4], [5, 6], [7, 8], [0, 0]]
     notes = " ".join(imported.notes)
     for said in [
         "announces 99 rows",

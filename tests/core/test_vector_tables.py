@@ -189,3 +189,40 @@ def test_a_damaged_table_loads_soundly_or_is_refused(table, place, inserted, rem
         return
     assert len(set(vectors.words)) == len(vectors.rows) > 0
     assert np.isfinite(vectors.rows).all()
+
+
+TICKETS = pd.DataFrame(
+    {
+        "id": [101, 102, 103],
+        "text": ["the printer is on fire", "my card has not arrived", "I cannot sign in today"],
+        "priority": [1, 3, 2],
+        "hours": [2.5, 0.5, 4.0],
+    }
+)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TICKETS.to_csv(index=False),
+        TICKETS.to_csv(),
+        TICKETS.to_csv(index=False, header=False),
+        TICKETS.drop(columns="id").to_csv(index=False, header=False, sep="\t"),
+        TICKETS.assign(text=["打印机坏了", "卡还没到", "无法登录"]).to_csv(index=False),
+        TICKETS.assign(Key=["A-1", "A-2", "A-3"]).to_csv(index=False),
+        TICKETS.set_axis(["id", "comment", "q1", "q2"], axis=1).to_csv(index=False),
+        saved(TICKETS.to_parquet),
+        saved(TICKETS.to_excel, index=False),
+    ],
+    ids=range(9),
+)
+def test_a_table_of_records_is_not_taken_for_vectors(content):
+    with pytest.raises(InputError, match=r"table of records.*add it as text"):
+        load(content)
+
+
+def test_named_dimensions_and_embedded_sentences_are_vectors():
+    assert_holds(load("word,valence,arousal,power\ncat,0.5,0.25,1\ndog,0.75,0.5,-1\n"))
+    assert_holds(load("Wort,x,y,z\ncat,0.5,0.25,1\ndog,0.75,0.5,-1\n"))
+    rows = np.random.default_rng(0).normal(size=(3, 32)).round(3)
+    assert_holds(load(pd.DataFrame(rows, TICKETS.text).to_csv()), list(TICKETS.text), rows)

@@ -20,7 +20,7 @@ def send(member, content):
 def test_imported_vectors_have_every_tab_and_download(owner, work, stored):
     job = send(owner, b"King 1 0\nqueen 1 1\nman 0 1\nnu\0l 2 1\nzero 0 0\n").url
     work()
-    assert "Left out 1 row of zeros" in owner.get(job).text
+    assert "Kept 1 row of zeros" in owner.get(job).text
     assert {path.parent.parent.name for path in stored()} == {"vectors"}
     url = VectorSet.objects.get(name="mine").get_absolute_url()
     for tab in TABS:

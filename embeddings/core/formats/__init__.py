@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from embeddings.core import wording
 from embeddings.core.errors import InputError
 from embeddings.core.formats import npz, projector, respelling, safetensors, word2vec
 from embeddings.core.vectors import Vectors
@@ -29,15 +28,7 @@ class Export:
 
     def changes(self, vectors: Vectors) -> list[str]:
         """Sentences on the words that will not come back as they are when the file is imported."""
-        if not self.spelling:
-            return []
-        notes = respelling.described(vectors.words, self.spelling)
-        if empty := [vectors.words[row] for row in vectors.empty_rows]:
-            notes.append(
-                f"An import leaves out {wording.counted(len(empty), 'word')} with a vector of "
-                f"zeros: {wording.listed(empty, 5)}."
-            )
-        return notes
+        return respelling.described(vectors.words, self.spelling) if self.spelling else []
 
     def notes(self, vectors: Vectors) -> list[str]:
         """Everything to tell someone who saves these vectors in this format."""

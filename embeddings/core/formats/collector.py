@@ -13,6 +13,7 @@ from embeddings.core.vectors import Vectors
 _LONGEST_WORD = 1_000
 # A database or a page cannot hold NUL, or half of a surrogate pair.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_ZEROS = "Kept {rows} of zeros, which no search for neighbors finds"
 _CONTROL = re.compile("[\0-\x08\x0e-\x1f]")
 
 
@@ -76,6 +77,12 @@ class Collector:
             "a table with a word and its numbers in each row, or add it as text to train on."
         )
 
+    def not_vectors(self) -> InputError:
+        return InputError(
+            f"{self.name} looks like a table of records, not of word vectors; add it as text to "
+            "train on. If it does hold vectors, keep only a column called “word” and the numbers."
+        )
+
     def reject(self, why: str, word: str | bytes) -> None:
         self.rows += 1
         self._note(f"Left out {{rows}} {why}", word)
@@ -97,14 +104,14 @@ class Collector:
             self.reject("with no word, or one too long to be a word", word)
         elif not square < np.inf:
             self.reject("with numbers that are not finite, or too large", word)
-        elif not square:
-            self.reject("of zeros", word)
         elif word in self.words:
             self.reject("whose word had a row already", word)
         else:
             self.check_size(len(self.words) + 1)
             if word != raw:
                 self._note("Wrote out broken bytes in the word of {rows}", word)
+            if not square:
+                self._note(_ZEROS, word)
             self.words[word] = None
             self.rows += 1
             self.file.write(row.data)
@@ -124,6 +131,6 @@ class Collector:
             for fault, count in self._faults.items()
         ]
         malformed = sum(count for fault, count in self._faults.items() if "numbers" in fault)
-        if not self.words or malformed > max(3, 4 * len(self.words)):
+        if len(self.words) == self._faults[_ZEROS] or malformed > max(3, 4 * len(self.words)):
             raise self.unusable()
         return Vectors(list(self.words), folders.map_raw(self.path, "<f4").reshape(-1, self.dim))

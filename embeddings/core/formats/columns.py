@@ -20,6 +20,12 @@ _NUMBERED = re.compile(r"(\D{0,40})\d+")
 _FEWER_DECIMALS = 3
 # A shorter column of different whole numbers may be coordinates that are whole by chance.
 _ROWS_TO_BE_SURE = 20
+# How a coordinate's column is called: V1, dim_0, [,1], x, umap_y, or nothing.
+_COORDINATE_NAME = re.compile(r"(?i)|.*\d\W*|(.*[\W_])?[a-z]")
+# A cell of this many words is a sentence, not an entry of a vocabulary.
+_WORDS_IN_PROSE = 4
+# Beside sentences, fewer numbers than this are a record's fields and not an embedding.
+_DIMENSIONS_OF_PROSE = 16
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,8 @@ class Columns:
     # Whether `values` is a single column with a whole vector in each cell.
     packed: bool
     notes: list[str]
+    # Whether the rows are records, such as tickets, that only happen to have columns of numbers.
+    are_records: bool
 
 
 def counts_up(cells: Sequence[str]) -> bool:
@@ -74,6 +82,15 @@ def _coordinates(numeric: list[int], names: Cells) -> list[int]:
         if count > 1 and 2 * count >= len(numeric):
             return [n for n in prefixes if prefixes[n] == prefix]
     return [n for n in numeric if not _ABOUT_THE_WORD.fullmatch(names[n])]
+
+
+def _are_records(word: str, coordinates: Cells, has_prose: bool) -> bool:
+    """`word` and `coordinates` are the names of those columns."""
+    is_vocabulary = bool(WORD_NAME.fullmatch(word))
+    if _mostly([_COORDINATE_NAME.fullmatch(name) for name in coordinates]):
+        return has_prose and not is_vocabulary and len(coordinates) < _DIMENSIONS_OF_PROSE
+    # Dimensions may have names of their own, as in a list of words with their ratings.
+    return has_prose or not (is_vocabulary or word == "")
 
 
 def choose(
@@ -125,4 +142,13 @@ def choose(
         if n not in used and not (n in labels and counts_up(columns[n]))
     ]
     notes = [f"Left out {wording.counted(len(unused), 'column')}: {wording.listed(unused)}."]
-    return Columns(word, values, dim, bool(packed), notes if unused else [])
+    has_prose = any(
+        _mostly([len(cell.split()) >= _WORDS_IN_PROSE for cell in columns[n] if cell.strip()])
+        for n in texts
+    )
+    are_records = (
+        word is not None
+        and bool(values and not packed)
+        and _are_records(names[word], [names[n] for n in values], has_prose)
+    )
+    return Columns(word, values, dim, bool(packed), notes if unused else [], are_records)

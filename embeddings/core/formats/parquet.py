@@ -123,6 +123,8 @@ def read(path: Path, out: Collector, report: Callable[[float], None]) -> str:
         chosen = columns.choose(first.schema.names, _as_cells(first), out.has_word_file, texts)
         if chosen.dim < 2:
             raise out.unusable()
+        if chosen.are_records:
+            raise out.not_vectors()
         (out.expect_wordless if chosen.word is None else out.expect)(chosen.dim)
         out.notes += chosen.notes
         for number, batch in enumerate(file.iter_batches(_BATCH_ROWS)):

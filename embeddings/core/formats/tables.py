@@ -142,7 +142,7 @@ def is_glove(lines: list[str], separator: str, layout: Layout, has_word_file: bo
     is_from_sheet = is_formatted or (separator == "\t" and "\ufffd" in "".join(lines))
     return (
         separator in " \t"
-        and not (layout.header or chosen.packed or is_from_sheet)
+        and not (layout.header or chosen.packed or chosen.are_records or is_from_sheet)
         and (chosen.word == 0 or (is_numbered and not has_word_file))
         and chosen.values[-1:] == [layout.width - 1]
         and (separator == " " or chosen.dim == layout.width - 1)
@@ -159,6 +159,8 @@ def read(rows: Iterator[Cells], out: Collector, report: Callable[[], None]) -> N
     if not layout or layout.columns.dim < (1 if layout.columns.word is None else 2):
         raise out.unusable()
     chosen = layout.columns
+    if chosen.are_records:
+        raise out.not_vectors()
     if chosen.word is None:
         out.expect_wordless(chosen.dim)
     else:

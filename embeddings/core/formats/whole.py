@@ -26,9 +26,7 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def has_more_than_rows(vectors: Vectors) -> bool:
-    """Rows of zeros count, because an import keeps them only if it knows the file as Firth's."""
-    extras = vectors.training or vectors.stop_words or len(vectors.empty_rows)
-    return vectors.parts != ["dense"] or bool(extras)
+    return vectors.parts != ["dense"] or bool(vectors.training or vectors.stop_words)
 
 
 def optional_arrays(vectors: Vectors) -> dict[str, np.ndarray]:
