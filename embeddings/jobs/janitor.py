@@ -8,12 +8,14 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
+from django.core.exceptions import ValidationError
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from embeddings import storage
 from embeddings.models import Corpus, Job, Tally, Upload, VectorSet, Worker
+from embeddings.models.owned import owner_locked
 from embeddings.storage import bucket, local
 
 # A folder is stored before the row that refers to it is saved. So a folder with no row is removed
@@ -26,7 +28,7 @@ log = logging.getLogger(__name__)
 
 def tidy(grace_seconds: float = GRACE_SECONDS) -> None:
     """Remove unused folders from this machine, trim its caches, and delete expired rows."""
-    local.remove_abandoned_scratch(time.time() - min(grace_seconds, 2))
+    local.remove_abandoned_scratch(time.time() - min(grace_seconds, 2), _remove_jobs_output)
     if not _database_owns_files():
         return
     Upload.discard_unused()
@@ -51,6 +53,25 @@ def tidy(grace_seconds: float = GRACE_SECONDS) -> None:
     Session.objects.filter(expire_date__lt=now).delete()
     Tally.objects.filter(ends__lt=now).delete()
     Worker.objects.filter(seen__lt=now - timedelta(days=1)).delete()
+
+
+def remove_unrecorded(scratch_name: str, owner_id: int) -> None:
+    """Remove what a killed process was storing from this scratch folder, unless a row names it."""
+    for key in storage.being_published(scratch_name):
+        # The lock waits for a commit that the process may have sent just before it was killed.
+        with owner_locked(owner_id):
+            is_in_use = key in keys_in_use()
+        if not is_in_use:
+            storage.remove(key)
+
+
+def _remove_jobs_output(scratch_name: str) -> None:
+    """Only the scratch folder says what its job was storing. So if we come to it before the job's
+    worker does, or that worker died too, we must do the worker's part."""
+    if storage.being_published(scratch_name):
+        with suppress(ValidationError, Job.DoesNotExist):
+            job = Job.objects.get(id=scratch_name.partition("-")[0])
+            remove_unrecorded(scratch_name, job.owner_id)
 
 
 def tidy_bucket(grace_seconds: float = GRACE_SECONDS) -> None:

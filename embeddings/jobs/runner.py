@@ -14,7 +14,6 @@ from embeddings.jobs.claim import claim
 from embeddings.jobs.kinds import KINDS, TooLongForLane
 from embeddings.jobs.priors import NotYetMade
 from embeddings.models import Job, Upload, open_folders
-from embeddings.models.owned import owner_locked
 
 log = logging.getLogger(__name__)
 
@@ -39,12 +38,7 @@ def clean_up(attempt: Attempt) -> None:
 def clean_up_after_kill(attempt: Attempt) -> None:
     """Also remove the files that `perform` would have removed if its process had lived."""
     for name in (scratch_name(attempt.job), checkpointing.scratch_name(attempt.job)):
-        for key in storage.being_published(name):
-            # The lock waits for a commit that the process may have sent just before it was killed.
-            with owner_locked(attempt.job.owner_id):
-                is_in_use = key in janitor.keys_in_use()
-            if not is_in_use:
-                storage.remove(key)
+        janitor.remove_unrecorded(name, attempt.job.owner_id)
         storage.remove(f"scratch/{name}")
     if job := Job.objects.filter(id=attempt.job.id).first():
         checkpointing.discard_if_ended(job)

@@ -129,8 +129,10 @@ def publishing(folder: Path, area: str) -> Iterator[Stored]:
 def being_published(scratch_name: str) -> list[str]:
     """The key, if any, under which this scratch folder's output was last being stored. A process
     that is killed meanwhile leaves files there that no database row refers to."""
-    note = path(f"scratch/{scratch_name}") / _PUBLISHING
-    return note.read_text().split() if note.exists() else []
+    try:
+        return (path(f"scratch/{scratch_name}") / _PUBLISHING).read_text().split()
+    except (FileNotFoundError, NotADirectoryError):
+        return []
 
 
 def put(folder: Path, key: str) -> None:

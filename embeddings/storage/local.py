@@ -4,7 +4,7 @@ import fcntl
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -72,11 +72,13 @@ def scratch(name: str = "") -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def remove_abandoned_scratch(made_before: float) -> None:
+def remove_abandoned_scratch(made_before: float, before_removing: Callable[[str], None]) -> None:
     """Remove the scratch folders that no process has locked. Those newer than `made_before` are
-    kept, because their process may be about to lock them."""
+    kept, because their process may be about to lock them. `before_removing` gets each one's name.
+    """
     for folder in path("scratch").glob("*"):
         with suppress(BlockingIOError, FileNotFoundError):
             if folder.stat().st_mtime <= made_before:
                 with _locked(folder):
+                    before_removing(folder.name)
                     shutil.rmtree(folder, ignore_errors=True)

@@ -1,4 +1,5 @@
 import errno
+import os
 from datetime import timedelta
 
 import pytest
@@ -231,3 +232,21 @@ def test_original_files_are_never_trimmed_as_if_they_were_copies(
     with pytest.raises(InputError, match="before FIRTH_S3_BUCKET"):
         storage.trim_copies()
     assert stored() == kept
+
+
+@pytest.mark.parametrize("is_recorded", [False, True])
+def test_a_killed_jobs_output_goes_even_if_the_janitor_comes_first(job, is_recorded):
+    """A spawned process takes seconds to start cleaning up, and the janitor may pass meanwhile."""
+    killed = Attempt(claim("long"))
+    (out := storage.path(f"scratch/{attempt.scratch_name(killed.job)}/out")).mkdir(parents=True)
+    (out / "rows.npy").touch()
+    # The block is never left, as in a process that is killed inside it.
+    key = (publishing := storage.publishing(out, "vectors")).__enter__().key
+    if is_recorded:
+        Job.objects.filter(id=job.id).update(checkpoint=key)
+    os.utime(out.parent, (0, 0))
+    janitor.tidy()
+    runner.clean_up_after_kill(killed)
+    assert storage.keys_in("vectors") == ([key] if is_recorded else [])
+    assert not storage.keys_in("scratch")
+    publishing.__exit__(None, None, None)
