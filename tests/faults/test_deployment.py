@@ -6,6 +6,8 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 import requests
@@ -86,26 +88,74 @@ def test_the_hosts_that_a_published_address_allows(address, sends_mail, allowed)
     assert [host for host in asked if validate_host(host, names)] == allowed
 
 
-def test_the_compose_file(tmp_path):
+@pytest.fixture
+def compose(tmp_path):
+    """Gives the services as Compose understands them, with these variables in `.env`."""
     if not (program := shutil.which("docker-compose")):
         skipping.skip(skipping.SERVERS, "docker-compose is not on PATH")
-    command = [
-        program,
-        "--project-directory",
-        tmp_path,
-        "-f",
-        data.ROOT / "docker-compose.yml",
-        "config",
-        "--format",
-        "json",
-    ]
-    refused = subprocess.run(command, env={}, capture_output=True, text=True)
-    assert "POSTGRES_PASSWORD" in refused.stderr
-    assert refused.returncode
-    env = {"POSTGRES_PASSWORD": "chosen", "FIRTH_BIND": "127.0.0.2:80"}
-    services = json.loads(subprocess.check_output(command, env=env))["services"]
-    assert "--published-on 127.0.0.2:80" in " ".join(services["web"]["command"])
+    command = [program, "--project-directory", tmp_path, "-f", data.ROOT / "docker-compose.yml"]
+
+    def services(**variables):
+        given = {"POSTGRES_PASSWORD": "chosen"} | variables
+        (tmp_path / ".env").write_text("".join(f"{name}={given[name]}\n" for name in given))
+        done = subprocess.run(
+            [*command, "config", "--format", "json"], env={}, capture_output=True, text=True
+        )
+        if done.returncode:
+            raise ValueError(done.stderr)
+        return json.loads(done.stdout)["services"]
+
+    return services
+
+
+def test_the_compose_file(compose):
+    with pytest.raises(ValueError, match="POSTGRES_PASSWORD"):
+        compose(POSTGRES_PASSWORD="")
+    services = compose()
     assert services["worker"]["build"]["args"]["TORCH"] == "cpu"
     assert all("healthcheck" in service for service in services.values())
     assert all(services[name]["volumes"] for name in ("web", "worker", "postgres"))
     assert {services[name]["user"] for name in ("web", "worker")} == {"firth"}
+    assert services["gpu-worker"]["deploy"]["replicas"] == 0
+    assert services["web"]["environment"]["FIRTH_GPU_QUEUE"] == "off"
+
+
+@pytest.mark.parametrize(
+    ("variables", "host", "port"),
+    [
+        ({}, "127.0.0.1", "8000"),
+        ({"FIRTH_BIND": "0.0.0.0"}, "0.0.0.0", "8000"),
+        ({"FIRTH_BIND": "127.0.0.2", "FIRTH_PORT": "80"}, "127.0.0.2", "80"),
+    ],
+)
+def test_compose_publishes_the_portal_where_it_is_asked_to(compose, variables, host, port):
+    web = compose(**variables)["web"]
+    assert [(each["host_ip"], each["published"]) for each in web["ports"]] == [(host, port)]
+    assert f"--published-on {host}:{port}" in " ".join(web["command"])
+
+
+def test_only_a_container_with_a_gpu_serves_that_lane(compose):
+    services = compose(FIRTH_GPU_WORKERS="1", FIRTH_TORCH="cuda")
+    gpu = services["gpu-worker"]
+    assert (gpu["deploy"]["replicas"], gpu["environment"]["FIRTH_GPU_WORKERS"]) == (1, "1")
+    assert gpu["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
+    assert gpu["build"]["args"]["TORCH"] == "cuda"
+    for name in ("web", "worker"):
+        environment = services[name]["environment"]
+        assert (environment["FIRTH_GPU_WORKERS"], environment["FIRTH_GPU_QUEUE"]) == ("0", "1")
+
+
+@pytest.mark.parametrize(("status", "fails"), [(200, 0), (503, 1)])
+def test_the_health_check_asks_no_proxy(compose, status, fails):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            # A request that is meant for a proxy names the whole address.
+            self.send_response(status if self.path.startswith("/healthz") else 502)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        port = str(server.server_port)
+        check = compose()["web"]["healthcheck"]["test"][-1].replace("8000", port)
+        env = {"http_proxy": f"http://127.0.0.1:{port}"}
+        assert subprocess.run([sys.executable, "-c", check], env=env).returncode == fails
