@@ -8,6 +8,7 @@ import pytest
 
 from embeddings.core.errors import InputError
 from embeddings.core.run import Run
+from embeddings.core.text import wikipedia_sample
 from embeddings.core.text.encoder import encode
 from embeddings.core.text.options import TEXT_PRESETS, TextOptions
 from embeddings.core.text.samples import SAMPLES
@@ -55,7 +56,9 @@ def news(read, news_file):
 @pytest.fixture(scope="session")
 def articles_file(tmp_path_factory):
     """400,000 words of Wikipedia, one paragraph on each line."""
-    return SAMPLES["wikipedia"].source(tmp_path_factory.mktemp("samples")).path
+    path = tmp_path_factory.mktemp("samples") / "wikipedia-articles.txt"
+    path.write_bytes("\n".join(wikipedia_sample.articles().values()).encode())
+    return path
 
 
 @pytest.fixture(scope="session")

@@ -108,7 +108,7 @@ class TrainingRecord(Mapping[str, Any]):
     # Whether today's code gives the same bytes again, on the same hardware.
     repeatable: bool = False
     engine: str = ""
-    # For a resample, what was drawn at random: "documents" or "blocks".
+    # For a resample, what was drawn at random: "files", "rows", "documents" or "blocks".
     resampled: str = ""
     imported: ImportedFile | None = None
     # Sentences on what was done to the vectors afterwards, such as debiasing.

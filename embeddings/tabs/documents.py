@@ -12,6 +12,24 @@ from embeddings.tabs.tab import Context, Linker, Tab, Tables
 _LONGEST_LEGEND = 16
 
 
+def _dot(data: Data) -> str:
+    return "passage" if data["cut"] else "document"
+
+
+def _purity_sentence(data: Data) -> str:
+    if not (purity := data["purity"]):
+        return ""
+    # With one file to each value, no other file could have the same value.
+    if not purity["chance"]:
+        return ""
+    elsewhere = f" from another {purity['from_another']}" if purity["from_another"] else ""
+    return (
+        f"In the full space, {purity['share']:.0%} of the {_dot(data)}s drawn have the same "
+        f"“{data['label']}” as their nearest {_dot(data)}{elsewhere}; chance would give "
+        f"{purity['chance']:.0%}."
+    )
+
+
 def _cluster_label(cluster: Row, points: list[Row]) -> Row:
     """The cluster's number and first word, on the dot nearest to the middle of its dots. The
     middle itself may lie in another cluster."""
@@ -52,7 +70,7 @@ def present(data: Data, params: DocumentsParams, grant: Linker) -> Context:
     figure = maps.passage_map(traces, legend=1 < len(groups) <= _LONGEST_LEGEND)
     figure["layout"]["annotations"] = [_cluster_label(c, data["points"]) for c in data["clusters"]]
     method = "t-SNE" if data["method"] == "tsne" else "PCA"
-    title = f"{method} of {wording.counted(len(data['points']), 'document')}"
+    title = f"{method} of {wording.counted(len(data['points']), _dot(data))}"
     title += "" if params.model else ", each the SIF average of its words"
     if len(groups) > 1:
         title += ", coloured by cluster" if by_cluster else f", coloured by “{data['label']}”"
@@ -61,6 +79,8 @@ def present(data: Data, params: DocumentsParams, grant: Linker) -> Context:
         "values": values,
         "crowded": len(groups) > _LONGEST_LEGEND,
         "by_cluster": by_cluster,
+        "dot": _dot(data),
+        "purity": _purity_sentence(data),
     }
 
 
@@ -87,21 +107,14 @@ def tables(data: Data) -> Tables:
 def summary(data: Data, params: DocumentsParams) -> Summary | None:
     if not data["points"]:
         return None
-    purity, clusters = data.get("purity"), data["clusters"]
+    clusters, dots = data["clusters"], f"{_dot(data).capitalize()}s"
     embedded = f"by {params.model}" if params.model else "by SIF (Arora, Liang and Ma 2017)"
     mapped = "t-SNE (van der Maaten and Hinton 2008)" if data["method"] == "tsne" else "PCA"
     return Summary(
-        f"In the full space, {purity['share']:.0%} of the documents drawn have the same "
-        f"“{data['label']}” as their nearest document; chance would give {purity['chance']:.0%}."
-        if purity
-        else "",
-        {
-            "Clusters": columns(
-                clusters, cluster="Cluster", size="Documents", words="Distinctive words"
-            )
-        },
+        _purity_sentence(data),
+        {"Clusters": columns(clusters, cluster="Cluster", size=dots, words="Distinctive words")},
         {f"Typical of cluster {each['cluster']}": each["typical"] for each in clusters},
-        method=f"Documents were embedded {embedded} and mapped by {mapped}."
+        method=f"{dots} were embedded {embedded} and mapped by {mapped}."
         + " Clusters were found by k-means in the full space." * bool(clusters),
     )
 

@@ -7,6 +7,7 @@ from embeddings.tabs.tab import Context, Linker, Tab
 
 _MOST_WITH_FIGURES = 15
 _MISTAKES = 8
+_SAW_THE_TEXT = "The vectors were trained on the held-out text too, though never on its labels."
 
 
 def _cells(data: Data) -> list[Row]:
@@ -18,8 +19,34 @@ def _cells(data: Data) -> list[Row]:
     ]
 
 
+def _how_it_was_split(data: Data) -> str:
+    """This is blank if every held-out document has a label of its own."""
+    if data["held_out_units"] == data["held_out"]:
+        return ""
+    unit = data["unit"]
+    turns = f", in {data['rounds']} rounds" if data["rounds"] > 1 else ""
+    return (
+        f"Labels were given for whole {unit}s, so no {unit} was both trained and tested on. The "
+        f"intervals rest on the {wording.counted(data['held_out_units'], unit)} held out{turns}."
+    )
+
+
+def _verdict(data: Data) -> str:
+    by_name = {row["features"]: row for row in data["scores"]}
+    if all(row["low"] <= data["majority"] for row in data["scores"]):
+        return (
+            "No classifier does clearly better than always guessing the commonest value, so this "
+            f"does not show that the text predicts “{data['label']}”."
+        )
+    if by_name["frozen"]["accuracy"] <= by_name["random"]["high"]:
+        return "These vectors do not clearly beat random ones here."
+    if by_name["tfidf"]["accuracy"] > by_name["frozen"]["high"]:
+        return "TF-IDF, which needs no vectors, beats the frozen ones here."
+    return ""
+
+
 def present(data: Data, params: DownstreamParams, grant: Linker) -> Context:
-    labels, by_name = data["labels"], {row["features"]: row for row in data["scores"]}
+    labels = data["labels"]
     figure = charts.heat_map(
         labels,
         labels,
@@ -41,8 +68,8 @@ def present(data: Data, params: DownstreamParams, grant: Linker) -> Context:
         "figure": figure,
         "shown": shown,
         "mistakes": sorted(wrong, key=lambda cell: -cell["count"])[:_MISTAKES],
-        "beaten": by_name["tfidf"]["accuracy"] > by_name["frozen"]["high"],
-        "no_better": by_name["frozen"]["accuracy"] <= by_name["random"]["high"],
+        "split": _how_it_was_split(data),
+        "verdict": _verdict(data),
     }
 
 
@@ -57,11 +84,12 @@ def summary(data: Data, params: DownstreamParams) -> Summary | None:
             )
         },
         notes=[
-            "The vectors were trained on the held-out text too, though never on its labels."
-            * data["saw_the_text"]
+            _verdict(data),
+            _how_it_was_split(data),
+            _SAW_THE_TEXT if data["saw_the_text"] else "",
         ],
         method=f"A linear classifier for each kind of features was trained on "
-        f"{data['trained_on']:,} documents and tested on {data['held_out']:,} others.",
+        f"{data['trained_on']:,} documents and tested on others, {data['held_out']:,} in all.",
     )
 
 

@@ -18,6 +18,11 @@ def _further(data: Data) -> list[Row]:
     return [each for each in data["searches"] if each["encoder"] not in shown]
 
 
+def _searched(data: Data) -> str:
+    documents = wording.counted(data["documents"], "document")
+    return f"{data['passages']:,} passages of {documents}" if data["cut"] else documents
+
+
 def present(data: Data, params: SearchParams, grant: Linker) -> Context:
     def headed(each: Row) -> Row:
         title, how = _HEADINGS.get(each["encoder"], ("Meaning", f"by {params.model}"))
@@ -28,6 +33,7 @@ def present(data: Data, params: SearchParams, grant: Linker) -> Context:
     return {
         "rankings": list(map(headed, data["rankings"])),
         "further": list(map(headed, _further(data))),
+        "searched": _searched(data) if data["rankings"] else "",
     }
 
 
@@ -51,7 +57,7 @@ def summary(data: Data, params: SearchParams) -> Summary | None:
     if not data["rankings"]:
         return None
     return Summary(
-        f"The best matches among {wording.counted(data['documents'], 'document')}.",
+        f"The best matches among {_searched(data)}.",
         passages={f"Ranked by: {each['encoder']}": each["results"] for each in data["rankings"]},
         method="Documents were ranked by the cosine of their weighted mean word vectors"
         + f", by {params.model} (Reimers and Gurevych 2019)" * bool(params.model)

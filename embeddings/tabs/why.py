@@ -1,8 +1,19 @@
 from embeddings.core.analysis.why import ANALYSIS
 from embeddings.core.params import Params
-from embeddings.core.questions.analysis import Data
+from embeddings.core.questions.analysis import Data, Row
 from embeddings.tabs.summary import Summary, columns
-from embeddings.tabs.tab import Tab, without
+from embeddings.tabs.tab import Context, Linker, Tab, without
+
+
+def _telling_sources(data: Data) -> list[Row]:
+    """A paragraph's small share would reassure a reader when its file supplies most of the
+    evidence. So a smaller unit is named only if it holds over half."""
+    sources = data.get("sources", [])
+    return sources[:1] + [source for source in sources[1:] if source["share"] > 0.5]
+
+
+def present(data: Data, params: Params, grant: Linker) -> Context:
+    return {"sources": _telling_sources(data)}
 
 
 def summary(data: Data, params: Params) -> Summary | None:
@@ -39,5 +50,6 @@ TAB = Tab(
         "Probes": data["probes"],
         "Cosine": [row | {"cosine": data["cosine"]} for row in data["pair"]],
     },
+    present=present,
     summary=summary,
 )

@@ -144,8 +144,7 @@ def test_the_teacher_reproduces_the_textbook(page, portal, shakespeare_file, tor
 
 
 @pytest.mark.accept
-def test_the_teacher(page, new_page, portal, articles_file):
-    shutil.copy(articles_file, portal.env["FIRTH_DATASETS_DIR"])
+def test_the_teacher(page, new_page, portal):
     page.get_by_role("button", name="Wikipedia articles").click()
     page.get_by_role("heading", name="Train vectors").wait_for()
     corpus = page.url

@@ -177,7 +177,8 @@ def test_no_more_clusters_than_distinct_documents(labelled, read, text, sizes):
 
 
 def test_scores_of_a_case_worked_out_by_hand():
-    row = downstream.scores(np.array([0, 0, 0, 1]), np.array([0, 0, 1, 1]), 2)
+    row = downstream.scores(np.array([0, 0, 0, 1]), np.array([0, 0, 1, 1]), 2, np.arange(4))
+    assert (row["low"], row["high"]) == pytest.approx(binomtest(3, 4).proportion_ci(0.95, "wilson"))
     assert (row["accuracy"], row["matrix"]) == (0.75, [[2, 1], [0, 1]])
     assert row["macro_f1"] == pytest.approx((4 / 5 + 2 / 3) / 2)
 
@@ -249,4 +250,5 @@ def test_passages_of_one_document_do_not_vouch_for_its_label(labelled, read):
         ("t.csv", "\n".join(["text,label", *(f"{t},{n}" for n, t in enumerate(texts))])),
         text_column="text",
     )
-    assert ask(replace(labelled, corpus=corpus), "documents")["purity"] == {"share": 0, "chance": 0}
+    purity = ask(replace(labelled, corpus=corpus), "documents")["purity"]
+    assert purity == {"share": 0, "chance": 0, "from_another": "row"}

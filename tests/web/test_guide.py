@@ -21,6 +21,9 @@ def test_every_step_opens_a_real_result_that_bears_out_its_text(owner, work):
         assert not found[step.tab].get("missing"), step.title
     assert len(found) == len(STEPS)
     assert "plato" in [row["word"] for row in found["neighbors"]["neighbors"]]
+    article = found["why"]["sources"][0]
+    assert article["name"].endswith("Aristotle.txt")
+    assert article["share"] > 0.7
     # Words of a kind gather: the share is nearer to all of them than to what chance would give.
     purity = found["projection"]["purity"]
     assert purity["share"] > (1 + purity["chance"]) / 2

@@ -8,11 +8,12 @@ from embeddings.core import limits, pretrained
 from embeddings.core.documents import averaging, clusters, texts
 from embeddings.core.linear_algebra import layouts
 from embeddings.core.params import Params, param
-from embeddings.core.questions.analysis import Analysis, Data
+from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import id_param, word_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
-from embeddings.core.text import citations, passages
+from embeddings.core.text import citations, passages, units
+from embeddings.core.text.corpus import Corpus
 
 _PERPLEXITY = 30
 _SHOWN_CHARACTERS = 160
@@ -38,20 +39,20 @@ def compute(subject: Subject, params: DocumentsParams, run: Run) -> Data:
         chosen = passages.spread(np.arange(len(documents)), params.documents)
         source = pretrained.source_of(params.model, subject.models.sentence)
         encoded = whole_texts.encode(source, [documents.text(n) for n in chosen], run)
-        units, reading, empty = encoded.rows, encoded.reading, 0
+        embedded, reading, empty = encoded.rows, encoded.reading, 0
     else:
         rows = documents.sif()
         known = np.flatnonzero(rows.any(axis=1))
         chosen = passages.spread(known, params.documents)
-        units, empty = rows[chosen], len(rows) - len(known)
+        embedded, empty = rows[chosen], len(rows) - len(known)
     data: Data = {"total": len(documents), "empty": empty, "method": "pca", "points": []}
     data["reading"] = reading
     if not len(chosen):
         return data
     run.begin("Projecting")
-    places, data["explained"] = layouts.pca(units, 2)
+    places, data["explained"] = layouts.pca(embedded, 2)
     if params.method == "tsne" and len(chosen) >= layouts.FEWEST_FOR_GRAPH:
-        places = layouts.tsne(units, places, min(_PERPLEXITY, (len(chosen) - 1) / 3), run)
+        places = layouts.tsne(embedded, places, min(_PERPLEXITY, (len(chosen) - 1) / 3), run)
         data["method"] = "tsne"
     data["points"] = [
         documents.described(n, _SHOWN_CHARACTERS) | {"x": x, "y": y}
@@ -59,7 +60,9 @@ def compute(subject: Subject, params: DocumentsParams, run: Run) -> Data:
     ]
     if params.clusters:
         counts = documents.counts[chosen]
-        labels, data["clusters"] = clusters.find(units, counts, documents.corpus, params.clusters)
+        labels, data["clusters"] = clusters.find(
+            embedded, counts, documents.corpus, params.clusters
+        )
         for point, label in zip(data["points"], labels, strict=True):
             point["cluster"] = label
     numbers = documents.documents[chosen].tolist()
@@ -68,24 +71,38 @@ def compute(subject: Subject, params: DocumentsParams, run: Run) -> Data:
         column: [metadata[number].get(column, "") for number in numbers]
         for column in documents.corpus.facets
     }
-    if len(set(numbers)) > 1:
-        # Passages of the same document always share a label, so they are not counted as nearest.
-        data["nearest"] = layouts.nearest(units, 1, np.array(numbers))[0][:, 0].tolist()
-        data["numbers"] = numbers
+    data["purities"] = _purities(embedded, documents.corpus, numbers, data["columns"])
     return data
+
+
+def _purities(
+    embedded: np.ndarray, corpus: Corpus, numbers: list[int], columns: dict[str, list[str]]
+) -> dict[str, Row]:
+    """For each column, how often a point's nearest has its value. Points that got their value
+    together, such as the paragraphs of one file, do not count as each other's nearest."""
+    purities, nearest_by_unit = {}, {}
+    for column, values in columns.items():
+        given_for = units.of_label(corpus, column)
+        groups = np.unique(given_for.numbers[numbers], return_inverse=True)[1]
+        if not groups.any():
+            continue
+        if (key := groups.tobytes()) not in nearest_by_unit:
+            nearest_by_unit[key] = layouts.nearest(embedded, 1, groups)[0][:, 0].tolist()
+        if purity := layouts.purity(values, nearest_by_unit[key], groups.tolist()):
+            is_shared = groups.max() + 1 < len(groups)
+            purities[column] = purity | {"from_another": given_for.name if is_shared else None}
+    return purities
 
 
 def finish(subject: Subject, params: DocumentsParams, data: Data) -> Data:
     corpus = texts.corpus_of(subject)
     citations.add_to(corpus, data["points"])
     column = params.label or corpus.likeliest_label
-    values, nearest = data.pop("columns", {}).get(column), data.pop("nearest", None)
-    numbers = data.pop("numbers", None)
-    data |= {"label": column, "purity": None, "cut": data["total"] > corpus.documents}
+    values, purity = data.pop("columns", {}).get(column), data.pop("purities", {}).get(column)
+    data |= {"label": column, "purity": purity, "cut": data["total"] > corpus.documents}
     if values:
         for point, value in zip(data["points"], values, strict=True):
             point["value"] = value
-        data["purity"] = nearest and layouts.purity(values, nearest, numbers)
     for cluster in data.setdefault("clusters", []):
         cluster["typical"] = [data["points"][n] for n in cluster["typical"]]
     return data

@@ -1,11 +1,12 @@
 """Do the vectors help with a real task? Compares classifiers on the frozen vectors, the fine-tuned
 vectors, TF-IDF and random vectors."""
 
-from collections import Counter
-from dataclasses import replace
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from scipy import sparse
 
 from embeddings.core import limits
 from embeddings.core.documents import averaging, texts
@@ -16,6 +17,8 @@ from embeddings.core.questions.fields import id_param, word_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics import scoring
+from embeddings.core.text import units
+from embeddings.core.text.corpus import Corpus
 
 FEATURES = {
     "frozen": "These vectors, frozen",
@@ -23,8 +26,11 @@ FEATURES = {
     "tfidf": "TF-IDF",
     "random": "Random vectors, frozen",
 }
-_HELD_OUT_SHARE = 0.2
+_FOLDS = 5
 _FEWEST_OF_A_LABEL = 5
+# Where a label covers many documents, further fifths are held out in turn until this many files or
+# rows have been tested. One fifth of a few novels would say too little.
+_ENOUGH_UNITS = 200
 
 
 class DownstreamParams(Params):
@@ -50,88 +56,132 @@ def _label_column(subject: Subject, params: DownstreamParams) -> str:
     return texts.column_of(corpus, params.label or corpus.likeliest_label, "label")
 
 
-def _split(
-    documents: texts.Texts, column: str, test_file: str
-) -> tuple[dict[int, str], set[int], Row]:
-    """Returns the label of each usable document, the documents that are held out for testing, and
-    the number of documents left out for each reason."""
-    corpus, rng = documents.corpus, np.random.default_rng(0)
-    order = rng.permutation(len(documents))[: limits.CLASSIFIED_DOCUMENTS].tolist()
-    metadata = corpus.metadata_of(set(order))
+@dataclass(frozen=True)
+class _Split:
+    # The label of each usable document.
+    labels: dict[int, str]
+    # The documents that each round trains on, and those that it tests on.
+    rounds: list[tuple[list[int], list[int]]]
+    # How many documents were left out, by the reason.
+    left_out: dict[str, int]
+
+
+def _split(corpus: Corpus, column: str, given_for: units.Units, test_file: str) -> _Split:
+    """Documents that got their label together are never on both sides of a round. A classifier
+    would learn to recognize their file, and so seem to predict any label at all."""
+    order = np.random.default_rng(0).permutation(corpus.documents)
+    order = order[: limits.CLASSIFIED_DOCUMENTS].tolist()
+    metadata, unit_of = corpus.metadata_of(set(order)), given_for.numbers
     labelled = [n for n in order if metadata[n].get(column)]
     # Duplicates are dropped, because a classifier could memorize a text on both sides of the split.
-    distinct = {corpus.ids[documents.starts[n] : documents.stops[n]].tobytes(): n for n in labelled}
+    distinct = {corpus.ids[slice(*corpus.boundaries[n : n + 2])].tobytes(): n for n in labelled}
     labels = {n: metadata[n][column] for n in distinct.values()}
+    left_out = {
+        "beyond the limit": corpus.documents - len(order),
+        "without a label": len(order) - len(labelled),
+        "repeated": len(labelled) - len(distinct),
+    }
+
+    def leave_out(documents: list[int], why: str) -> None:
+        left_out[why] = len(documents)
+        for n in documents:
+            del labels[n]
+
     sizes = Counter(labels.values())
-    labels = {n: label for n, label in labels.items() if sizes[label] >= _FEWEST_OF_A_LABEL}
-    held, seen = set(), Counter[str]()
-    for n, label in labels.items():
-        seen[label] += 1
-        if (
-            metadata[n]["file"] == test_file
-            if test_file
-            else seen[label] <= round(_HELD_OUT_SHARE * sizes[label])
-        ):
-            held.add(n)
-    taught = {label for n, label in labels.items() if n not in held}
-    untaught = {n for n in held if labels[n] not in taught}
-    labels, held = {n: label for n, label in labels.items() if n not in untaught}, held - untaught
-    if not held or len(taught) < 2:
+    rare = [n for n, label in labels.items() if sizes[label] < _FEWEST_OF_A_LABEL]
+    leave_out(rare, f"with a label that has under {_FEWEST_OF_A_LABEL}")
+    if test_file:
+        in_file = {n for n in labels if metadata[n]["file"] == test_file}
+        folds = [{unit_of[n] for n in in_file}]
+        beside = [n for n in labels if unit_of[n] in folds[0] and n not in in_file]
+        leave_out(beside, "labelled together with a held-out one")
+        taught = {label for n, label in labels.items() if n not in in_file}
+        untaught = [n for n in labels if labels[n] not in taught]
+        leave_out(untaught, "with a label that is only in the held-out file")
+    else:
+        by_label = _units_by_label(labels, unit_of)
+        lone = [n for n, label in labels.items() if len(by_label[label]) < 2]
+        leave_out(lone, f"with a label that only one {given_for.name} has")
+        if lone and len(set(labels.values())) < 2:
+            raise InputError(
+                f"“{column}” needs two values that each have two {given_for.name}s or more, one to "
+                "learn from and one to test on. With fewer, a classifier only learns to recognize "
+                f"the {given_for.name}. Add more, or choose another column.",
+                "label",
+            )
+        folds = _folds(_units_by_label(labels, unit_of), len(labels))
+    rounds = [
+        ([n for n in labels if unit_of[n] not in fold], [n for n in labels if unit_of[n] in fold])
+        for fold in folds
+    ]
+    if len(set(labels.values())) < 2 or not rounds[0][1]:
         raise InputError(
             f"Training needs two values of “{column}” with {_FEWEST_OF_A_LABEL} distinct documents "
             "each, and more of those to hold out; choose another column or add rows."
         )
-    return (
-        labels,
-        held,
-        {
-            "beyond the limit": len(documents) - len(order),
-            "without a label": len(order) - len(labelled),
-            "repeated": len(labelled) - len(distinct),
-            f"with a label that has under {_FEWEST_OF_A_LABEL}": len(distinct)
-            - len(labels)
-            - len(untaught),
-            "with a label that is only in the held-out file": len(untaught),
-        },
-    )
+    return _Split(labels, rounds, {why: number for why, number in left_out.items() if number})
 
 
-def scores(truth: np.ndarray, predicted: np.ndarray, classes: int) -> Row:
-    from scipy.stats import binomtest
+def _units_by_label(labels: dict[int, str], unit_of: np.ndarray) -> dict[str, list[int]]:
+    by_label = defaultdict(list)
+    for unit, label in {int(unit_of[n]): label for n, label in labels.items()}.items():
+        by_label[label].append(unit)
+    return by_label
+
+
+def _folds(by_label: dict[str, list[int]], documents: int) -> list[set[int]]:
+    """The units that each round holds out, with a like share of every label's."""
+    total = sum(map(len, by_label.values()))
+    if total == documents:
+        return [{unit for own in by_label.values() for unit in own[: round(len(own) / _FOLDS)]}]
+    count = min(_FOLDS, max(map(len, by_label.values())))
+    dealt = [unit for own in by_label.values() for unit in own]
+    return [set(dealt[n::count]) for n in range(_rounds(total, count))]
+
+
+def _rounds(unit_count: int, folds: int) -> int:
+    return min(folds, -(-_ENOUGH_UNITS * folds // unit_count))
+
+
+def scores(truth: np.ndarray, predicted: np.ndarray, classes: int, unit_of: np.ndarray) -> Row:
+    """The interval is Wilson's, with each unit as one observation. Units of unequal sizes count as
+    fewer (Kish's effective sample size), because the large ones decide the accuracy."""
+    from scipy.stats import norm
     from sklearn import metrics
 
-    right = int((truth == predicted).sum())
-    interval = binomtest(right, len(truth)).proportion_ci(method="wilson")
+    accuracy, sizes = float(np.mean(truth == predicted)), np.unique(unit_of, return_counts=True)[1]
+    weight = float(norm.ppf(0.975) ** 2 * (sizes @ sizes) / sizes.sum() ** 2)
+    centre = (accuracy + weight / 2) / (1 + weight)
+    margin = (weight * accuracy * (1 - accuracy) + weight**2 / 4) ** 0.5 / (1 + weight)
     return {
-        "accuracy": right / len(truth),
-        "low": float(interval.low),
-        "high": float(interval.high),
+        "accuracy": accuracy,
+        "low": max(0.0, centre - margin),
+        "high": min(1.0, centre + margin),
         "macro_f1": float(metrics.f1_score(truth, predicted, average="macro", zero_division=0)),
         "matrix": metrics.confusion_matrix(truth, predicted, labels=range(classes)).tolist(),
     }
 
 
-def compute(subject: Subject, params: DownstreamParams, run: Run) -> Data:
+def _predict(
+    table: averaging.Table, train: sparse.csr_array, y: np.ndarray, test: sparse.csr_array, run: Run
+) -> dict[str, np.ndarray]:
+    """The labels that each kind of features gives to the word counts in `test`."""
     from embeddings.core.statistics import classifiers
 
-    column, documents = _label_column(subject, params), texts.Texts(subject, run, longest=0)
-    labels, held, left_out = _split(documents, column, params.test_file)
-    train, test = ([n for n in labels if (n in held) == side] for side in (False, True))
-    names = sorted(set(labels.values()))
-    y, truth = (np.array([names.index(labels[n]) for n in part]) for part in (train, test))
-    used = np.unique(documents.counts[train + test].indices)
-    counts, table = documents.counts[:, used], documents.table
-    table = averaging.Table([], table.rows[used], table.weights[used])
-    if not table.known.any():
-        raise InputError("None of this corpus's words has a vector here; choose another.", "corpus")
-
     def on_frozen(table: averaging.Table) -> np.ndarray:
-        means = table.means(counts[train])
+        means = table.means(train)
         centre, spread = means.mean(axis=0), means.std(axis=0).clip(1e-9)
         x, held_x = (
-            averaging.unit((table.means(counts[part]) - centre) / spread) for part in (train, test)
+            averaging.unit((part - centre) / spread) for part in (means, table.means(test))
         )
         return np.asarray(classifiers.fit(x, y).predict(held_x))
+
+    def shares(counts: sparse.csr_array) -> sparse.csr_array:
+        # Words without a vector are left out here too. Otherwise fine-tuning would learn vectors
+        # for them from scratch.
+        known = counts.multiply(table.known).tocsr()
+        known.eliminate_zeros()
+        return known.multiply(1 / known.sum(axis=1).clip(1)[:, None]).tocsr()
 
     predictions = {}
     run.begin("Classifying with frozen vectors")
@@ -140,29 +190,48 @@ def compute(subject: Subject, params: DownstreamParams, run: Run) -> Data:
     noise = np.random.default_rng(0).standard_normal(table.rows.shape, np.float32)
     predictions["random"] = on_frozen(replace(table, rows=noise * table.known[:, None]))
     run.begin("Classifying with TF-IDF")
-    idf = texts.inverse_frequencies(counts[train])
-    predictions["tfidf"] = classifiers.fit(texts.tf_idf(counts[train], idf), y).predict(
-        texts.tf_idf(counts[test], idf)
-    )
+    idf = texts.inverse_frequencies(train)
+    model = classifiers.fit(texts.tf_idf(train, idf), y)
+    predictions["tfidf"] = model.predict(texts.tf_idf(test, idf))
     run.begin("Fine-tuning")
-    # Words without a vector are left out here too. Otherwise fine-tuning would learn vectors for
-    # them from scratch.
-    known = counts.multiply(table.known).tocsr()
-    known.eliminate_zeros()
-    shares = known.multiply(1 / known.sum(axis=1).clip(1)[:, None]).tocsr()
-    predictions["tuned"] = classifiers.fine_tune(table.rows, shares[train], y, shares[test], run)
-    tokens = counts[train + test].sum(axis=0)
+    predictions["tuned"] = classifiers.fine_tune(table.rows, shares(train), y, shares(test), run)
+    return predictions
+
+
+def compute(subject: Subject, params: DownstreamParams, run: Run) -> Data:
+    column, documents = _label_column(subject, params), texts.Texts(subject, run, longest=0)
+    given_for = units.of_label(documents.corpus, column)
+    split = _split(documents.corpus, column, given_for, params.test_file)
+    names = sorted(set(split.labels.values()))
+    y = np.full(len(documents), -1)
+    y[list(split.labels)] = [names.index(label) for label in split.labels.values()]
+    used = np.unique(documents.counts[list(split.labels)].indices)
+    counts, table = documents.counts[:, used], documents.table
+    table = averaging.Table([], table.rows[used], table.weights[used])
+    if not table.known.any():
+        raise InputError("None of this corpus's words has a vector here; choose another.", "corpus")
+    rounds = [
+        _predict(table, counts[train], y[train], counts[test], run) for train, test in split.rounds
+    ]
+    predicted = {name: np.concatenate([each[name] for each in rounds]) for name in FEATURES}
+    trained = np.unique(np.concatenate([train for train, _ in split.rounds]))
+    tested = np.concatenate([test for _, test in split.rounds])
+    unit_of, tokens = given_for.numbers[tested], counts[list(split.labels)].sum(axis=0)
     return {
         "label": column,
         "labels": names,
-        "trained_on": len(train),
-        "held_out": len(test),
-        "left_out": {why: number for why, number in left_out.items() if number},
-        "majority": float(np.mean(truth == np.bincount(y).argmax())),
+        "trained_on": round(np.mean([len(train) for train, _ in split.rounds])),
+        "held_out": len(tested),
+        "unit": given_for.name,
+        "held_out_units": len(np.unique(unit_of)),
+        "rounds": len(rounds),
+        "left_out": split.left_out,
+        "majority": float(np.mean(y[tested] == np.bincount(y[trained]).argmax())),
         "known_share": float(tokens[table.known].sum() / tokens.sum()),
         "saw_the_text": subject.has_training_text,
         "scores": [
-            {"features": name} | scores(truth, predictions[name], len(names)) for name in FEATURES
+            {"features": name} | scores(y[tested], predicted[name], len(names), unit_of)
+            for name in FEATURES
         ],
         **scoring.named([documents.corpus.words[n] for n in used[~table.known]]),
     }
@@ -179,9 +248,13 @@ def finish(subject: Subject, params: DownstreamParams, data: Data) -> Data:
 def seconds(subject: Subject, params: DownstreamParams) -> float:
     if (corpus := subject.corpus) is None:
         return 0.0
-    labels = len(corpus.facets.get(params.label or corpus.likeliest_label, ()))
-    documents = min(corpus.documents, limits.CLASSIFIED_DOCUMENTS)
-    return 5 + texts.seconds(subject, "") + documents * (1e-3 + 1.5e-5 * labels)
+    column = params.label or corpus.likeliest_label
+    documents, rounds = min(corpus.documents, limits.CLASSIFIED_DOCUMENTS), 1
+    if corpus.has_quick_metadata and not params.test_file:
+        unit_count = len(np.unique(units.of_label(corpus, column).numbers))
+        rounds = _rounds(unit_count, _FOLDS) if unit_count < corpus.documents else 1
+    each = 1e-3 + 1.5e-5 * len(corpus.facets.get(column, ()))
+    return 5 + texts.seconds(subject, "") + rounds * documents * each
 
 
 ANALYSIS = Analysis(
@@ -194,4 +267,5 @@ ANALYSIS = Analysis(
     reads_corpus=True,
     finish=finish,
     finish_params=("confusion",),
+    version=2,
 )

@@ -84,7 +84,8 @@ def compute(subject: Subject, params: SearchParams, run: Run) -> Data:
     }
     absent = [word for word, known in zip(table.words, table.known, strict=True) if not known]
     return {
-        "documents": len(documents),
+        "documents": documents.corpus.documents,
+        "passages": len(documents),
         "readings": readings,
         "cut": len(documents) > documents.corpus.documents,
         "rankings": _listed(documents, scores, params.top, "score"),
@@ -123,5 +124,5 @@ ANALYSIS = Analysis(
     reads_corpus=True,
     finish=finish,
     cached_by=("model",),
-    version=2,
+    version=3,
 )

@@ -29,7 +29,8 @@ def compute(subject: Subject, params: StabilityParams, run: Run) -> Data:
     vectors, runs = subject.vectors, [other.vectors for other in subject.others]
     (found,), missing = lookup.find_each(vectors, params.word)
     data: Data = {"runs": len(runs), "query": None, "neighbors": [], "others": []}
-    data |= {"unit": subject.others[0].training.resampled if runs else None, "missing": missing}
+    drawn = dict.fromkeys(other.training.resampled for other in subject.others)
+    data |= {"unit": " or ".join(drawn) or None, "missing": missing}
     if not (found and runs):
         return data
     # A resample may lack the word. Such a resample is left out, and not counted as a zero.

@@ -202,4 +202,5 @@ ANALYSIS = Analysis(
     finish=finish,
     check=check,
     most_others=limits.SWEEP_RUNS - 1,
+    version=2,
 )

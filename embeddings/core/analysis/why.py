@@ -8,7 +8,7 @@ from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import top_param, word_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
-from embeddings.core.text import citations, passages
+from embeddings.core.text import citations, passages, units
 from embeddings.core.words import contexts, lookup, rare, wordlists
 from embeddings.core.words.contexts import Contexts
 
@@ -80,35 +80,33 @@ def _shared(
 
 
 def _sources(subject: Subject, pair: tuple[Contexts, ...], shares: np.ndarray) -> list[Row]:
-    """The document and file that contribute most to the cosine. Each context's share is split
-    equally between the two words, and then among the places where the word met that context."""
+    """The file, row and document that contribute most to the cosine, the largest kind first. Each
+    context's share is split equally between the two words, and then among the places where the word
+    met that context."""
     corpus = subject.require_corpus()
     positions = np.concatenate([company.centres for company in pair])
     weights = np.concatenate([shares[c.words] / c.counts[c.words] / 2 for c in pair])
     documents = np.searchsorted(corpus.boundaries, positions, side="right") - 1
-
-    def heaviest(owners: np.ndarray) -> tuple[int, float]:
-        distinct, place = np.unique(owners, return_inverse=True)
-        totals = np.bincount(place, weights)
-        return int(distinct[totals.argmax()]), float(totals.max())
-
-    document, share = heaviest(documents)
-    size = int(corpus.boundaries[document + 1] - corpus.boundaries[document])
-    found = [("document", corpus.document_name(document), share, size)]
-    number, share = heaviest(corpus.files_at(positions))
-    if size < (file := corpus.files[number]).tokens < corpus.tokens:
-        found.append(("file", file.name, share, file.tokens))
-    sources: list[Row] = [
-        {
-            "unit": unit,
-            "name": name if corpus.has_text else None,
-            "share": share,
-            "share_of_text": tokens / corpus.tokens,
+    sources: list[Row] = []
+    for kind in units.nested(corpus):
+        totals = np.bincount(kind.numbers[documents], weights)
+        first, end = np.searchsorted(kind.numbers, totals.argmax() + np.arange(2)).tolist()
+        start, stop = corpus.boundaries[[first, end]].tolist()
+        # A file may consist of this one document.
+        if sources and sources[-1]["share_of_text"] == (stop - start) / corpus.tokens:
+            continue
+        source: Row = {
+            "unit": kind.name,
+            "name": None,
+            "share": float(totals.max()),
+            "share_of_text": (stop - start) / corpus.tokens,
         }
-        for unit, name, share, tokens in found
-    ]
-    if corpus.has_text:
-        sources[0] |= {"position": int(corpus.boundaries[document]), "length": size}
+        if corpus.has_text and kind.name == "file":
+            source["name"] = corpus.files[int(corpus.files_at(np.array(start)))].name
+        elif corpus.has_text:
+            name = corpus.document_name(first)
+            source |= {"name": name, "position": start, "length": stop - start}
+        sources.append(source)
     return sources
 
 
@@ -163,4 +161,5 @@ ANALYSIS = Analysis(
     quotes=True,
     without_text=without_text,
     finish=finish,
+    version=2,
 )

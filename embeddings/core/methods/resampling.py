@@ -13,33 +13,51 @@ from embeddings.core import folders
 from embeddings.core.methods.counting.term_document import column_starts
 from embeddings.core.methods.method import Method, MethodParams
 from embeddings.core.run import Run
+from embeddings.core.text import units
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.vectors import Vectors
 
-# A corpus with fewer documents is resampled in blocks of text. Otherwise a sample would be just a
-# few books drawn twice, with others missing altogether.
-FEWEST_DOCUMENTS = 50
+_FEWEST_UNITS = 3
 _LONGEST_BLOCK = 1000
 _UNITS_AT_ONCE = 2**12
 
 
+def drawn_units(corpus: Corpus, fewest: int = _FEWEST_UNITS) -> units.Units | None:
+    """The largest kind of unit that a sample can be drawn from, or None if it must be blocks. One
+    that holds most of the text would make every sample either nearly whole or nearly empty."""
+    for kind in units.nested(corpus):
+        sizes = np.diff(corpus.boundaries[kind.edges])
+        if len(sizes) >= fewest and 2 * sizes.max() <= corpus.tokens:
+            return kind
+    return None
+
+
+def name_of(drawn: units.Units | None) -> str:
+    return f"{drawn.name}s" if drawn else "blocks"
+
+
 class Resampled(Corpus):
-    """A bootstrap sample: as many documents or blocks as the corpus has, drawn with replacement. It
-    keeps the corpus's words and counts, so every resample has the same vocabulary in the same
-    order."""
+    """A bootstrap sample: as many files, rows, documents or blocks as the corpus has, drawn with
+    replacement. It keeps the corpus's words and counts, so every resample has the same vocabulary
+    in the same order."""
+
+    _fewest_units = _FEWEST_UNITS
 
     def __init__(self, corpus: Corpus, seed: int, folder: Path) -> None:
         super().__init__(corpus.folder)
-        few = corpus.documents < FEWEST_DOCUMENTS
-        self.unit = "blocks" if few else "documents"
-        block = int(np.clip(corpus.tokens // 100, 10, _LONGEST_BLOCK)) if few else 0
+        kind = drawn_units(corpus, self._fewest_units)
+        self.unit = name_of(kind)
+        block = 0 if kind else int(np.clip(corpus.tokens // 100, 10, _LONGEST_BLOCK))
         bounds = np.append(column_starts(corpus, block), corpus.tokens)
-        drawn = self._draw(bounds, np.random.default_rng(seed))
+        unit_of = kind.numbers if kind else np.arange(len(bounds) - 1)
+        # The copies of a document follow each other. No window reaches from one to the next.
+        times = self._times(bounds, unit_of, np.random.default_rng(seed))
+        drawn = np.repeat(np.arange(len(times)), times)
         self.present = np.zeros(len(corpus.counts), bool)
         with (folder / "ids.i32").open("wb") as file:
-            for units in np.array_split(drawn, -(-len(drawn) // _UNITS_AT_ONCE)):
+            for part in np.array_split(drawn, -(-len(drawn) // _UNITS_AT_ONCE)):
                 for start, stop in zip(
-                    bounds[units].tolist(), bounds[units + 1].tolist(), strict=True
+                    bounds[part].tolist(), bounds[part + 1].tolist(), strict=True
                 ):
                     file.write(corpus.ids[start:stop].data)
                     self.present[corpus.ids[start:stop]] = True
@@ -49,18 +67,29 @@ class Resampled(Corpus):
         self.tokens, self.documents = len(self.ids), len(drawn)
         self.checksum = f"{corpus.checksum}-{seed}"
 
-    def _draw(self, bounds: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return np.sort(rng.integers(len(bounds) - 1, size=len(bounds) - 1))
+    def _times(
+        self, bounds: np.ndarray, unit_of: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        """How many times each document or block is in the sample."""
+        count = int(unit_of[-1]) + 1
+        return np.asarray(np.bincount(rng.integers(count, size=count), minlength=count)[unit_of])
 
 
 class NineTenths(Resampled):
-    """The corpus without a random tenth of its documents or blocks. `held_out` has a row for each
-    of those, with its first and its end position in the whole corpus."""
+    """The corpus without a random tenth of its units. `held_out` has a row for each document or
+    block in those, with its first and its end position in the whole corpus."""
 
-    def _draw(self, bounds: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        held, kept = np.split(rng.permutation(len(bounds) - 1), [len(bounds) // 10])
+    # A tenth of fewer would be a handful of texts, whose topics would decide the score.
+    _fewest_units = 50
+
+    def _times(
+        self, bounds: np.ndarray, unit_of: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        count = int(unit_of[-1]) + 1
+        is_held = np.isin(unit_of, rng.permutation(count)[: count // 10])
+        held = rng.permutation(np.flatnonzero(is_held))
         self.held_out = np.stack([bounds[held], bounds[held + 1]], axis=1)
-        return np.sort(kept)
+        return (~is_held).astype(np.int64)
 
 
 def train(

@@ -62,6 +62,8 @@ class Gaps:
         for n, gap in enumerate(places):
             rows = unit(dense(units[gap.clip(max=len(used) - 1)]) - mean)
             fits = rows[: 1 + _RIVALS] @ (weights[gap[1 + _RIVALS :]] @ rows[1 + _RIVALS :])
-            wins[n] = np.mean((np.sign(fits[0] - fits[1:]) + 1) / 2)
+            # A rival that stands in the context would win by its likeness to itself.
+            is_fair = ~np.isin(gap[1 : 1 + _RIVALS], gap[1 + _RIVALS :])
+            wins[n] = 0.5 + np.sign(fits[0] - fits[1:])[is_fair].sum() / max(1, 2 * is_fair.sum())
         word_of = np.unique(self.words, return_inverse=True)[1]
         return np.asarray(np.bincount(word_of, wins) / np.bincount(word_of))

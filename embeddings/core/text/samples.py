@@ -111,8 +111,8 @@ SAMPLES = {
             "wikipedia",
             "Wikipedia articles",
             "About a hundred English articles, by Wikipedia's editors (CC BY-SA).",
-            "wikipedia-articles.txt",
-            wikipedia_sample.prose,
+            "wikipedia-articles.zip",
+            wikipedia_sample.packed,
             {"documents": "line"},
         ),
         Sample(

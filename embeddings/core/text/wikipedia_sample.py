@@ -6,7 +6,9 @@ as long. These few patterns are enough here, because a line that they leave mark
 
 import bz2
 import html
+import io
 import re
+import zipfile
 
 from defusedxml import ElementTree
 
@@ -24,13 +26,29 @@ _BRACKET_OR_EMPHASIS = re.compile(r"[\[\]]|'{2,}")
 _NOT_PROSE = re.compile(r"^[*#=!;:]|[|{}]|\w=|\dpx|http")
 
 
-def prose() -> bytes:
-    """The articles' paragraphs, one a line, without markup, tables or lists of references."""
+def articles() -> dict[str, str]:
+    """Each article's paragraphs, one a line, without markup, tables or lists of references."""
     with bz2.open(datasets.path_of(datasets.WIKIPEDIA_DUMP)) as dump:
-        pages = ElementTree.parse(dump).iterfind("{*}page[{*}ns='0']/{*}revision/{*}text")
-    lines = (line.strip() for page in pages for line in _without_markup(page.text).splitlines())
+        pages = ElementTree.parse(dump).iterfind("{*}page[{*}ns='0']")
+    texts = {
+        page.findtext("{*}title"): _prose(page.findtext("{*}revision/{*}text")) for page in pages
+    }
+    return {title: text for title, text in texts.items() if text}
+
+
+def packed() -> bytes:
+    """A zip file with a file for each article, so that evidence can be counted by article."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for title, text in articles().items():
+            archive.writestr(f"{title}.txt", text)
+    return file.getvalue()
+
+
+def _prose(page: str) -> str:
+    lines = map(str.strip, _without_markup(page).splitlines())
     kept = (line for line in lines if len(line.split()) >= 8 and not _NOT_PROSE.search(line))
-    return "\n".join(kept).encode()
+    return "\n".join(kept)
 
 
 def _without_markup(page: str) -> str:

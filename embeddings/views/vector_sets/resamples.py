@@ -13,6 +13,7 @@ from embeddings.accounts import grants
 from embeddings.core import limits
 from embeddings.core.analysis.stability import RunsParams
 from embeddings.core.errors import InputError
+from embeddings.core.methods import resampling
 from embeddings.jobs import claim, submit
 from embeddings.models import Job, VectorSet
 from embeddings.views.common.requests import member
@@ -25,7 +26,10 @@ def progress(vector_set: VectorSet, done: int) -> dict[str, Any]:
     is_running = any(job.status == Job.Status.RUNNING for job in active)
     room = limits.RESAMPLES - done - pending
     offered = min(RunsParams().runs, room)
+    corpus = vector_set.corpus
     return {
+        # The template calls this only when it offers the first runs.
+        "to_draw": lambda: corpus and resampling.name_of(resampling.drawn_units(corpus.open())),
         "pending": pending,
         "planned": pending + done,
         "failed": Counter(
