@@ -2,7 +2,6 @@
 
 import math
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -36,12 +35,6 @@ def memory_bytes() -> int:
     """The physical memory, or the container's memory limit if that is lower."""
     limits = [*_numbers("", "memory.max"), *_numbers("memory", "memory.limit_in_bytes")]
     return min([int(psutil.virtual_memory().total), *(limit for (limit,) in limits)])
-
-
-def has_gpu_driver() -> bool:
-    """Windows has no device files, but has the driver's program."""
-    devices = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd")
-    return any(map(os.path.exists, devices)) or bool(shutil.which("nvidia-smi"))
 
 
 def cache_folder() -> Path:

@@ -1,6 +1,7 @@
 from embeddings.core import wording
 from embeddings.core.analysis.theory import ANALYSIS, TheoryParams
 from embeddings.core.questions.analysis import Data, Row
+from embeddings.core.statistics.scoring import FEWEST_ITEMS
 from embeddings.tabs import charts
 from embeddings.tabs.summary import Summary, columns
 from embeddings.tabs.tab import Context, Linker, Tab
@@ -19,6 +20,15 @@ def _band(band: Row) -> str:
         else "under ½"
         if not high
         else f"{low}–{high}".removesuffix(f"–{low}")
+    )
+
+
+def _too_few(data: Data) -> str:
+    if data["correlation"] is not None:
+        return ""
+    return (
+        f"Too few pairs are seen at least {wording.counted(data['least'], 'time')} for a "
+        f"correlation, which needs {FEWEST_ITEMS} different pairs of words. Choose a lower count."
     )
 
 
@@ -41,6 +51,7 @@ def present(data: Data, params: TheoryParams, grant: Linker) -> Context:
     return {
         "bands": bands,
         "across": across,
+        "too_few": _too_few(data),
         "scatter": {
             "data": [charts.dots(x, y, hover, size=4, opacity=0.4), optimum],
             "layout": {
@@ -81,7 +92,7 @@ def summary(data: Data, params: TheoryParams) -> Summary | None:
         f"For the {wording.counted(data['pairs'], 'pair')} seen at least {data['least']:,} times, "
         f"the correlation of learned with predicted values is {data['correlation']:.3f}."
         if data.get("correlation") is not None
-        else "",
+        else _too_few(data),
         {"By the pair's frequency": table},
         method=f"Learned dot products were compared with their predicted optimum ({source}).",
     )

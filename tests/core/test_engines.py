@@ -106,28 +106,11 @@ def test_torch_diverges_with_advice(topics):
     assert failure.value.field == "adam_rate"
 
 
-@pytest.mark.parametrize("torch_pace", [0.1, 10])
-def test_with_a_gpu_auto_takes_the_engine_that_its_trial_finds_faster(
-    topics, torch_pace, monkeypatch
-):
-    clock = [0.0]
-
-    def trainer(pace):
-        def train(corpus, params, run):
-            run.begin("Training")
-            for step in range(1, 101):
-                clock[0] += pace
-                run.report(step / 100)
-            return pace
-
-        return train
-
-    monkeypatch.setattr(engines, "gpu_is_present", lambda: True)
-    monkeypatch.setattr(engines, "WORTH_A_TRIAL_SECONDS", 0)
-    monkeypatch.setattr(engines, "time", type("Clock", (), {"perf_counter": lambda: clock[0]}))
-    monkeypatch.setattr(
-        data, "trainers", type("Fakes", (), {"a": trainer(1), "b": trainer(torch_pace)}), False
-    )
-    trainers = {"compiled": "tests.data:trainers.a", "torch": "tests.data:trainers.b"}
-    params = METHODS["skipgram"].resolve(topics, {})
-    assert engines.train_on_best(trainers, topics, params, Run()) == min(1, torch_pace)
+@pytest.mark.parametrize("method", ITERATIVE)
+def test_auto_takes_the_kernels_for_a_long_run_beside_a_gpu(topics, method, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr(data, "fake_engine", lambda corpus, params, run: None, raising=False)
+    trainers = {"compiled": "tests.data:fake_engine", "torch": "tests.data:never_looked_up"}
+    params, run = METHODS[method].resolve(topics, {"epochs": 1000, "dim": 1000}), Run()
+    engines.train_on_best(trainers, topics, params, run)
+    assert (run.facts["engine"], params.uses_gpu) == ("compiled", False)

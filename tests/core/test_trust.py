@@ -39,6 +39,15 @@ def test_dot_products_reach_the_optimum_of_the_runs_own_distributions(articles, 
     assert found["mean_learned"] == pytest.approx(found["mean_predicted"], abs=0.1)
 
 
+def test_theory_gives_no_correlation_for_a_handful_of_pairs(topics):
+    subject = trained(topics, "skipgram", dim=8, epochs=1, subsample=0)
+    seen = sorted(point["seen"] for point in ask(subject, "theory", least=1)["points"])
+    few, many = (ask(subject, "theory", least=int(seen[-n])) for n in (4, 100))
+    assert few["pairs"] >= 4
+    assert few["correlation"] is None
+    assert many["correlation"] is not None
+
+
 def test_theory_names_the_methods_that_it_fits(topics):
     for method, given in [("cbow", {}), ("ppmi", {}), ("skipgram", {"objective": "hierarchical"})]:
         with pytest.raises(InputError, match="Theory predicts"):
@@ -74,6 +83,7 @@ def test_compare_finds_a_word_whose_use_was_changed(read, articles, articles_tex
     (aligned,) = found["alignments"]
     assert {row["word"] for row in aligned["moved"][:2]} == set(other_word)
     assert aligned["query"]["shift"] > aligned["moved"][2]["shift"]
+    assert max(row["cosine"] for row in aligned["moved"]) < 0.9
     differences = {row["setting"]: row["values"] for row in found["differences"]}
     assert differences["Window"] == ["2", "3"]
     assert "Dimension" not in differences

@@ -191,3 +191,21 @@ def test_gloves_own_parameters_and_preset_keep_the_papers_start(topics):
     assert chosen({"x_max": 10}) == chosen({}, "textbook") == ("random", 50)
     assert chosen({"window": 3}) == ("random", 50)
     assert chosen({"epochs": 7, "first_vectors": "counts"}) == ("counts", 7)
+
+
+def test_a_word_that_hardly_moved_is_not_among_those_that_moved_most():
+    """Common words wander, and one of them joins a group. Rare words stay put, but for one that
+    takes a small step towards its own group."""
+    rng = np.random.default_rng(0)
+    centres = rng.normal(size=(40, 50))
+    start = centres[np.arange(1200) % 40] + rng.normal(size=(1200, 50))
+    rows = start.copy()
+    rows[:300] += rng.normal(0, 1, (300, 1)) * rng.normal(size=(300, 50))
+    rows[100] = centres[0]
+    rows[1100] += 0.4 * centres[1100 % 40]
+    words, counts = [f"w{n}" for n in range(1200)], np.arange(1300, 100, -1)
+    vectors = Vectors(words, np.float32(rows), counts, start=np.float32(start))
+    found = ask(vectors, "moved", word="w1100")
+    assert found["query"]["hardly_moved"]
+    assert found["words"][0]["word"] == "w100"
+    assert not any(row["hardly_moved"] for row in found["words"])

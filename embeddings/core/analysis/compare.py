@@ -122,6 +122,7 @@ def _align(pair: tuple[Vectors, Vectors], least: int) -> Row:
     for vectors in pair:
         if vectors.counts is not None and len(shifts):
             shifts[vectors.counts[[vectors.index[word] for word in aligned["words"]]] < least] = 0
+    shifts[np.array(aligned.get("cosines", [])) >= _SAME_COSINE] = 0
     moved = [_entry(pair, aligned, n) for n in lookup.largest(shifts, _MOVERS) if shifts[n] > 0]
     return aligned | {"moved": moved}
 

@@ -69,7 +69,11 @@ def compute(subject: Subject, params: MovedParams, run: Run) -> Data:
         run.report(first / len(rows))
     # Common words move further than rare ones, so each is measured against those of like frequency.
     usual, spreads = usual_by_frequency(gains)
-    shifts = (gains - usual) / spreads
+    # The rarest words all stay near their start. Against so small a spread, a tiny gain would
+    # outrank a real move, so the spread is at least the typical one among words that did move.
+    has_moved = np.einsum("ij,ij->i", old, new) <= UNMOVED_COSINE
+    least_spread = np.median(spreads[has_moved]) if has_moved.any() else spreads.max()
+    shifts = (gains - usual) / spreads.clip(least_spread)
     return {
         "rows": rows.tolist(),
         "gains": gains.round(4).tolist(),
@@ -102,6 +106,7 @@ def finish(subject: Subject, params: MovedParams, data: Data) -> Data:
         }
 
     shifts, has_start = np.array(data["shifts"]), (lengths > 0) & (counts > 0)
+    shifts[cosines[data["rows"]] > UNMOVED_COSINE] = 0
     new = np.where((before.lengths == 0) & (after.lengths > 0), counts, 0)
     (found,), missing = lookup.find_each(after, params.word)
     if found and found.index is None:
@@ -131,4 +136,5 @@ ANALYSIS = Analysis(
     check=check,
     finish=finish,
     finish_params=("word", "top"),
+    version=2,
 )

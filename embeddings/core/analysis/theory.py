@@ -13,6 +13,7 @@ from embeddings.core.params import Params, param
 from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
+from embeddings.core.statistics.scoring import FEWEST_ITEMS
 
 # Each band runs from one of these counts up to the next.
 _BANDS = (0, 1, 2, 3, 5, 10, 30)
@@ -122,7 +123,9 @@ def compute(subject: Subject, params: TheoryParams, run: Run) -> Data:
         else:
             assert vectors.noise is not None
             predicted = np.log(seen / totals[w] / vectors.noise[c] / values["negatives"])
-        return row | _agreement(predicted, learned), [w, c, seen, predicted, learned]
+        # Each pair is counted from both of its words, with the same count.
+        distinct = len(np.unique(np.minimum(w, c) * len(vectors.words) + np.maximum(w, c)))
+        return row | _agreement(predicted, learned, distinct), [w, c, seen, predicted, learned]
 
     bands = []
     # Rounded, since a weighted or averaged count is a fraction.
@@ -155,8 +158,8 @@ def compute(subject: Subject, params: TheoryParams, run: Run) -> Data:
     }
 
 
-def _agreement(predicted: np.ndarray, learned: np.ndarray) -> Row:
-    varies = len(learned) > 2 and np.ptp(predicted) > 1e-9 and np.ptp(learned) > 1e-9
+def _agreement(predicted: np.ndarray, learned: np.ndarray, distinct: int) -> Row:
+    varies = distinct >= FEWEST_ITEMS and np.ptp(predicted) > 1e-9 and np.ptp(learned) > 1e-9
     return {
         "correlation": float(np.corrcoef(predicted, learned)[0, 1]) if varies else None,
         "mean_predicted": float(predicted.mean()) if len(learned) else None,
@@ -165,5 +168,11 @@ def _agreement(predicted: np.ndarray, learned: np.ndarray) -> Row:
 
 
 ANALYSIS = Analysis(
-    "theory", TheoryParams, f"{__name__}:compute", check=check, seconds=seconds, reads_corpus=True
+    "theory",
+    TheoryParams,
+    f"{__name__}:compute",
+    check=check,
+    seconds=seconds,
+    reads_corpus=True,
+    version=2,
 )

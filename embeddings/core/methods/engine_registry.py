@@ -16,7 +16,7 @@ ENGINES = {
     "compiled": Engine("Compiled kernels", "compiled"),
     "torch": Engine("Torch", "batched", uses_gpu=True),
 }
-# This one runs well on any machine.
+# This is the faster one, with or without a GPU.
 DEFAULT_ENGINE = "compiled"
 
 

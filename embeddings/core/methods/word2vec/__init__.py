@@ -24,8 +24,4 @@ TEXTBOOK_SETTINGS = {
 
 
 def train(corpus: Corpus, params: Word2VecParams, run: Run) -> Vectors:
-    usual_rate = params.defaults_for(corpus).get("rate", type(params)().rate)
-    if params.required_engine is None and params.rate != usual_rate:
-        # The torch engine uses `adam_rate`, so it would ignore the `rate` that was chosen.
-        params = params.model_copy(update={"engine": "compiled"})
     return train_on_best(trainers_in(__name__), corpus, params, run)
