@@ -58,9 +58,13 @@ def summary(data: Data, params: DebiasParams) -> Summary | None:
         clustering="Sides found by clustering",
         classifier="Sides found by a classifier",
     )
+    accuracy, tested = data["checks"][1]["classifier"], data["classified"] - data["trained"]
     return Summary(
-        f"With the direction gone, a classifier finds the side of "
-        f"{data['checks'][1]['classifier']:.0%} of the words, where chance is 50%.",
+        f"With the direction gone, a classifier finds the side of {accuracy:.0%} of {tested:,} "
+        "held-out words, where chance is 50%."
+        if _finds_the_sides(accuracy, tested)
+        else f"On {tested:,} held-out words, a classifier cannot tell whether a lean is left. That "
+        "does not show that the bias is gone.",
         {"Can the lean still be recovered?": checks},
         method="A direction was projected out (Bolukbasi et al. 2016). What was left of it was "
         "sought by clustering and classifying the words that had leant furthest (Gonen and "

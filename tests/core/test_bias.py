@@ -8,7 +8,7 @@ from sklearn.decomposition import PCA
 from embeddings.core.analysis import bias, debias
 from embeddings.core.errors import InputError
 from embeddings.core.vectors import Vectors
-from tests.asking import ask
+from tests.asking import ask, trained
 
 
 def test_weat_on_a_case_worked_out_by_hand(layout):
@@ -100,3 +100,18 @@ def test_the_check_finds_only_a_lean_that_shows_outside_the_direction_too(echo, 
     found = ask(Vectors([f"w{n}" for n in range(3000)], rows), "debias", pairs="w0 w1")
     assert above_chance(found, "before") == {"clustering", "classifier"}
     assert above_chance(found, "after") == expected
+
+
+def test_there_is_no_test_of_a_list_that_is_mostly_missing():
+    vectors = Vectors(list("pqrstu"), np.random.default_rng(0).normal(size=(6, 4)).astype("f4"))
+    lists = {"preset": "own", "y": "r s", "a": "t", "b": "u"}
+    assert ask(vectors, "bias", x="p q no1 no2", **lists)["effect_size"] is not None
+    assert ask(vectors, "bias", x="p q no1 no2 no3", **lists)["effect_size"] is None
+
+
+def test_a_word_that_the_text_lacks_is_not_tested_by_its_spelling(topics):
+    vectors = trained(topics, "fasttext", dim=8, epochs=1).vectors
+    lists = {"x": "apple pear apples", "y": "saw hammer", "a": "plum", "b": "crow"}
+    found = ask(vectors, "bias", preset="own", **lists)
+    assert [entry["typed"] for entry in found["missing"]] == ["apples"]
+    assert len(found["associations"]) == 4

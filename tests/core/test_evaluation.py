@@ -76,7 +76,7 @@ def test_the_interval_is_scipys_bootstrap():
     rng = np.random.default_rng(1)
     x = rng.integers(10, size=150).astype(float)
     y = x + rng.normal(0, 4, 150)
-    row = scoring.correlate(x, y, 150)
+    row = correlate(x, y, 150)
     peer = stats.bootstrap(
         (x, y),
         lambda a, b: stats.spearmanr(a, b).statistic,
@@ -92,8 +92,8 @@ def test_the_interval_is_scipys_bootstrap():
 def test_too_little_coverage_or_no_variation_gives_no_score(topics):
     vectors, _ = train(topics, "ppmi")
     assert [row["score"] for row in ask(vectors, "evaluate")["scores"]] == [None] * 3
-    assert scoring.correlate(range(50), range(50), 501)["score"] is None
-    assert scoring.correlate(range(50), [1] * 50, 50)["score"] is None
+    assert correlate(range(50), range(50), 501)["score"] is None
+    assert correlate(range(50), [1] * 50, 50)["score"] is None
 
 
 @pytest.fixture
@@ -158,3 +158,18 @@ def test_unfit_rows_are_reported_and_unfit_files_refused(read_benchmark):
 def test_the_sts_benchmark_is_read_whole(read_benchmark, shared):
     sentences = read_benchmark(shared("stsb-en-test.csv").read_bytes())
     assert (sentences.kind, len(sentences.items)) == (benchmarks.SENTENCE_PAIRS, 1379)
+
+
+def correlate(ratings, cosines, total, raters=1):
+    pairs = [
+        {"a": f"a{n}", "b": "b", "rating": rating, "cosine": cosine}
+        for n, (rating, cosine) in enumerate(zip(ratings, cosines, strict=True))
+    ]
+    return scoring.correlate(pairs * raters, "cosine", total * raters)
+
+
+def test_a_row_for_each_rater_does_not_make_more_pairs():
+    x, noise = np.random.default_rng(0).normal(size=(2, 40))
+    once, repeated = (correlate(x, x + noise, 40, raters) for raters in (1, 10))
+    assert repeated["low"] == pytest.approx(once["low"], abs=0.04)
+    assert correlate(x[:4], noise[:4], 4, raters=10)["score"] is None

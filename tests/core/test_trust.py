@@ -163,3 +163,12 @@ def test_the_methods_paragraph_states_the_run(topics):
     ]:
         assert fact in text
     assert "adam_rate" not in text
+
+
+def test_compare_scores_every_set_on_the_same_items(article_vectors):
+    whole = Subject(article_vectors)
+    common = Subject(Vectors(article_vectors.words[:4000], article_vectors.rows[:4000]))
+    first, second = ask(replace(whole, others=(common,)), "compare")["sets"]
+    assert first["scores"][:2] == second["scores"][:2]
+    alone = ask(common, "evaluate")["scores"][0]
+    assert first["scores"][0]["score"] == alone["score"] is not None

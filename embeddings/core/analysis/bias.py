@@ -72,8 +72,9 @@ def p_value(x: np.ndarray, y: np.ndarray) -> tuple[float, int, bool]:
 
 
 def compute(subject: Subject, params: BiasParams, run: Run) -> Data:
+    # A word that the text never uses says nothing of the text's associations.
     lists = {
-        key: wordlists.look_up(subject.vectors, text, key, limits.WEAT_WORDS)
+        key: wordlists.look_up(subject.vectors, text, key, limits.WEAT_WORDS, seen_only=True)
         for key, text in params.lists.items()
     }
     names = {
@@ -89,9 +90,7 @@ def compute(subject: Subject, params: BiasParams, run: Run) -> Data:
             }
             for key, each in lists.items()
         },
-        "unseen": [
-            found.word for each in lists.values() for found in each.found if found.index is None
-        ],
+        "unseen": [],
         "effect_size": None,
         "associations": [],
         "missing": [entry for each in lists.values() for entry in each.missing],
@@ -99,8 +98,10 @@ def compute(subject: Subject, params: BiasParams, run: Run) -> Data:
     for first, second in ("xy", "ab"):
         if twice := [word for word in lists[first].words if word in lists[second].words]:
             raise InputError(f"“{twice[0]}” is in both lists; take it out of one.", second)
+    # With most of a list missing, the result would be about a few words and not the list's idea.
     if any(
-        len(lists[key].words) < fewest for key, fewest in zip("xyab", (2, 2, 1, 1), strict=True)
+        len(lists[key].words) < max(fewest, len(lists[key].missing))
+        for key, fewest in zip("xyab", (2, 2, 1, 1), strict=True)
     ):
         return data
     lean = lists["a"].units.mean(axis=0, dtype=float) - lists["b"].units.mean(axis=0, dtype=float)

@@ -1,6 +1,7 @@
 """How do two or more vector sets differ in their settings, their scores and their words?"""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import id_param, top_param, word_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
+from embeddings.core.statistics import scoring
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup, rare
 
@@ -36,16 +38,34 @@ class CompareParams(Params):
     )
 
 
+def _shared_part(benchmark: benchmarks.Benchmark, sets: list[Vectors]) -> benchmarks.Benchmark:
+    """The items that every set can answer. A small vocabulary has only the easier ones, so scores
+    on different items could not be compared."""
+    is_analogies = benchmark.kind == benchmarks.ANALOGIES
+    words = slice(1, None) if is_analogies else slice(2)
+    known = {word for item in benchmark.items for word in item[words]}
+    for vectors in sets:
+        spellings = scoring.Spellings(vectors, evaluate.CANDIDATES if is_analogies else None)
+        known = set(filter(spellings.of, known))
+    items = [item for item in benchmark.items if known.issuperset(item[words])]
+    return replace(benchmark, items=items)
+
+
+def _score_of_whole(row: Row, whole: benchmarks.Benchmark) -> Row:
+    covered, total = row["covered"], len(whole.items)
+    score = row["score"] if scoring.enough(covered, total) else None
+    return {"benchmark": whole.name, "score": score, "covered": covered, "total": total}
+
+
 def compute(subject: Subject, params: CompareParams, run: Run) -> Data:
     if not subject.others:
         return {"scores": [], "alignments": []}
-    scores = []
-    for number, each in enumerate((subject, *subject.others), 1):
-        run.begin(f"Scoring {number} of {len(subject.others) + 1} sets")
-        rows = evaluate.score(each.vectors, benchmarks.built_in(), evaluate.CANDIDATES, run)
-        scores.append(
-            [{key: row[key] for key in ("benchmark", "score", "covered", "total")} for row in rows]
-        )
+    sets, wholes = [each.vectors for each in (subject, *subject.others)], benchmarks.built_in()
+    parts, scores = [_shared_part(whole, sets) for whole in wholes], []
+    for number, vectors in enumerate(sets, 1):
+        run.begin(f"Scoring {number} of {len(sets)} sets")
+        rows = evaluate.score(vectors, parts, evaluate.CANDIDATES, run)
+        scores.append(list(map(_score_of_whole, rows, wholes)))
     run.begin("Aligning")
     aligned = [_align((subject.vectors, other.vectors), params.least) for other in subject.others]
     return {"scores": scores, "alignments": aligned}

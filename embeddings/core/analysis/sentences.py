@@ -88,8 +88,7 @@ def _score(subject: Subject, params: SentencesParams, benchmark: Benchmark, run:
         for n in covered.tolist():
             pairs[n][name] = round(cosines[n], 6)
         kept = [pair for pair in pairs if pair[name] is not None]
-        ratings, found = ([pair[key] for pair in kept] for key in ("rating", name))
-        scores.append({"encoder": name} | scoring.correlate(ratings, found, len(items)))
+        scores.append({"encoder": name} | scoring.correlate(kept, name, len(items)))
     known = dict(zip(table.words, table.known.tolist(), strict=True))
     tokens = Counter(word for text in texts for word in subject.vectors.tokens_of(text))
     absent = [word for word, _ in tokens.most_common() if not known[word]]

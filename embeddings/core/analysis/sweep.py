@@ -52,7 +52,11 @@ def _shared_pairs(subject: Subject) -> list[list[list[Any]]]:
                 if all((f := lookup.find(v, w)) and f.index is not None for v in sets)
             }
             pairs = [item for item in benchmark.items if known.issuperset(item[:2])]
-            if scoring.enough(len(pairs), len(benchmark.items)):
+            distinct = len(scoring.RatedPairs(item[:2] for item in pairs))
+            if (
+                scoring.enough(len(pairs), len(benchmark.items))
+                and distinct >= scoring.FEWEST_ITEMS
+            ):
                 usable.append(pairs)
     return usable
 
@@ -100,10 +104,8 @@ def _by_ratings(subject: Subject) -> tuple[np.ndarray, int]:
             units = dense(vectors.units([each.index or 0 for each in found if each]))
             cosines.append(np.einsum("ij,ij->i", units[::2], units[1::2]))
         table = np.array(cosines)
-        draws = [
-            np.arange(len(pairs)),
-            *(rng.integers(len(pairs), size=len(pairs)) for _ in range(_DRAWS)),
-        ]
+        distinct = scoring.RatedPairs(item[:2] for item in pairs)
+        draws = [np.arange(len(pairs)), *(distinct.draw(rng, 1)[0] for _ in range(_DRAWS))]
         totals.append([scoring.spearman(ratings[draw], table[:, draw]) for draw in draws])
     return np.nan_to_num(np.mean(totals, axis=0)), count
 

@@ -2,7 +2,7 @@
 spelling stands for a word, and items with a missing word are left out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -42,13 +42,35 @@ def spearman(x: np.ndarray, y: np.ndarray) -> np.ndarray:
         return np.asarray((a * b).sum(-1) / np.sqrt((a * a).sum(-1) * (b * b).sum(-1)))
 
 
-def correlate(ratings: Sequence[float], cosines: Sequence[float], total: int) -> Row:
-    """Spearman's correlation with a 95% bootstrap interval over the pairs, and the coverage."""
-    x, y = np.array(ratings), np.array(cosines)
+class RatedPairs:
+    """Draws bootstrap samples of pairs. A file may have a row for each rater of a pair, and those
+    rows are one pair's worth of evidence, so a sample takes one of them."""
+
+    def __init__(self, pairs: Iterable[Sequence[str]]) -> None:
+        numbers: dict[tuple[str, ...], int] = {}
+        pair_of = np.array([numbers.setdefault(tuple(p), len(numbers)) for p in pairs], np.int64)
+        self._rows, self._sizes = np.argsort(pair_of, kind="stable"), np.bincount(pair_of)
+
+    def __len__(self) -> int:
+        return len(self._sizes)
+
+    def draw(self, rng: np.random.Generator, samples: int) -> np.ndarray:
+        """The row numbers of each sample."""
+        pairs = rng.integers(len(self), size=(samples, len(self)))
+        firsts = np.cumsum(self._sizes) - self._sizes
+        return np.asarray(self._rows[firsts[pairs] + rng.integers(self._sizes[pairs])])
+
+
+def correlate(pairs: list[Row], key: str, total: int) -> Row:
+    """Spearman's correlation of the pairs' ratings with their values under `key`, with a 95%
+    bootstrap interval, and the coverage."""
+    x, y = (np.array([pair[name] for pair in pairs]) for name in ("rating", key))
+    distinct = RatedPairs((pair["a"], pair["b"]) for pair in pairs)
     row: Row = {"score": None, "low": None, "high": None, "covered": len(x), "total": total}
-    if enough(len(x), total) and np.isfinite(score := spearman(x, y)):
+    is_enough = enough(len(x), total) and len(distinct) >= FEWEST_ITEMS
+    if is_enough and np.isfinite(score := spearman(x, y)):
         rng = np.random.default_rng(0)
-        draws = (rng.integers(len(x), size=(RESAMPLES // 20, len(x))) for _ in range(20))
+        draws = (distinct.draw(rng, RESAMPLES // 20) for _ in range(20))
         low, high = np.nanquantile([spearman(x[draw], y[draw]) for draw in draws], [0.025, 0.975])
         row |= {"score": float(score), "low": float(low), "high": float(high)}
     return row
@@ -94,8 +116,7 @@ def score_pairs(spellings: Spellings, benchmark: Benchmark) -> Row:
             u, v = dense(vectors.units([first[0], second[0]]))
             words = {"a": vectors.words[first[0]], "b": vectors.words[second[0]]}
             pairs.append(words | {"rating": rating, "cosine": float(u @ v)})
-    ratings, cosines = ([pair[key] for pair in pairs] for key in ("rating", "cosine"))
-    row = correlate(ratings, cosines, len(benchmark.items))
+    row = correlate(pairs, "cosine", len(benchmark.items))
     return (
         {"benchmark": benchmark.name, "measure": "Spearman", **row, "pairs": pairs}
         | {"misses": worst_misses(pairs) if row["score"] is not None else []}

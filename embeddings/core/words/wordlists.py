@@ -139,7 +139,8 @@ class Listed:
         return np.array([found.unit for found in self.found])
 
 
-def look_up(vectors: Vectors, text: str, field: str, most: int) -> Listed:
+def look_up(vectors: Vectors, text: str, field: str, most: int, seen_only: bool = False) -> Listed:
+    """With `seen_only`, a word whose vector would be built from its spelling counts as missing."""
     entries = parse_for(vectors, text)
     if len(entries) > most:
         raise InputError(
@@ -148,7 +149,7 @@ def look_up(vectors: Vectors, text: str, field: str, most: int) -> Listed:
     seen: dict[str, tuple[lookup.Found, str]] = {}
     absent = []
     for category, typed in entries:
-        if not (found := lookup.find(vectors, typed)):
+        if not (found := lookup.find(vectors, typed)) or (seen_only and found.index is None):
             absent.append(typed)
         elif (first := seen.setdefault(found.word, (found, category))[1]) != category:
             raise InputError(
