@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from embeddings.core.text.cleaning import masking
-from embeddings.core.text.cleaning.masking import first_certain, mask
+from embeddings.core.text.cleaning.masking import mask
+from embeddings.core.text.personal import first_certain
 from tests.files import documents, table
 
 
@@ -28,6 +29,17 @@ from tests.files import documents, table
         ("account no. 123456", "account no. [AccountNumber]"),
         ("sort code 12-34-56", "sort code [AccountNumber]"),
         ("ref ACC31926819", "ref ACC[AccountNumber]"),
+        ("4111111111111111,5500000000000004", "[CardNumber],[CardNumber]"),
+        ("4111 1111 1111 1111,5500 0000 0000 0004", "[CardNumber],[CardNumber]"),
+        ("4111111111111111.5500000000000004", "[CardNumber]"),
+        ("4111  1111  1111  1111 or 4111\t1111\t1111\t1111", "[CardNumber] or [CardNumber]"),
+        ("4111,1111,1111,1111 or 4111 1111\r\n1111 1111", "[CardNumber] or [CardNumber]"),
+        ("(202)  555  0143 or 202\u202f555\u202f0143", "[PhoneNumber] or [PhoneNumber]"),
+        ("10:30,202-555-0143", "10:30,[PhoneNumber]"),
+        ("10:30,+44 20 7946 0958", "10:30,[PhoneNumber]"),
+        ("10:30,07700 900123 and 7,07700900123", "10:30,[PhoneNumber] and 7,[PhoneNumber]"),
+        ("line 1:4111111111111111", "line 1:[CardNumber]"),
+        ("2024-03-05 09:14 202-555-0143", "2024-03-05 09:14 [PhoneNumber]"),
     ],
 )  # fmt: skip
 def test_what_is_masked(text, masked):
@@ -42,6 +54,9 @@ def test_what_is_masked(text, masked):
         "$12345678, 1,234,567.89, 3.14159265 and 25 000 000",
         "my card 05/03/2024, error 50312, v10.2.13 at 192.168.10.12 @home",
         "the war ending in 1945",
+        "3,14159265 or 120,000 150,000 at 09:14:33,123456",
+        "1861  1862  1863, 1914 – 1918 and 2024-03-05\t2024-03-06",
+        "2001 2002 2003 2002",
     ],
 )
 def test_dates_amounts_and_versions_are_not_masked(text):
@@ -80,6 +95,18 @@ def test_the_receipt_suggests_masking_only_where_it_would_help(read):
     assert not read(table("Order 10000001 of 1914-1918 failed")).files[0].warnings
 
 
+@pytest.mark.parametrize("as_table", [False, True])
+def test_the_receipt_looks_to_the_end_of_a_long_file(read, as_table):
+    lines = ["so it is " * 100] * 2500 + ["and then 5500 0000 0000 0004 12/27 failed"]
+    text = ("a.csv", "\n".join(["text", *lines])) if as_table else "\n".join(lines)
+    (warning,) = read(text).files[0].warnings
+    assert "card number" in warning
+
+
+def test_two_cards_in_one_cell_of_metadata_are_masked():
+    assert mask("4111111111111111 5500000000000004", Counter(), "note") == "[CardNumber]"
+
+
 def test_a_row_of_figures_is_not_taken_for_a_card_number():
     assert first_certain("March 67 66.4 61 72 41 37 26 88.0") is None
 
@@ -104,3 +131,10 @@ _PIECES = [
 def test_searching_near_digits_finds_what_searching_everywhere_does(text):
     everywhere = [match.span() for match in masking._CANDIDATE.finditer(text)]
     assert [match.span() for match in masking._candidates(text)] == everywhere
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from([*_PIECES, "202-555-0143", "1914 "]), max_size=20).map("".join))
+def test_the_quick_search_of_a_whole_text_finds_what_masking_does(text):
+    kinds = [kind for _, _, kind, certain in masking.found(text) if certain]
+    assert first_certain(text) == next(iter(kinds), None)

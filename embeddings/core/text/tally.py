@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import repeat
 
 from embeddings.core import limits, wording
-from embeddings.core.text import lexicon, orthography, special_words
+from embeddings.core.text import lexicon, orthography, personal, special_words
 from embeddings.core.text.blocks import Block
 from embeddings.core.text.readers.file import File
 from embeddings.core.text.tokenizers import Normalizer
@@ -30,6 +30,8 @@ class Tally:
         self.file, self.normalizer, self.vocabulary = file, normalizer, vocabulary
         self.counts: Counter[str] = Counter()
         self.elisions = normalizer.language_rules and orthography.elisions(normalizer.language)
+        # The kind of the first personal item in the text. One is enough to advise masking.
+        self.personal_kind: str | None = None
 
     def prepare(self, texts: list[str]) -> tuple[Block, Block]:
         """The texts as they are stored, and as `Vocabulary.simplify` gives them."""
@@ -37,6 +39,8 @@ class Tally:
         utf8 = list(map(str.encode, texts, repeat("utf-8"), repeat("replace")))
         stored, punctuated = Block.of(utf8), []
         self.counts["stored bytes"] += len(stored.data)
+        if not (self.personal_kind or self.file.options.mask):
+            self.personal_kind = personal.first_certain("".join(texts))
         every_text = self.elisions or normalizer.replacements
         for number in range(len(texts)) if every_text else stored.holding(_SIGNS):
             self._count_signs(texts[number])
@@ -66,6 +70,11 @@ class Tally:
     def write_notes(self, sample: str) -> None:
         """`sample` is the start of the file's text."""
         report, counts, vocabulary = self.file.report, self.counts, self.vocabulary
+        if self.personal_kind:
+            report.warnings.append(
+                f"It has at least one {self.personal_kind}, which anyone who may read its passages "
+                "will see; read it again with masking on to hide such things from them too."
+            )
         if counts["undecodable"]:
             report.warnings.append(
                 f"{wording.counted(counts['undecodable'], 'character')} came out unreadable; "

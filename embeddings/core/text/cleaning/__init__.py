@@ -11,9 +11,6 @@ from embeddings.core.text.cleaning.hyphens import LINE_ENDS, Hyphens
 from embeddings.core.text.pieces import PIECE_CHARACTERS, lines_of
 from embeddings.core.text.readers.file import File
 
-# Searching for personal numbers is several times slower than reading. When masking is off, the
-# search only leads to a suggestion, so it stops after this much of a file's text.
-_SEARCHED_CHARACTERS = 2**20
 # No tag, entity or personal number goes on past two lower-case words.
 _LAST_SAFE_END = re.compile(r"(?s).*(?<![<=\"'])\b[a-z]{2,} (?=[a-z]{2,} )(?![^<]{0,500}>)")
 _NOTES = {
@@ -35,13 +32,11 @@ class Cleaner:
     def __init__(self, file: File) -> None:
         self.file, self.options = file, file.options
         self.counts: Counter[str] = Counter()
-        self._unsearched = 0 if self.options.mask else _SEARCHED_CHARACTERS
 
     def lines(self, lines: Iterator[str], sample: str) -> Iterator[str]:
         """Clean prose. A file gets only the repairs that its `sample` shows a need for, so that
         clean text is read at full speed."""
         options = self.options
-        self._suggest_masking(sample)
         garbled = options.fix_mojibake and mojibake.has_mojibake(sample)
         # The readers of other formats have already removed their markup.
         plain = self.file.report.format == "text" and options.format == "auto"
@@ -63,7 +58,6 @@ class Cleaner:
             }
 
     def _text_cell(self, cell: str, hyphens: Hyphens) -> str:
-        self._suggest_masking(cell)
         cell = self._clean(cell.replace("\r\n", "\n"), self.options.strip_markup, True)
         if self.options.join_hyphens and "\n" in cell and any(end in cell for end in LINE_ENDS):
             return "".join(hyphens.rejoin(lines_of([cell])))
@@ -84,17 +78,6 @@ class Cleaner:
         if self.options.fix_mojibake:
             text = mojibake.fix_mojibake(text, self.counts)
         return masking.mask(text, self.counts) if self.options.mask else text
-
-    def _suggest_masking(self, text: str) -> None:
-        if self._unsearched <= 0:
-            return
-        kind = masking.first_certain(text[: self._unsearched])
-        self._unsearched = 0 if kind else self._unsearched - len(text)
-        if kind:
-            self.file.report.warnings.append(
-                f"It has at least one {kind}, which may show in words and passages that you "
-                "share; read it again with masking on to hide such things."
-            )
 
     def write_notes(self) -> None:
         for name, (sentence, noun, plural) in _NOTES.items():

@@ -17,22 +17,35 @@ PLACEHOLDERS = {
     "card number": "[CardNumber]",
     "account number": "[AccountNumber]",
 }
+# A number does not begin in the minutes of a time, or in the decimals or thousands of an amount.
+# After a time or a long number, a comma or a dot only separates.
+_NUMBER_START = (
+    r"(?<![\d$€£¥])(?!(?<=\d:)\d\d(?!\d))"
+    r"(?!(?<=\d[.,])(?<!:\d\d.)(?<!\d{4}.)\d{1,9}+(?!\d|[ .-]\d{3}))"
+)
+_BLANK = r"[^\S\r\n]"
+_BETWEEN_DIGITS = (
+    rf"{_BLANK}?[\u2010-\u2014\u2212-]{_BLANK}?|{_BLANK}{{1,4}}|[./]|\){_BLANK}{{0,2}}-?"
+    rf"|{_BLANK}{{0,2}}\(|{_BLANK}?\r?\n(?=\d{{4}}\b)"
+)
 _CANDIDATE = re.compile(
     r"(?P<mail>(?<![\w.+%-])[\w.+%'-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,8})"
     r"|(?P<iban>\b[A-Za-z]{2}\d\d(?:[A-Za-z\d]{11,30}|(?: (?:[A-Z\d]{4}|[a-z]{4}(?= \d))){2,7}"
     r"(?: \d[A-Z\d]{0,2})?)\b)"
-    r"|(?P<starred>(?<![\w*•])(?:\d{4,6}[ -]?)?(?:[*•xX]{4}[ -]?){1,3}[*•xX]{0,3}\d{4}\b)"
-    r"|(?<![\d$€£¥])(?<!\d[.,:])(?:\+ ?|\((?=\+?\d{1,5}\)))?\+?"
-    r"\d(?:(?:[ \u00a0./\u2010-\u2013-]| - |\) ?-?| ?\(|\n(?=\d{4}\b))?\d){3,}+"
+    r"|(?P<starred>(?<![\w*•])(?:\d{4,6}[ -]{0,2})?(?:[*•xX]{4}[ -]{0,2}){1,3}[*•xX]{0,3}\d{4}\b)"
+    rf"|{_NUMBER_START}(?:[3-6]\d{{3}}(?:,\d{{4}}){{3}}\b"
+    rf"|(?:\+ ?|\((?=\+?\d{{1,5}}\)))?\+?\d(?:(?:{_BETWEEN_DIGITS})??\d){{3,}}+)"
 )
 _DATE = r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d))(?![\d.-])"
 _YEAR = r"(?:1[0-9]|20)\d\d"
-_HARMLESS = re.compile(
-    rf"{_DATE}(?:(?: - |[ –/-])(?:{_DATE}|\d\d?(?:\.\d\d){{0,2}}))*"
-    rf"|{_YEAR}(?:(?: - |[ /–-])(?:{_YEAR}|\d\d))*"
-    r"|[1-9]\d{0,2}(?:[ \u00a0.]000)+|[1-9]\d{0,2}(?:\.\d{3})+|\d+\.\d+|\d{1,3}(?:\.\d{1,3}){3}"
+_RANGE = r"(?: ?[–—−-] ?|[ /])"
+HARMLESS = re.compile(
+    rf"{_DATE}(?:{_RANGE}(?:{_DATE}|\d\d?(?:\.\d\d){{0,2}}))*"
+    rf"|(?:\d\d?, )?{_YEAR}(?:{_RANGE}(?:{_YEAR}|\d\d))*"
+    r"|[1-9]\d{0,2}(?:(?:[ .]000)+|(?:\.\d{3})+|(?:,\d{3})+)"
+    r"|\d{1,9}\.\d+|\d{1,3}(?:\.\d{1,3}){3}"
 )
-_DATE_BEFORE_OR_AFTER = re.compile(rf"^{_DATE} | {_DATE}$")
+_DATE_BEFORE_OR_AFTER = re.compile(rf"^{_DATE}\s+|\s+{_DATE}$")
 _CUES = {
     "card number": r"card|visa|amex",
     "account number": r"acc(?:oun)?t|a/c|iban|sort.?code|routing|ssn|konto(?:nummer)?|compte",
@@ -47,8 +60,8 @@ _LAST_DIGITS = re.compile(
     r"(?i)\b(?:card|visa|amex|account)\b[^.]{0,20} end(?:ing|s)(?: in| with)? \Z"
 )
 _NORTH_AMERICAN = re.compile(r"(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}")
-# One in ten rows of a table of figures passes the check digit, but its groups are shorter.
-_CARD_GROUPS = re.compile(r"(?:\d{4,}+\D{1,3})*\d+")
+# Among other digits, only the forms with punctuation can be told from a row of figures.
+_NORTH_AMERICAN_AMONG_OTHERS = re.compile(r"(?:\(\d{3}\) ?|\b\d{3}[.-])\d{3}[.-]\d{4}\b")
 # A candidate begins at most 64 characters before a digit or an @, and ends at most 40 after a
 # digit or a mail domain. Stretches of those lie further apart than both together.
 _BEFORE, _AFTER = 64, 40
@@ -62,21 +75,39 @@ def _candidates(text: str) -> Iterator[re.Match[str]]:
         yield from _CANDIDATE.finditer(text, max(0, start - _BEFORE), stop + _AFTER)
 
 
-def _kind_of_number(number: str, before: str) -> tuple[str | None, bool]:
-    digits = re.sub(r"\D", "", number)
+def _holds_a_card(number: str) -> bool:
+    """Whether some of its groups in a row are a card's, beside an expiry date or another card."""
+    groups = re.findall(r"\d+", number)
+    for first in range(len(groups)):
+        digits = ""
+        for group in groups[first : first + 5]:
+            digits += group
+            # Every card of the large networks begins with 2 to 6.
+            if 14 <= len(digits) <= 19 and digits[0] in "23456" and luhn.is_valid(digits):
+                return True
+            # One in ten rows of figures passes the check digit, but its groups are shorter.
+            if len(group) < 4:
+                break
+    return False
+
+
+def _kind_of_number(written: str, before: str) -> tuple[str | None, bool]:
+    number, digits = re.sub(rf"{_BLANK}+", " ", written), re.sub(r"\D", "", written)
+    is_harmless = HARMLESS.fullmatch(number)
     cue = next((kind for kind, cue in _CUE_PATTERNS.items() if cue.search(before)), None)
-    # Every card of the large networks begins with 2 to 6.
-    is_card_like = 14 <= len(digits) <= 19 and _CARD_GROUPS.fullmatch(number)
-    if is_card_like and digits[0] in "23456" and luhn.is_valid(digits):
+    if not is_harmless and _holds_a_card(number):
         return "card number", True
-    if _NORTH_AMERICAN.fullmatch(number) or ("+" in number and 9 <= len(digits) <= 15):
+    is_north_american = _NORTH_AMERICAN.fullmatch(number) or _NORTH_AMERICAN_AMONG_OTHERS.search(
+        number
+    )
+    if is_north_american or ("+" in number and 9 <= len(digits) <= 15):
         return "phone number", True
     if _LAST_DIGITS.search(before):
         return "card number", True
     # A British sort code looks like a date.
-    if cue and len(digits) >= 6 and (not _HARMLESS.fullmatch(number) or "sort" in before.lower()):
+    if cue and len(digits) >= 6 and (not is_harmless or "sort" in before.lower()):
         return cue, True
-    if len(digits) < 8 or _HARMLESS.fullmatch(number):
+    if len(digits) < 8 or is_harmless:
         return None, False
     if re.match(r"\d{4}([ \n-]?\d{4}){3}", number):
         return "card number", False
@@ -85,7 +116,7 @@ def _kind_of_number(number: str, before: str) -> tuple[str | None, bool]:
     return "account number", False
 
 
-def _found(text: str, label: str) -> Iterator[tuple[int, int, str, bool]]:
+def found(text: str, label: str = "") -> Iterator[tuple[int, int, str, bool]]:
     """The bounds and kind of each personal item, and whether it is certainly one."""
     for match in _candidates(text):
         start, stop = match.span()
@@ -108,16 +139,11 @@ def _found(text: str, label: str) -> Iterator[tuple[int, int, str, bool]]:
             yield start, stop, kind, certain
 
 
-def first_certain(text: str) -> str | None:
-    """The kind of the first item that is certainly personal."""
-    return next((kind for _, _, kind, certain in _found(text, "") if certain), None)
-
-
 def mask(text: str, counts: Counter[str], column: str | None = None) -> str:
     """In a metadata `column`, a long number is usually an id or a time. It is masked only if its
     form or the column's name shows it to be personal."""
     parts, done = [], 0
-    for start, stop, kind, certain in _found(text, column or ""):
+    for start, stop, kind, certain in found(text, column or ""):
         if certain or column is None:
             parts += [text[done:start], PLACEHOLDERS[kind]]
             counts[kind] += 1
