@@ -65,6 +65,13 @@
     if (detail.requestConfig?.triggeringEvent?.type === "submit") showFirstError(target);
     if (target.id === "new-link") target.scrollIntoView({ block: "nearest" });
   });
+  // A link does not stay beside choices other than those that it was made with.
+  on("change", ({ target }) => {
+    const link = target.form?.querySelector("#new-link");
+    if (!link) return;
+    link.replaceChildren();
+    link.hidden = true;
+  });
   on("DOMContentLoaded", () => showFirstError(document.getElementById("main")));
 
   // A field that has no effect under the other fields' values is hidden.

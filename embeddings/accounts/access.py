@@ -143,6 +143,12 @@ def may_invite(member: User) -> bool:
     )
 
 
+def admits_newcomers(token: str) -> bool:
+    """A group's link is also an invitation to sign up, if its leader may invite people."""
+    group = Group.objects.exclude(token="").filter(token=token, owner__is_active=True).first()
+    return group is not None and may_invite(group.owner)
+
+
 def invitations(token: str) -> QuerySet[Invitation]:
     """The invitation with this token, unless it has expired or has no places left."""
     usable = Invitation.objects.filter(token=token, places__gt=0, expires__gt=timezone.now())

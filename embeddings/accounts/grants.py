@@ -13,12 +13,13 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import get_script_prefix, reverse
 
-from embeddings.accounts import access, rates
+from embeddings.accounts import access, disguises, rates
 from embeddings.accounts.access import may_read, open_to, own
 from embeddings.accounts.inputs import Inputs
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Analysis
+from embeddings.core.vectors import Vectors
 from embeddings.models import Benchmark, Corpus, Job, ShareLink, VectorSet
 
 # Queries faster than this are not rate-limited: recording them would cost more than running them.
@@ -51,10 +52,10 @@ class Grant:
 
     @cached_property
     def corpus(self) -> Corpus | None:
-        """The corpus that the set was trained on, or None if the set's owner can no longer read
-        it."""
-        text = self.vector_set.corpus
-        return text if text and may_read(self.vector_set.owner_id, text) else None
+        """The corpus that the set was trained on, or None if neither the set's owner nor the
+        caller can read it now."""
+        text, members = self.vector_set.corpus, {self.vector_set.owner_id, self.member.id}
+        return text if text and any(may_read(id, text) for id in members) else None
 
     @property
     def may_open_corpus(self) -> bool:
@@ -67,6 +68,19 @@ class Grant:
     @cached_property
     def may_quote(self) -> bool:
         return self.may_quote_from(self.vector_set.corpus)
+
+    @cached_property
+    def is_disguised(self) -> bool:
+        """Whether the set has personal words, which this caller gets stand-ins for."""
+        may_see_them = self.may_quote and not self.vector_set.text_was_anothers
+        return not may_see_them and bool(disguises.personal_rows(self.vector_set))
+
+    @property
+    def vectors(self) -> Vectors:
+        """Use this, and not `vector_set.open()`, wherever a word may reach the caller."""
+        return (
+            disguises.vectors_of(self.vector_set) if self.is_disguised else self.vector_set.open()
+        )
 
     def may_quote_from(self, text: Corpus | None) -> bool:
         if self.link:
@@ -135,6 +149,7 @@ class Grant:
             next(iter(self._named(params, "benchmark")), None),
             may_quote=may_quote,
             owns_text=not self.link and text is not None and text.owner_id == self.member.id,
+            disguised=frozenset(each.vector_set.id for each in grants if each.is_disguised),
         )
 
     def check_quick_work(self, seconds: float) -> None:
@@ -147,8 +162,7 @@ class Grant:
         if lane != Job.Lane.SHORT:
             raise InputError(
                 "This analysis would run for over a minute, and visitors can start only shorter "
-                "ones. Ask the link's owner to run it with the same values; the result will then "
-                "show here too."
+                "ones. Ask the link's owner to run it with the same values and share that view."
             )
         rates.LINK_JOBS.spend(self.link.id)
 

@@ -8,9 +8,12 @@ from uuid import UUID
 
 from django.conf import settings
 
+from embeddings.accounts import disguises
 from embeddings.accounts.visibility import FILE_PARAMS, VisibleSubject, file_numbers
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Analysis
+from embeddings.core.text.corpus import Corpus as OpenCorpus
+from embeddings.core.vectors import Vectors
 from embeddings.models import Benchmark, Corpus, Result, VectorSet
 
 
@@ -25,22 +28,42 @@ class Inputs:
     may_quote: bool = True
     # This is not part of a result's key, because it only affects an analysis's `finish` step.
     owns_text: bool = True
+    # The ids of the sets whose personal words the caller gets stand-ins for.
+    disguised: frozenset[UUID] = frozenset()
 
     @classmethod
     def of(cls, result: Result) -> "Inputs":
         by_id = result.vector_sets.in_bulk()
         first, *others = (by_id[UUID(id)] for id in result.described["vector_sets"])
         may_quote = result.described["may_quote"]
-        return cls(first, tuple(others), result.corpus, result.benchmark, may_quote)
+        disguised = frozenset(map(UUID, result.described.get("disguised", ())))
+        rows = first, tuple(others), result.corpus, result.benchmark
+        return cls(*rows, may_quote=may_quote, disguised=disguised)
 
     @property
     def vector_sets(self) -> tuple[VectorSet, ...]:
         return (self.vector_set, *self.others)
 
+    @property
+    def stand_ins(self) -> disguises.StandIns:
+        return disguises.stand_ins_of(
+            each for each in self.vector_sets if each.id in self.disguised
+        )
+
+    def _vectors(self, row: VectorSet) -> Vectors:
+        is_disguised = (row.resample_of_id or row.id) in self.disguised
+        return disguises.vectors_of(row) if is_disguised else row.open()
+
+    def _open_corpus(self) -> OpenCorpus | None:
+        corpus = self.corpus.open() if self.corpus else None
+        if corpus and not self.may_quote and self.vector_set.id in self.disguised:
+            return disguises.corpus_for(corpus, self.vector_set)
+        return corpus
+
     def subject(self) -> VisibleSubject:
         first, *others = (
             VisibleSubject(
-                each.open(), each.record, each.name, str(each.id), may_quote=self.may_quote
+                self._vectors(each), each.record, each.name, str(each.id), may_quote=self.may_quote
             )
             for each in self.vector_sets
         )
@@ -48,7 +71,7 @@ class Inputs:
             first,
             owns_text=self.owns_text,
             others=tuple(others),
-            corpus=self.corpus.open() if self.corpus else None,
+            corpus=self._open_corpus(),
             benchmark=self.benchmark.open() if self.benchmark else None,
             models=settings.MODELS,
         )
@@ -75,7 +98,10 @@ class Inputs:
 
     def described(self) -> dict[str, Any]:
         ids = [str(each.id) for each in self.vector_sets]
-        return {"vector_sets": ids, "may_quote": self.may_quote}
+        described = {"vector_sets": ids, "may_quote": self.may_quote}
+        if self.disguised:
+            described["disguised"] = sorted(map(str, self.disguised))
+        return described
 
     def key(self, analysis: Analysis, params: Params) -> str:
         inputs = self if analysis.quotes else replace(self, may_quote=True)

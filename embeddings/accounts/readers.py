@@ -53,10 +53,13 @@ class Reader:
 
     def may_see_names(self, finding: Finding, texts: Collection[str], readable: set[str]) -> bool:
         """Whether they see the names of the finding's groups, periods and files. `texts` are the
-        ids of the corpora behind it, and `readable` those that this reader can reach."""
+        ids of the corpora behind it, and `readable` those that this reader can reach, or could
+        until they were deleted."""
         if self.link:
             return self.link.allow_passages and finding.is_own_text
-        if self.is_owner or (self.is_teacher and finding.is_own_text):
+        if (self.is_owner and not finding.awaits_access) or (
+            self.is_teacher and finding.is_own_text
+        ):
             return True
         return bool(texts) and readable.issuperset(texts)
 

@@ -79,7 +79,7 @@ def _texts(given: Any, dim: int) -> list[str]:
 def embed_texts(request: HttpRequest, id: UUID, body: EmbeddingRequest) -> Any:
     """Gives each text a unit vector. OpenAI's clients work with this vector set's address as their
     base address."""
-    vectors = grants.for_member(member(request), id).vector_set.open()
+    vectors = grants.for_member(member(request), id).vectors
     vectors.require(["dense"])
     if body.dimensions not in (None, vectors.dim):
         raise InputError(

@@ -1,7 +1,7 @@
 """Vectors for character n-grams, from which any spelling gets a vector."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -57,6 +57,12 @@ class Subwords:
         shares = 1 / np.bincount(owners[known])[owners[known]].astype(np.float32)
         means = sparse.csr_array((shares, (owners[known], columns)), (len(words), len(used)))
         return np.asarray(means @ self.rows[used])
+
+    def only_of(self, words: Sequence[str]) -> "Subwords":
+        """The table without the n-grams that none of these words has."""
+        hashes = ngram_hashes(words, self.min_n, self.max_n, self.buckets)[1] if words else []
+        kept = np.isin(self.keys, hashes)
+        return replace(self, keys=self.keys[kept], rows=self.rows[kept])
 
     def vector(self, word: str) -> np.ndarray | None:
         (built,) = self.vectors([word])

@@ -10,6 +10,8 @@ from django.conf import settings
 from threadpoolctl import threadpool_limits
 
 from embeddings import storage
+from embeddings.accounts import disguises
+from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
 from embeddings.accounts.visibility import without_private_names
 from embeddings.core.analysis import analysis_named, debias
@@ -90,12 +92,14 @@ def train(attempt: Attempt, run: Run, out: Path) -> None:
     if corpus.owner_id != job.owner_id:
         hidden = without_private_names(vectors.training).text_options
         vectors.training = replace(vectors.training, text_options=hidden)
-    _publish(attempt, run, out, vectors)
+    is_resample = job.kind == Job.Kind.RESAMPLE
+    personal_rows = [] if is_resample else disguises.find_personal_rows(vectors, encoded)
+    _publish(attempt, run, out, vectors, personal_rows)
 
 
 def make_ready_made(attempt: Attempt, run: Run, out: Path) -> None:
     entry = entry_named(attempt.job.params["name"], settings.SHELF)
-    _publish(attempt, run, out, entry.make(_temporary(run), run), entry.name)
+    _publish(attempt, run, out, entry.make(_temporary(run), run), [], entry.name)
 
 
 def import_file(attempt: Attempt, run: Run, out: Path) -> None:
@@ -106,20 +110,30 @@ def import_file(attempt: Attempt, run: Run, out: Path) -> None:
     # A file that Firth wrote brings its own training record, to which we add where it came from.
     origin = ImportedFile(name_of(sources), imported.format, imported.notes)
     imported.vectors.training = replace(imported.vectors.training, imported=origin)
-    _publish(attempt, run, out, imported.vectors)
+    personal_rows = disguises.find_personal_rows(imported.vectors, None)
+    _publish(attempt, run, out, imported.vectors, personal_rows)
 
 
 def save_debiased(attempt: Attempt, run: Run, out: Path) -> None:
     source = VectorSet.objects.get(jobs=attempt.job)
     run.begin("Neutralizing")
-    plan = debias.Plan.of(source.open(), debias.DebiasParams.parse(attempt.job.params))
+    vectors = Grant(source, attempt.job.owner).vectors
+    plan = debias.Plan.of(vectors, debias.DebiasParams.parse(attempt.job.params))
     attempt.job.corpus_id = source.corpus_id
     is_own = source.owner_id == attempt.job.owner_id
     record = source.record if is_own else without_private_names(source.record)
-    _publish(attempt, run, out, plan.apply(replace(source.open(), training=record)))
+    debiased = plan.apply(replace(vectors, training=record))
+    _publish(attempt, run, out, debiased, disguises.personal_rows(source))
 
 
-def _publish(attempt: Attempt, run: Run, out: Path, vectors: Vectors, ready_made: str = "") -> None:
+def _publish(
+    attempt: Attempt,
+    run: Run,
+    out: Path,
+    vectors: Vectors,
+    personal_rows: list[int],
+    ready_made: str = "",
+) -> None:
     job = attempt.job
     run.begin("Saving")
     vectors.save(out)
@@ -135,6 +149,7 @@ def _publish(attempt: Attempt, run: Run, out: Path, vectors: Vectors, ready_made
             vocabulary=len(vectors.words),
             dim=vectors.dim,
             ready_made=ready_made,
+            personal_rows=personal_rows,
             published=bool(ready_made),
             training=vectors.training.as_dict(),
         )

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.conf import settings
 from django.contrib.auth.models import User
 
-from embeddings.accounts import access
+from embeddings.accounts import access, disguises
 from embeddings.core.errors import InputError
 from embeddings.core.methods.warm_start import USUAL_DIM, Prior
 from embeddings.core.ready_made import Entry, entry_named
@@ -35,7 +35,8 @@ class Choice:
     def open(self) -> Prior | None:
         if self.vector_set is None:
             return None
-        vectors = copy(self.vector_set.open())
+        # A continued run keeps its start's words, and may get readers that the start's text lacks.
+        vectors = copy(disguises.vectors_of(self.vector_set))
         vectors.training = self.vector_set.record
         return Prior(vectors, self.name, self.entry.model if self.entry else "")
 

@@ -186,7 +186,7 @@ def resampling(grant: Grant, runs: int) -> list[Job]:
 
 def debiasing(grant: Grant, params: debias.DebiasParams) -> Job:
     owner, vector_set = grant.member, grant.vector_set
-    seconds = debias.ANALYSIS.estimate(Subject(vector_set.open()), params)
+    seconds = debias.ANALYSIS.estimate(Subject(grant.vectors), params)
     return _queue(
         f"{vector_set.name[:150]}, debiased",
         _least_bytes_of_copy(vector_set.open()),

@@ -9,6 +9,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +85,8 @@ def of_anything(text: Any, temporary: Path) -> tuple[list[Source], dict[str, Any
     first, items = peek(text, _ITEMS_TO_JUDGE_BY, lambda item: 1)
     if not first:
         raise InputError("There is nothing to read; give at least one path or string.")
+    if all(map(_is_named_path, first)):
+        return [replace(source_for(Path(path), temporary), name=name) for path, name in items], {}
     if all(map(_is_path, first)) or any(map(_is_surely_path, first)):
         return of_paths(items, temporary), {}
     if all(isinstance(item, Mapping) for item in first):
@@ -122,6 +125,13 @@ def path_of(given: object, what: str) -> Path:
     if not isinstance(given, str | os.PathLike):
         raise InputError(f"Give {what} as the path of a file, not as {type(given).__name__}.")
     return Path(os.path.expanduser(given))
+
+
+def _is_named_path(item: Any) -> bool:
+    match item:
+        case tuple([os.PathLike(), str()]):
+            return True
+    return False
 
 
 def _is_path(item: object) -> bool:

@@ -9,7 +9,8 @@ from django.db.models.signals import post_delete, pre_delete
 from django.dispatch import receiver
 
 from embeddings import storage
-from embeddings.models.corpus import Corpus, Upload
+from embeddings.models.corpus import Corpus, DeletedCorpus, Upload
+from embeddings.models.group import Group
 from embeddings.models.job import Job
 from embeddings.models.metadata_sheet import MetadataSheet
 from embeddings.models.report import Finding
@@ -35,6 +36,16 @@ def _end_corpus_jobs(instance: Corpus, **_: Any) -> None:
 @receiver(pre_delete, sender=Corpus)
 def _erase_quoted_passages(instance: Corpus, **_: Any) -> None:
     Finding.objects.filter(corpus=instance).update(quoting="")
+
+
+@receiver(pre_delete, sender=Corpus)
+def _remember_who_could_read(instance: Corpus, **_: Any) -> None:
+    led = Group.objects.all()
+    if not instance.published:
+        led = led.filter(owner__joined_groups__opened_corpus=instance)
+    readers = sorted({instance.owner_id, *led.values_list("owner", flat=True)})
+    DeletedCorpus.objects.update_or_create(id=instance.id, defaults={"readers": readers})
+    instance.vector_sets.exclude(owner=instance.owner_id).update(text_was_anothers=True)
 
 
 @receiver(post_delete, sender=Corpus)

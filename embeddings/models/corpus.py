@@ -136,3 +136,15 @@ class Corpus(Openable):
 
     def open_sheet(self) -> Sheet | None:
         return self.sheet.open() if self.sheet else None
+
+
+class DeletedCorpus(models.Model):
+    """What is left of a corpus, under its id. Those who could read it and led a group, or owned it,
+    go on seeing the names of its groups and files in reports."""
+
+    id = models.UUIDField(primary_key=True, editable=False)
+    # Members' ids. A relation could not be made while its owner's account is being deleted.
+    readers = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"deleted corpus {self.id}"

@@ -29,6 +29,8 @@ class Report(Openable):
     # This is empty again once the owner has left the group, or the group has ended.
     handed_to = models.ForeignKey(Group, models.SET_NULL, null=True, related_name="hand_ins")
     draft = models.ForeignKey("self", models.SET_NULL, null=True, related_name="hand_ins")
+    # The draft's id, which still tells the versions of one report once the draft is deleted.
+    version_of = models.UUIDField(null=True)
 
     def __str__(self) -> str:
         return self.name
@@ -73,6 +75,9 @@ class Finding(models.Model):
     anonymous = models.TextField(blank=True)
     # Whether all the text behind it was the report's owner's, who may therefore show it to anyone.
     is_own_text = models.BooleanField(default=False)
+    # Whether it was copied by someone who could not read its text, and still has not been able to.
+    # They see it as any other reader would.
+    awaits_access = models.BooleanField(default=False)
 
     vector_sets = models.ManyToManyField(VectorSet, related_name="findings")
     # The corpus that the analysis read, if it read one.

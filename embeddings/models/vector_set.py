@@ -13,7 +13,7 @@ from embeddings.models.owned import NAME_LENGTH, owner_locked
 
 class VectorSetQuerySet(models.QuerySet["VectorSet"]):
     def listed(self) -> "VectorSetQuerySet":
-        return self.filter(resample_of=None).defer("training")
+        return self.filter(resample_of=None).defer("training", "personal_rows")
 
 
 class VectorSet(Openable):
@@ -32,6 +32,11 @@ class VectorSet(Openable):
     training = models.JSONField(default=dict)
     # For a ready-made set, its name on the shelf.
     ready_made = models.CharField(max_length=60, blank=True, default="")
+    # The rows of the words that give away a personal number or a mail address. None until the set
+    # has been searched for them.
+    personal_rows = models.JSONField(null=True)
+    # Whether its corpus, now deleted, was another member's.
+    text_was_anothers = models.BooleanField(default=False)
 
     objects = VectorSetQuerySet.as_manager()
 

@@ -8,6 +8,9 @@ from functools import cached_property
 from embeddings.reports import references
 from embeddings.reports.snapshots import Part, Snapshot
 
+# These are given the corpus, but have no numbers that come from it.
+_ONLY_DESCRIBE_THE_TEXT = ("training", "provenance")
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -32,6 +35,11 @@ class Entry:
         return f"Finding {self.number}: {self.title}"
 
     @property
+    def reads_the_text(self) -> bool:
+        found = self.finding
+        return bool(found and found.text and found.analysis not in _ONLY_DESCRIBE_THE_TEXT)
+
+    @property
     def basis(self) -> str:
         """The vectors and the question, on one line."""
         if not self.finding:
@@ -42,6 +50,14 @@ class Entry:
             for label, value in self.finding.question
         ]
         return " · ".join([f"Vectors: {names}", *asked])
+
+
+def listed(entries: list[Entry]) -> str:
+    """Such as “findings 2 (Over time) and 3 (Groups)”. Blank if there are none."""
+    if not entries:
+        return ""
+    *others, last = (f"{each.number} ({each.title})" for each in entries)
+    return f"findings {', '.join(others)} and {last}" if others else f"finding {last}"
 
 
 @dataclass(frozen=True)

@@ -11,20 +11,18 @@ from nbformat import v4
 from embeddings import __version__
 from embeddings.core.text.options import BEFORE_THEY_EXISTED, TextOptions
 from embeddings.core.training_record import NOT_SHARED
-from embeddings.reports.document import Document, Entry
+from embeddings.reports.document import Document, Entry, listed
 from embeddings.reports.markdown import escaped
 from embeddings.reports.snapshots import Snapshot, Source, Text
 
 _INTRODUCTION = """\
 This notebook remakes each finding of the report, and compares its numbers with those in `tables`.
-Run it in the folder that it came in, with Firth {version} installed. A finding that needs a text
-or vectors which are not here is skipped, and says so.
+Run it in the folder that it came in, with Firth {version} installed.
 
 Vectors are trained again where their run repeats exactly. On another kind of processor, training
 and maps may differ slightly. Set `TRAIN_AGAIN` to `False` to use the report's own vectors."""
 
 _HELPERS = '''\
-import contextlib
 import json
 from pathlib import Path
 
@@ -43,10 +41,10 @@ def read(folder, checksum, files=None, sheet=None, **options):
     if not found:
         print(f"The text is not here. If you have its files, put them in {folder}.")
         return None
-    names = files or [path.relative_to(folder) for path in found]
+    paths = [path.relative_to(folder).as_posix() for path in found]
+    named = [(Path(folder, path), name) for path, name in files or zip(paths, paths)]
     metadata = sheet and pd.DataFrame(json.loads(Path(sheet).read_bytes()))
-    with contextlib.chdir(folder):
-        corpus = firth.read([Path(name) for name in names], metadata=metadata, **options)
+    corpus = firth.read(named, metadata=metadata, **options)
     assert corpus.checksum == checksum, f"The files in {folder} are not the report's text."
     return corpus
 
@@ -103,8 +101,8 @@ class Enclosures:
     """The paths of what the zip holds besides the tables, by the ids of the things."""
 
     vectors: dict[str, str] = field(default_factory=dict)
-    # The names of a corpus's files in its folder, in the order in which they are read.
-    files: dict[str, list[str]] = field(default_factory=dict)
+    # The path in a corpus's folder and the name of each of its files, in the order of reading.
+    files: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     sheets: dict[str, str] = field(default_factory=dict)
     benchmarks: dict[str, str] = field(default_factory=dict)
 
@@ -122,6 +120,35 @@ def text_numbers(document: Document) -> dict[str, tuple[int, Text]]:
     found = [text for entry in document.findings if entry.finding for text in entry.finding.texts]
     distinct = {key_of(text): text for text in found}
     return {key: (n, text) for n, (key, text) in enumerate(distinct.items(), 1)}
+
+
+def _lack(entry: Entry, enclosed: Enclosures, numbers: dict[str, tuple[int, Text]]) -> str:
+    """Why the finding cannot be remade from the zip alone. Blank if it can."""
+    if (found := entry.finding) is None:
+        return "It is a part of a text that has not been shared with you."
+    if found.numbers is None:
+        return "The report leaves out a part of the numbers."
+    if "benchmark" in found.params and found.params["benchmark"] not in enclosed.benchmarks:
+        return "The benchmark is not included."
+    for source in found.sources:
+        can_train = source.recipe and source.text and source.text.id in enclosed.files
+        has_resamples = enclosed.vectors.keys() >= set(source.resamples)
+        if not (has_resamples and (can_train or source.id in enclosed.vectors)):
+            return "The vectors are not included."
+    if entry.reads_the_text and found.text and found.text.id not in enclosed.files:
+        folder = f"text/{numbers[key_of(found.text)][0]}"
+        return f"The text is not included; if you have its files, put them in {folder}."
+    return ""
+
+
+def scope(document: Document, enclosed: Enclosures) -> list[str]:
+    """Sentences on which findings the notebook can remake from what came with it."""
+    numbers, by_lack = text_numbers(document), dict[str, list[Entry]]()
+    for entry in document.entries:
+        if entry.number and (lack := _lack(entry, enclosed, numbers)):
+            by_lack.setdefault(lack, []).append(entry)
+    skipped = [f"The notebook cannot remake {listed(each)}. {why}" for why, each in by_lack.items()]
+    return skipped or ["Everything that the notebook needs to remake the findings is included."]
 
 
 def _call(function: str, *arguments: str, **named: str) -> str:
@@ -187,10 +214,10 @@ class _Code:
             title: (table_path(entry, title), _numeric_columns(rows))
             for title, rows in (found.numbers or {}).items()
         }
-        listed = pprint.pformat(
+        printed = pprint.pformat(
             None if found.numbers is None else tables, width=96, sort_dicts=False, compact=True
         )
-        arguments = [str(entry.number), listed.replace("\n", "\n    "), repr(found.analysis)]
+        arguments = [str(entry.number), printed.replace("\n", "\n    "), repr(found.analysis)]
         return _call("remake", *arguments, self.names[first.id], **named)
 
 
@@ -207,6 +234,7 @@ def write(document: Document, enclosed: Enclosures) -> bytes:
     cell: Any = v4.new_code_cell
     cells = [
         text(f"# {escaped(document.title)}\n\n{_INTRODUCTION.format(version=__version__)}"),
+        *(text(escaped(sentence)) for sentence in scope(document, enclosed)),
         cell(_HELPERS),
         text("## Text and vectors"),
         *(cell(_reading(number, each, enclosed)) for number, each in code.texts.values()),

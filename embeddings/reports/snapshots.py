@@ -4,7 +4,7 @@ A snapshot holds what is shown, and not the analysis's data. So it reads the sam
 or its tab has changed. A new field needs a default, because stored snapshots lack it.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, Self
 
 from pydantic import BaseModel
@@ -121,6 +121,8 @@ class Snapshot(BaseModel):
     sources: list[Source]
     # The corpus that the analysis read, if it read one.
     text: Text | None
+    # Whether it was made with stand-ins for personal words.
+    is_disguised: bool = False
 
     @property
     def parts(self) -> list[Part]:
@@ -139,6 +141,18 @@ class Snapshot(BaseModel):
     def without_passages(self) -> Self:
         figures = [figure.without_passages() for figure in self.figures]
         return self.model_copy(update={"figures": figures, "quotes": []})
+
+    def reworded(self, change: Callable[[Any], Any]) -> Self:
+        """Apply `change` to each part that may hold a word of the vocabulary."""
+        worded = {"params", "question", "sentence", "notes", "figures", "numbers"}
+        values = self.model_dump(exclude=worded) | change(self.model_dump(include=worded))
+        for table, dumped in zip(self.tables, values["tables"], strict=True):
+            dumped["title"] = change(table.title)
+            dumped["rows"] = [
+                [cell if column.is_numeric else change(cell) for cell, column in row]
+                for row in table.cells
+            ]
+        return self.model_validate(values)
 
     def without(self, hidden: Collection[str], keeps_numbers: bool = False) -> Self:
         """The full tables hold what any figure or table shows, and a map's tooltips may hold any of

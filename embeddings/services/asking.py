@@ -1,8 +1,9 @@
 """Gets an analysis's data: at once if it is quick, and otherwise from a kept result or a job."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
 from embeddings.core.params import Params
@@ -27,6 +28,10 @@ def _is_cached(inputs: Inputs, analysis: Analysis, params: Params) -> bool:
     same = {f"params__{name}": getattr(params, name) for name in analysis.cached_by}
     done = Result.objects.filter(analysis=analysis.name, corpus=inputs.corpus).exclude(text="")
     return any(same.values()) and done.filter(**same).exists()
+
+
+def _stored(key: str) -> str | None:
+    return Result.objects.filter(key=key).values_list("text", flat=True).first()
 
 
 def ask(
@@ -59,7 +64,14 @@ def ask_about(
     # We read the job before the data. In the other order, a job that ended in between would look
     # done but have no data.
     job = Job.objects.filter(result__key=key).first()
-    text = Result.objects.filter(key=key).values_list("text", flat=True).first()
+    text = _stored(key)
+    # What was computed from the real words needs only its stand-ins, unless it quotes the text.
+    is_reusable = not text and inputs.disguised and not analysis.quotes
+    if is_reusable and (
+        real := _stored(replace(inputs, disguised=frozenset()).key(analysis, kept))
+    ):
+        data = disguises.in_data(json.loads(real), inputs.stand_ins)
+        return Answer(analysis.finish(subject, params, data))
     if not text and (job is None or (retry and not job.is_active)):
         if seconds > _LONG_SECONDS and not starts_long_work:
             return Answer(unstarted_seconds=seconds)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from django.core.exceptions import PermissionDenied
 from django.http import Http404
 
+from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.visibility import lacks_private_names, without_private_names
 from embeddings.core.analysis import documents
@@ -21,12 +22,13 @@ def may_keep_names(grant: Grant) -> bool:
     """The stored vectors keep another member's replacements and stop words after that member has
     deleted the corpus, because typed words are still looked up through them."""
     is_orphan = grant.corpus is None and lacks_private_names(grant.vector_set.record)
-    return grant.may_quote and not is_orphan
+    return grant.may_quote and not (is_orphan or grant.is_disguised)
 
 
 def to_give_away(vector_set: VectorSet, keeps_names: bool) -> Vectors:
     record = vector_set.record
-    vectors = replace(vector_set.open(), training=record)
+    opened = vector_set.open() if keeps_names else disguises.vectors_of(vector_set)
+    vectors = replace(opened, training=record)
     if not keeps_names:
         # The file holds the text options in three places, and some of them are private.
         vectors.training, vectors.stop_words = without_private_names(record), frozenset()
@@ -47,7 +49,7 @@ def download(grant: Grant, extension: str) -> tuple[Iterator[bytes], list[str]]:
 
 def changes(grant: Grant) -> list[tuple[list[str], list[str]]]:
     """Each group of extensions whose formats change the same words, with the notes that say so."""
-    vectors = grant.vector_set.open()
+    vectors = grant.vectors
     groups: dict[Spelling, list[Export]] = {}
     for export in EXPORTS.values():
         if export.spelling and set(export.needs) <= set(vectors.parts):

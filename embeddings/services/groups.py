@@ -66,7 +66,7 @@ class Standing:
     @property
     def latest(self) -> list[Report]:
         """The last version of each report."""
-        by_draft = {each.draft_id or each.id: each for each in reversed(self.hand_ins)}
+        by_draft = {each.version_of: each for each in reversed(self.hand_ins)}
         return [each for each in self.hand_ins if each in by_draft.values()]
 
 

@@ -1,5 +1,6 @@
 """Makes share links, and finds the view that one opens on."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
@@ -7,12 +8,14 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.visibility import FILE_PARAMS
 from embeddings.core.errors import InputError, NotShared
 from embeddings.core.params import Params, param
-from embeddings.core.questions.analysis import Analysis
+from embeddings.core.questions.analysis import SHORT_SECONDS, Analysis
 from embeddings.models import Report, ReportLink, ShareLink, VectorSet
+from embeddings.services.asking import ask_about
 
 
 class LinkParams(Params):
@@ -71,7 +74,17 @@ def terms_for(grant: Grant, analysis: Analysis, question: Params) -> Terms:
     return Terms(sets, needs_passages=needed, offers_passages=offered)
 
 
-@transaction.atomic
+def _prepare(grant: Grant, link: ShareLink, analysis: Analysis) -> None:
+    """A visitor cannot start long work, and may need another result than the one that the link's
+    maker saw. So the maker starts it."""
+    visitor = Grant(grant.vector_set, grant.member, link)
+    with suppress(InputError):
+        question = analysis.params.parse(opening_values(visitor, analysis))
+        inputs = visitor.inputs(analysis, question)
+        if analysis.estimate(inputs.subject(), inputs.with_file_names(question)) > SHORT_SECONDS:
+            ask_about(grant, inputs, analysis, question)
+
+
 def make_link(grant: Grant, analysis: Analysis, question: Params, options: LinkParams) -> ShareLink:
     terms = terms_for(grant, analysis, question)
     if terms.refusal:
@@ -81,14 +94,16 @@ def make_link(grant: Grant, analysis: Analysis, question: Params, options: LinkP
             "This view shows passages of the text; let them read those, or share another view.",
             "allow_passages",
         )
-    link = ShareLink.objects.create(
-        owner=grant.member,
-        opens_on=grant.vector_set,
-        analysis=analysis.name,
-        params=question.without_unused().model_dump(exclude_defaults=True),
-        **options.as_fields(),
-    )
-    link.vector_sets.add(*terms.vector_sets)
+    with transaction.atomic():
+        link = ShareLink.objects.create(
+            owner=grant.member,
+            opens_on=grant.vector_set,
+            analysis=analysis.name,
+            params=question.without_unused().model_dump(exclude_defaults=True),
+            **options.as_fields(),
+        )
+        link.vector_sets.add(*terms.vector_sets)
+    _prepare(grant, link, analysis)
     return link
 
 
@@ -108,6 +123,10 @@ def opening_values(grant: Grant, analysis: Analysis) -> dict[str, Any]:
     stored = stored_values(grant.link, analysis)
     files = [name for name in FILE_PARAMS if name in stored]
     values = {name: value for name, value in stored.items() if name not in files}
+    sets = dict.fromkeys([grant.vector_set, *grant.link.vector_sets.all()])
+    visits = (Grant(each, grant.member, grant.link) for each in sets)
+    if stand_ins := disguises.stand_ins_of(each.vector_set for each in visits if each.is_disguised):
+        values = disguises.in_data(values, stand_ins)
     # Without its corpus a file has no number. The tab then says that the corpus is gone.
     if files and grant.corpus_named(stored.get("corpus", "")):
         question = analysis.params.parse(stored)

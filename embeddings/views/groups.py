@@ -59,6 +59,7 @@ def show(request: HttpRequest, id: UUID) -> HttpResponse:
     if group.owner_id == me.id:
         standings = groups.standings(group, worksheet := _worksheet(request, group))
         context |= {
+            "admits_newcomers": access.may_invite(me),
             "worksheets": groups.worksheets(group),
             "worksheet": worksheet,
             "standings": standings,
@@ -85,7 +86,8 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
             return redirect_to_login(request.path)
         # Signing up leads to the library, which then sends the new member back here.
         request.session[INVITED_TO] = request.path
-        return render(request, "groups/join.html", {"group": group})
+        context = {"group": group, "admits_newcomers": access.may_invite(group.owner)}
+        return render(request, "groups/join.html", context)
     request.session.pop(INVITED_TO, None)
     if request.method == "POST":
         group.members.add(member(request))

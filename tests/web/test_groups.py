@@ -1,12 +1,15 @@
 """Two classes on one portal: what each member sees, hands in and keeps."""
 
+import re
 from types import SimpleNamespace
 
 import pytest
+from django.contrib.auth.models import Permission
 from django.test import Client
 
 from embeddings.models import Corpus, Group, Report, VectorSet, WordList
 from embeddings.models.owned import delete_account
+from embeddings.services.reports import editing
 from tests import data
 from tests.web.conftest import Member
 from tests.web.reporting import add, trained, unzipped
@@ -168,3 +171,88 @@ def test_queued_work_stops_when_its_owner_has_left(world, owner, work, school):
     work()
     assert not VectorSet.objects.filter(dim=3)
     assert owner.post(f"/groups/{school.group.id}/leave/").status_code == 409
+
+
+def entries(member, report):
+    return member.get(report.get_absolute_url()).context["document"].entries
+
+
+def test_deleting_her_corpus_takes_only_passages_from_a_teacher(owner, stranger, work, school):
+    ada, vectors = school.ada, trained(owner, work, data.topic_table(200))
+    for thing in (vectors, vectors.corpus):
+        open_to(owner, thing, school.group)
+    draft = add(ada, work, vectors, "groups", "word=the&by=topic")
+    add(ada, work, vectors, "search", "query=apple", draft)
+    before, elsewhere = hand_in(ada, draft, school.group), hand_in(ada, draft, school.other)
+    whole = [each.finding.without_passages() for each in entries(owner, before)]
+    vectors.corpus.delete()
+    editing.rename(draft, "Later")
+    for frozen in (before, hand_in(ada, draft, school.group)):
+        assert [each.finding for each in entries(owner, frozen)] == whole
+        assert "not been shared with you" not in owner.get(frozen.get_absolute_url()).text
+        assert not any(each.live_url for each in entries(owner, frozen))
+    # The other teacher could not read it, and deleting it shows them no more.
+    assert entries(stranger, elsewhere)[1].finding is None
+
+
+def test_a_hand_ins_live_view_outlasts_the_closing_of_the_corpus(world, owner, work, school):
+    school.ada.train(world.corpus, dim=3)
+    work()
+    draft = add(school.ada, work, VectorSet.objects.get(dim=3), "uses", "word=apple")
+    frozen = hand_in(school.ada, draft, school.group)
+    open_to(owner, world.corpus)
+    page = owner.get(entries(owner, frozen)[0].live_url)
+    assert page.status_code == 200
+    assert "<mark>apple" in page.text
+    assert not entries(school.ada, frozen)[0].live_url
+
+
+def test_only_the_last_version_is_downloaded_once_the_draft_is_deleted(world, owner, work, school):
+    ada, group = school.ada, school.group
+    draft, other = (add(ada, work, world.vectors, "neighbors", "word=apple") for _ in range(2))
+    for each in (other, draft):
+        hand_in(ada, each, group)
+    editing.rename(draft, "Final")
+    hand_in(ada, draft, group)
+    Report.objects.filter(id__in=[draft.id, other.id]).delete()
+    files = unzipped(owner.get(f"/groups/{group.id}/hand-ins.zip?format=html").getvalue())
+    assert list(files) == ["ada-final.html", "ada-paper.html", "handed-in.csv"]
+
+
+def test_publishing_a_report_offers_what_it_needs(world, owner, stranger, work):
+    group = group_of(owner, "Rhetoric", stranger)
+    report = add(owner, work, world.vectors, "word", "word=apple")
+    unrelated = trained(owner, work, data.topic_table(100))
+    page = owner.get(report.get_absolute_url()).text
+    offered = re.findall(r'name="also" value="([^"]+)">', page)
+    assert offered == [str(world.vectors.id), str(world.corpus.id)]
+
+    def publish(*also):
+        values = {"groups": group.id, "also": [each.id for each in also]}
+        return owner.post(f"/reports/{report.id}/publish/", values, follow=True).text
+
+    assert f"cannot open “{world.corpus.name}”" in publish(world.vectors, unrelated)
+    things = (world.vectors, world.corpus, unrelated)
+    assert [status(stranger, each) for each in things] == [200, 404, 404]
+    assert "cannot open" not in publish(world.corpus)
+    assert "<mark>" in stranger.get(report.get_absolute_url()).text
+    assert not Corpus.objects.filter(published=True)
+
+
+@pytest.mark.parametrize(
+    ("sign_up", "may_invite", "admits"),
+    [("invitation", True, True), ("invitation", False, False), ("closed", True, False)],
+)
+def test_a_groups_link_admits_newcomers_if_its_leader_may_invite(
+    owner, settings, sign_up, may_invite, admits
+):
+    settings.SIGN_UP = sign_up
+    if may_invite:
+        owner.user.user_permissions.add(Permission.objects.get(codename="add_invitation"))
+    group, newcomer = group_of(owner, "Rhetoric"), Client()
+    address = f"/join/{group.token}/"
+    assert (f'href="{address}"' in newcomer.get(group.invitation_url).text) == admits
+    values = {"username": "new", "password1": "plums and wrens", "password2": "plums and wrens"}
+    assert ("Join the group" in newcomer.post(address, values, follow=True).text) == admits
+    owner.post(f"/groups/{group.id}/invitation/")
+    assert Client().post(address, values | {"username": "late"}).status_code == 403

@@ -67,6 +67,31 @@ def test_the_notebook_gets_the_reports_numbers(owner, work, tmp_path):
     assert "Finding 5 differs in Neighbors, cosine" in ran.stderr
 
 
+def test_files_that_share_a_name_keep_it_and_a_zip_says_what_it_skips(owner, work, tmp_path):
+    texts = data.topic_text(320).splitlines()
+    names = ["a.txt", "b.txt", "a.txt", "B.txt"]
+    files = [
+        SimpleUploadedFile(name, "\n".join(texts[n::4]).encode()) for n, name in enumerate(names)
+    ]
+    owner.post("/corpora/new/", {"files": files, "lowercase": "on", "documents": "line"})
+    work()
+    owner.train(Corpus.objects.get(), dim=8)
+    work()
+    vectors = VectorSet.objects.get()
+    report = add(owner, work, vectors, "neighbors", "word=apple")
+    add(owner, work, vectors, "groups", "word=the&by=file", report)
+
+    files = package(owner, report, "text=on")
+    assert len({name.casefold() for name in files}) == len(files)
+    assert "cannot remake" not in files["README.txt"].decode()
+    ran = run_notebook(files, tmp_path / "with")
+    assert "The same numbers: [1, 2]. Skipped: []." in ran.stdout, ran.stderr
+
+    files, page = package(owner, report), owner.get(report.get_absolute_url())
+    for text in (page.text, files["README.txt"].decode(), files["replication.ipynb"].decode()):
+        assert "cannot remake finding 2" in text
+
+
 @pytest.mark.accept
 def test_every_analysis_replicates(world, owner, work, tmp_path):
     dated = trained(owner, work, data.speech_table())

@@ -124,13 +124,17 @@ def test_passages_follow_the_corpus_and_not_the_report(owner, stranger, work, ve
         if "npz" in n
     ]
     stranger.post(f"/reports/{report.id}/copy/")
-    copied = Finding.objects.filter(block__report__owner=stranger.user)
-    assert len(copied) == 2
-    assert not any(private in str(list(copied.values())) for private in (QUOTE, "Whigs"))
+    copy = Report.objects.get(owner=stranger.user)
+    stranger.post(f"/reports/{copy.id}/copy/")
+    for each in Report.objects.filter(owner=stranger.user):
+        shown = everything(stranger, each.get_absolute_url())
+        shown += stranger.get(f"/reports/{each.id}/edit/").text
+        assert not any(private in shown for private in (QUOTE, "Whigs"))
+        assert "This fills in once the text is opened to you." in shown
 
     owner.post(f"/corpora/{vectors.corpus_id}/publish/", {"published": "on"})
-    stranger.post(f"/reports/{report.id}/copy/")
-    copy = Report.objects.filter(owner=stranger.user).first()
+    entries = stranger.get(copy.get_absolute_url()).context["document"].entries
+    assert [bool(each.finding) for each in entries] == [True] * 3
     assert all(QUOTE in stranger.get(each.get_absolute_url()).text for each in (report, copy))
     # A link never shows another member's text, and only its owner can put it in a zip.
     assert QUOTE not in everything(
@@ -141,7 +145,9 @@ def test_passages_follow_the_corpus_and_not_the_report(owner, stranger, work, ve
 
     owner.post(f"/corpora/{vectors.corpus_id}/publish/")
     assert QUOTE not in everything(stranger, copy.get_absolute_url())
-    assert "The text is not open to" in stranger.get(copy.get_absolute_url()).text
+    shown = stranger.get(copy.get_absolute_url()).text
+    assert "The text is not open to" in shown
+    assert "Whigs" in shown
 
 
 def test_citations_never_hold_a_private_column(owner, work, vectors):

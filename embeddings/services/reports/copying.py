@@ -14,26 +14,27 @@ from embeddings.services.reports import editing
 from embeddings.services.reports.reading import Reading, document_for
 
 
-def _copy_of(block: Block, reading: Reading) -> Finding | None:
-    """Another member's copy holds only the versions and the parts that they could see."""
+def _copy_of(block: Block, reading: Reading) -> Finding:
+    """Another member's copy lacks the parts that the owner left out. It holds every version of the
+    rest, and shows the fuller ones once its maker may read the text."""
     finding = block.finding
-    reader, seen = reading.reader, reading.seen(finding)
+    reader = reading.reader
 
     def version(stored: str) -> str:
         if reader.is_owner or not (stored and block.hidden):
             return stored
         return Snapshot.model_validate_json(stored).without(block.hidden).model_dump_json()
 
-    copy = Finding(
+    return Finding(
         analysis=finding.analysis,
-        quoting=version(finding.quoting) if reader.is_owner or seen.passages else "",
-        named=version(finding.named) if seen.names else "",
+        quoting=version(finding.quoting),
+        named=version(finding.named),
         anonymous=version(finding.anonymous),
+        awaits_access=not reading.seen(finding).names,
         is_own_text=finding.is_own_text and reader.is_owner,
         corpus_id=finding.corpus_id,
         benchmark_id=finding.benchmark_id,
     )
-    return copy if copy.named or copy.anonymous else None
 
 
 @transaction.atomic
@@ -47,7 +48,8 @@ def _duplicate(reader: Reader, name: str, **fields: object) -> Report:
         block = Block(report=report, position=old.position, text=old.text, hidden=old.hidden)
         block.size = len(block.text.encode())
         blocks.append(block)
-        if hasattr(old, "finding") and (finding := _copy_of(old, reading)):
+        if hasattr(old, "finding"):
+            finding = _copy_of(old, reading)
             finding.block, block.size = block, block.size + finding.size
             findings.append(finding)
             ids = [use.vectorset_id for use in used if use.finding_id == old.id]
@@ -81,6 +83,7 @@ def hand_in(draft: Report, group: Group) -> Report:
             draft.name,
             copied_from=draft.copied_from,
             draft=draft,
+            version_of=draft.id,
             handed_to=group,
             handed_in=timezone.now(),
         )

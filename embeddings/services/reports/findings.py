@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
 from embeddings.accounts.visibility import FILE_PARAMS, without_private_names
@@ -85,14 +86,24 @@ def _anonymous(
     grant: Grant, tab: Tab, inputs: Inputs, params: Params, data: Data
 ) -> Snapshot | None:
     """The finding as someone sees it who may not read the text. None if that leaves nothing."""
+    could_quote = inputs.may_quote
     analysis, inputs = tab.analysis, replace(inputs, may_quote=False)
     try:
-        if not analysis.quotes:
+        if not could_quote:
+            answer: Data | None = data
+        elif not analysis.quotes:
             # The slow part of such an answer is stored for both kinds of caller, so this is quick.
             answer = ask_about(grant, inputs, analysis, params).data
         else:
             answer = analysis.without_text and analysis.without_text(inputs.subject(), data)
-        return _snapshot(grant, tab, inputs, params, answer) if answer else None
+        if not answer:
+            return None
+        if stand_ins := disguises.stand_ins_of(inputs.vector_sets):
+            answer = disguises.in_data(answer, stand_ins)
+            params = params.model_copy(update=disguises.in_data(params.model_dump(), stand_ins))
+        snapshot = _snapshot(grant, tab, inputs, params, answer)
+        snapshot.is_disguised = bool(stand_ins)
+        return snapshot
     except InputError:
         return None
 
@@ -139,7 +150,9 @@ def take(grant: Grant, tab: Tab, params: Params, view: list[float] | None = None
     # Others will read this, so its citations leave out the columns that only the text's owner sees.
     citations.add_to(inputs.subject().corpus, _cited_rows(answer.data))
     full = _snapshot(grant, tab, inputs, params, answer.data)
-    anonymous = _anonymous(grant, tab, inputs, params, answer.data) if inputs.may_quote else full
+    anonymous: Snapshot | None = full
+    if inputs.may_quote or disguises.stand_ins_of(inputs.vector_sets):
+        anonymous = _anonymous(grant, tab, inputs, params, answer.data)
     for each in filter(None, (full, anonymous)):
         _zoomed(each, view or [])
     # Typed sentences are passages too, but they are no part of a corpus and may stay.

@@ -1,17 +1,18 @@
 """Puts together the report that one reader may see."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import urlencode
 
 from django.urls import reverse
 from django.utils import timezone
 
-from embeddings.accounts import access
+from embeddings.accounts import access, disguises
+from embeddings.accounts.grants import Grant
 from embeddings.accounts.readers import Reader
 from embeddings.core.training_record import NOT_SHARED
-from embeddings.models import Block, Corpus, Finding, VectorSet
+from embeddings.models import Block, Corpus, DeletedCorpus, Finding, VectorSet
 from embeddings.reports.document import Document, Entry
 from embeddings.reports.snapshots import Snapshot
 
@@ -39,6 +40,15 @@ class Reading:
             each.pk: Snapshot.model_validate_json(each.named or each.anonymous)
             for each in self.findings
         }
+        if reader.is_owner:
+            self._settle_access()
+
+    def _settle_access(self) -> None:
+        """Once its owner has seen a copied finding's names, they keep them, as in any finding."""
+        settled = [each for each in self.findings if each.awaits_access and self.seen(each).names]
+        for finding in settled:
+            finding.awaits_access = False
+        Finding.objects.bulk_update(settled, ["awaits_access"])
 
     @cached_property
     def _text_ids(self) -> set[str]:
@@ -51,6 +61,13 @@ class Reading:
     @cached_property
     def readable_texts(self) -> set[str]:
         return _ids(self.reader.reachable(Corpus), self._text_ids)
+
+    @cached_property
+    def _once_readable_texts(self) -> set[str]:
+        """Deleting a corpus takes only its passages from a teacher's view of a report."""
+        gone = DeletedCorpus.objects.filter(id__in=self._text_ids - self.readable_texts - {""})
+        theirs = {str(each.id) for each in gone if self.reader.member.id in each.readers}
+        return self.readable_texts | theirs
 
     @cached_property
     def _authors_texts(self) -> set[str]:
@@ -66,8 +83,8 @@ class Reading:
         return _ids(self.reader.reachable(VectorSet), self._set_ids)
 
     @cached_property
-    def _existing_sets(self) -> set[str]:
-        return _ids(VectorSet.objects, self._set_ids)
+    def _existing_sets(self) -> dict[str, VectorSet]:
+        return {str(each.id): each for each in VectorSet.objects.filter(id__in=self._set_ids)}
 
     @property
     def owns_a_text(self) -> bool:
@@ -77,26 +94,40 @@ class Reading:
     def seen(self, finding: Finding) -> Seen:
         named, corpus = self._named[finding.pk], str(finding.corpus_id)
         texts = {text.id for text in named.texts}
-        names = self.reader.may_see_names(finding, texts, self.readable_texts)
+        names = self.reader.may_see_names(finding, texts, self._once_readable_texts)
         return Seen(names, names and corpus in self.readable_texts & self._authors_texts)
 
-    def snapshot(self, finding: Finding) -> Snapshot | None:
-        seen = self.seen(finding)
+    def _version(self, finding: Finding, seen: Seen) -> Snapshot | None:
         if seen.passages and finding.quoting:
             return Snapshot.model_validate_json(finding.quoting)
         if seen.names or not finding.named:
             return self._named[finding.pk]
         return Snapshot.model_validate_json(finding.anonymous) if finding.anonymous else None
 
+    def snapshot(self, finding: Finding) -> Snapshot | None:
+        seen, reader = self.seen(finding), self.reader
+        if (shown := self._version(finding, seen)) is None or shown.is_disguised:
+            return shown
+        # Imported vectors have no text that another member could be allowed to read.
+        is_other = not (reader.is_owner or reader.is_teacher or reader.link)
+        closed = [s.id for s in shown.sources if not seen.names or (is_other and not s.text)]
+        existing = [self._existing_sets[id] for id in closed if id in self._existing_sets]
+        stand_ins = disguises.stand_ins_of(existing)
+        if stand_ins or len(existing) < len(closed):
+            return shown.reworded(partial(disguises.in_data, stand_ins=stand_ins))
+        return shown
+
     def _losses(self, finding: Finding, shown: Snapshot | None) -> list[str]:
+        awaited = self.reader.is_owner and finding.awaits_access and finding.corpus_id
+        later = " This fills in once the text is opened to you." if awaited else ""
         if shown is None:
-            return ["This finding shows parts of a text that has not been shared with you."]
+            return [f"This finding shows parts of a text that has not been shared with you.{later}"]
         losses = [
             f"The vectors “{each.name}” have been deleted. These are the numbers that they gave."
             for each in shown.sources
             if each.id not in self._existing_sets
         ]
-        if shown.text and shown.text.id not in self._authors_texts:
+        if shown.text and shown.text.id not in self._authors_texts and not awaited:
             fate = (
                 "is not open to this report's author" if finding.corpus_id else "has been deleted"
             )
@@ -104,14 +135,27 @@ class Reading:
         elif shown.text and finding.named and not self.seen(finding).names:
             losses.append(
                 "The text has not been shared with you, so its passages and the names of its "
-                "groups, periods and files are left out."
+                f"groups and files are left out.{later}"
             )
         return losses
 
-    def _live_url(self, shown: Snapshot | None) -> str:
+    def _has_live_text(self, finding: Finding, shown: Snapshot) -> bool:
+        """A view that only counts can read its vectors' own text without showing it."""
+        if shown.text is None or shown.text.id in self.readable_texts:
+            return True
+        only_counts = bool(finding.anonymous) and "corpus" not in shown.params
+        row = self._existing_sets[shown.sources[0].id]
+        return only_counts and Grant(row, self.reader.member).corpus is not None
+
+    def _live_url(self, finding: Finding, shown: Snapshot | None) -> str:
         if self.reader.link or shown is None or NOT_SHARED in shown.params.values():
             return ""
         if not self.reachable_sets.issuperset(each.id for each in shown.sources):
+            return ""
+        has_benchmark = finding.benchmark_id and (self.reader.is_owner or self.reader.is_teacher)
+        if "benchmark" in shown.params and not has_benchmark:
+            return ""
+        if not self._has_live_text(finding, shown):
             return ""
         address = reverse("tab", kwargs={"id": shown.sources[0].id, "tab": shown.analysis})
         return f"{address}?{urlencode(shown.params)}"
@@ -128,7 +172,7 @@ class Reading:
             shown and shown.without(block.hidden, reader.is_owner or reader.is_teacher),
             [(part, part.name not in block.hidden) for part in parts],
             self._losses(finding, shown),
-            self._live_url(shown),
+            self._live_url(finding, shown),
         )
 
     def document(self) -> Document:

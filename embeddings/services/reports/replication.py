@@ -19,6 +19,8 @@ from embeddings.services.reports.reading import Reading
 
 Member = tuple[str, Iterable[bytes]]
 
+_READ_ME = "Run replication.ipynb in this folder to compare the report's numbers with new ones."
+
 
 def _blocks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
@@ -64,12 +66,17 @@ class _Packing:
             own = text.id and Corpus.objects.filter(id=text.id, owner=self.reader.member).first()
             if not own or not own.upload.is_kept:
                 continue
-            names: dict[str, None] = {}
+            files = self.enclosed.files[text.id] = []
+            taken = set[str]()
             for n, source in enumerate(own.upload.sources(), 1):
-                name = f"{n}/{source.name}" if source.name in names else source.name
-                names[name] = None
-                yield f"text/{number}/{name}", _blocks(source.path)
-            self.enclosed.files[text.id] = list(names)
+                # Two files may share a name, which is then in one of their paths only. Windows and
+                # macOS also take a.txt and A.txt for one file.
+                path = source.name
+                while path.casefold() in taken:
+                    path = f"{n}/{path}"
+                taken.add(path.casefold())
+                files.append((path, source.name))
+                yield f"text/{number}/{path}", _blocks(source.path)
             if sheet := own.open_sheet():
                 path = self.enclosed.sheets[text.id] = f"text/{number}-metadata.json"
                 yield path, [json.dumps(sheet.rows, ensure_ascii=False).encode()]
@@ -104,7 +111,9 @@ def package(reader: Reader, with_text: bool) -> Iterator[bytes]:
     texts = packing.texts() if with_text and not reader.link else ()
     # The notebook names the other files, so those are listed first.
     enclosed = [*packing.vectors(), *texts, *packing.benchmarks()]
+    scope = notebook.scope(packing.document, packing.enclosed)
     own = [
+        ("README.txt", ["\n\n".join([_READ_ME, *scope]).encode() + b"\n"]),
         ("replication.ipynb", [notebook.write(packing.document, packing.enclosed)]),
         ("references.bib", [references.bibtex(packing.document.references).encode()]),
         packing.checksums(),

@@ -55,7 +55,9 @@ def go_on_to(address: str) -> HttpResponse:
 
 def _needs_invitation(token: str) -> bool:
     # An invitation is checked on an open portal too, so that withdrawing it always ends it.
-    return bool(token) or settings.SIGN_UP != "open"
+    if token:
+        return not access.admits_newcomers(token)
+    return settings.SIGN_UP != "open"
 
 
 def may_sign_up(token: str) -> bool:

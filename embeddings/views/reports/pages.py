@@ -12,8 +12,10 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from embeddings.accounts import access, readers
 from embeddings.accounts.readers import Reader
-from embeddings.models import Report, ReportLink
-from embeddings.services.reports import copying, downloads, editing
+from embeddings.core import wording
+from embeddings.models import Corpus, Report, ReportLink, VectorSet
+from embeddings.reports.document import listed
+from embeddings.services.reports import copying, downloads, editing, publishing
 from embeddings.services.reports.reading import Reading
 from embeddings.services.sharing import LinkParams, link_to_report
 from embeddings.views.common import editing as common
@@ -52,13 +54,17 @@ def show(request: HttpRequest, id: UUID | None = None, token: str = "") -> HttpR
     if not (reader := _reader(request, id, token)):
         return redirect_to_login(request.path)
     report, reading = reader.report, Reading(reader)
+    document = reading.document()
     context = {
         "reader": reader,
         "report": report,
-        "document": reading.document(),
+        "document": document,
+        "needing_text": listed([each for each in document.findings if each.reads_the_text]),
         "downloads": {each: reader.download_url(each) for each in downloads.TYPES},
         "owns_a_text": reading.owns_a_text,
     }
+    if reader.is_owner:
+        context["needs"] = [(each, isinstance(each, Corpus)) for each in publishing.offered(report)]
     if reader.may_edit:
         context["classes"] = access.groups_of(reader.member).exclude(owner=reader.member)
         context["hand_ins"] = report.hand_ins.exclude(handed_to=None).select_related("handed_to")
@@ -93,9 +99,24 @@ def hand_in(request: HttpRequest, id: UUID) -> HttpResponse:
     return redirect(frozen)
 
 
+def _names(things: list[Corpus | VectorSet]) -> str:
+    return wording.listed([each.name for each in things])
+
+
 @require_POST
 def publish(request: HttpRequest, id: UUID) -> HttpResponse:
-    return common.publish(request, access.own_one(member(request), Report, id))
+    """The POST values `also` name the vectors and corpora that are to be opened with it."""
+    report = access.own_one(member(request), Report, id)
+    response = common.publish(request, report)
+    if opened := publishing.open_needs(report, request.POST.getlist("also")):
+        messages.success(request, f"They can also open {_names(opened)}.")
+    if closed := publishing.still_closed(report):
+        messages.info(
+            request,
+            f"Some of them cannot open {_names(closed)}, and so get no live views or passages "
+            "from there. Their copies of the report fill in if that changes.",
+        )
+    return response
 
 
 @require_POST

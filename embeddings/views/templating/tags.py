@@ -57,7 +57,7 @@ def percent(share: float, decimals: int = 0) -> str:
 def starters(context: template.Context) -> list[str]:
     """Words to suggest on an empty tab. They rank below the function words, but are common enough
     to have good vectors."""
-    vocabulary = context["vector_set"].open().words
+    vocabulary = context["grant"].vectors.words
     first = min(100, len(vocabulary) // 4)
     chosen = [each for each in vocabulary[first : first + 200] if len(each) > 3] or vocabulary
     return chosen[:: max(1, len(chosen) // 10)][:10]
@@ -77,14 +77,14 @@ def word(context: template.Context, text: str, vector_set: str = "") -> str:
     href = context["grant"].url("tab", {"word": text}, tab="neighbors", **other)
     # Another set has another heading, so its link loads the whole page.
     boost = mark_safe(' hx-boost="false"' if other else "")
-    kind = "word unmoved" if not other and _hardly_moved(context["vector_set"], text) else "word"
+    kind = "word unmoved" if not other and _hardly_moved(context["grant"], text) else "word"
     return format_html('<a class="{}" dir="auto" href="{}"{}>{}</a>', kind, href, boost, text)
 
 
-def _hardly_moved(vector_set: VectorSet, text: str) -> bool:
-    if "warm_start" not in vector_set.training:
+def _hardly_moved(grant: Grant, text: str) -> bool:
+    if "warm_start" not in grant.vector_set.training:
         return False
-    index = (vectors := vector_set.open()).index.get(text)
+    index = (vectors := grant.vectors).index.get(text)
     return index is not None and vectors.hardly_moved(index)
 
 
@@ -93,7 +93,7 @@ def hardly_moved(context: template.Context, data: dict[str, Any]) -> list[str]:
     """The words of an answer that a warm start's text hardly moved. A figure cannot mark them."""
     rows = [data.get("query"), *data.get("words", ()), *data.get("associations", ())]
     found = dict.fromkeys(row["word"] for row in rows if isinstance(row, dict) and "word" in row)
-    return [text for text in found if _hardly_moved(context["vector_set"], text)]
+    return [text for text in found if _hardly_moved(context["grant"], text)]
 
 
 @register.simple_tag(takes_context=True)

@@ -31,7 +31,7 @@ def save(request: HttpRequest, id: UUID) -> HttpResponse:
         messages.error(request, str(error))
         return redirect(grant.url("tab", lists, tab="debias"))
     # The lists may never have been checked, so nothing has yet named the words that they lose.
-    plan = Plan.of(grant.vector_set.open(), params)
+    plan = Plan.of(grant.vectors, params)
     if absent := [row["typed"] for row in plan.missing]:
         messages.warning(request, f"Left out {wording.listed(absent)}, for lack of a vector.")
     if skipped := [f"{first.word}–{second.word}" for first, second in plan.skipped]:

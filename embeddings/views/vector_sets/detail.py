@@ -18,7 +18,7 @@ from embeddings.views.vector_sets.shareable import shareable
 @require_safe
 def suggestions(request: HttpRequest, grant: Grant) -> HttpResponse:
     typed = request.GET.get(request.GET.get("field", "word"), "")
-    words = lookup.completions(grant.vector_set.open(), typed) if typed.strip() else []
+    words = lookup.completions(grant.vectors, typed) if typed.strip() else []
     return render(request, "parts/word_field.html#options", {"words": words})
 
 

@@ -43,6 +43,7 @@ def all_links(request: HttpRequest) -> HttpResponse:
         "listed": _own_links(request),
         "report_links": access.own(me, ReportLink).select_related("report"),
         "inviting": access.own(me, Group).exclude(token=""),
+        "admits_newcomers": access.may_invite(me),
         "sign_up_links": access.own(me, Invitation).filter(places__gt=0, expires__gt=now()),
     }
     return render(request, "vector_sets/links.html", context)
@@ -60,7 +61,8 @@ def links(request: HttpRequest, id: UUID) -> HttpResponse:
     grant = grants.for_owner(member(request), id)
     if request.method != "POST":
         return _list(request, _own_links(request, vector_sets=id), grant.vector_set)
-    context = {"link": _make_link(request, grant), "vector_set": grant.vector_set}
+    link = _make_link(request, grant)
+    context = {"link": link, "contents": LinkContents(link), "vector_set": grant.vector_set}
     if htmx(request):
         return render(request, "vector_sets/links.html#new-link", context)
     return redirect("links", id)
