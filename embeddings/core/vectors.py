@@ -13,6 +13,7 @@ from embeddings.core import folders
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.compact_rows import CompactRows
 from embeddings.core.subwords import Subwords
+from embeddings.core.text.folding import FoldedIndex
 from embeddings.core.text.phrases import with_phrases
 from embeddings.core.text.tokenizers import Normalizer
 from embeddings.core.training_record import TrainingRecord
@@ -107,7 +108,11 @@ class Vectors:
 
     @cached_property
     def index(self) -> dict[str, int]:
-        return {word: row for row, word in enumerate(self.words)}
+        rows = {word: row for row, word in enumerate(self.words)}
+        origin = self.training.ready_made
+        if origin and origin.from_model and self.normalizer:
+            return FoldedIndex(rows.items(), self.normalizer.language)
+        return rows
 
     @cached_property
     def lengths(self) -> np.ndarray:

@@ -1,10 +1,13 @@
 """Ready-made sets in the library and on the command line."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import firth
 from embeddings.core import ready_made
+from embeddings.core.formats import EXPORTS
 from embeddings.core.methods.warm_start import starting
 from embeddings.core.run import Run
 from embeddings.library.shelf import prior_of
@@ -75,3 +78,42 @@ def test_words_are_spelt_as_people_write_them():
     plain = Normalizer("words", lowercase=True)
     assert {"straße", "wasser"} < commonest_words("de", 1000, plain).keys()
     assert "της" in commonest_words("el", 50, plain)
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "listed"),
+    [
+        ("chinese", "學生", "学生"),
+        ("romanian", "ACELAŞI", "același"),
+        ("romanian", "ţară", "țară"),
+        ("turkish", "kiși", "kişi"),
+        ("german", "Bahnhofstraße", "bahnhofstrasse"),
+        ("german", "Maße", "maße"),
+        ("german", "Masse", "masse"),
+        ("arabic", "كَلِمَة", "كلمة"),
+    ],
+)
+def test_a_set_finds_words_as_people_type_them(name, typed, listed, tmp_path, monkeypatch):
+    def encode(source, words, run):
+        return np.random.default_rng(0).normal(size=(len(words), 4)).astype(np.float32)
+
+    monkeypatch.setattr("embeddings.core.pretrained.single_words.encode", encode)
+    entry = replace(ready_made.shelf()[name], words=30_000 if name == "german" else 3_000)
+    EXPORTS["npz"].save(entry.make(tmp_path, Run()), path := tmp_path / "set.npz")
+    vectors = firth.load(path)
+    np.testing.assert_array_equal(vectors[typed], vectors.to_numpy()[vectors.words.index(listed)])
+    np.testing.assert_array_equal(vectors.embed(typed), vectors.embed(listed))
+    assert listed not in dict(vectors.neighbors(typed))
+    assert "qzxß" not in vectors
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "kept"),
+    [
+        ("nb", "katten og hunden", ["katten", "hunden"]),
+        ("ro", "pisica și câinele şi calul", ["pisica", "câinele", "calul"]),
+        ("zh", "我們 學生 這個", ["學生"]),
+    ],
+)
+def test_stop_words_go_in_each_spelling(language, text, kept):
+    assert list(firth.read([text], language=language, drop_stop_words=True)) == [kept]

@@ -1,7 +1,6 @@
 """The shelf of ready-made sets, and runs that start from other vectors."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -23,7 +22,7 @@ def server(settings, monkeypatch):
     settings.SHELF = {"small": replace(ENTRY, repository="publisher/vectors")}
     rows = np.random.default_rng(0).normal(size=(len(WORDS), 6)).round(3)
     lines = (f"{word} {' '.join(map(str, row))}\n" for word, row in zip(WORDS, rows, strict=True))
-    with hub.serving("".join(lines).encode(), monkeypatch) as server:
+    with hub.serving({"vectors.txt": "".join(lines).encode()}, monkeypatch) as server:
         yield server
 
 
@@ -49,7 +48,10 @@ def test_a_set_is_made_once_for_all_and_costs_no_member_anything(server, owner, 
 def test_a_failed_download_says_why_and_leaves_nothing(
     server, owner, work, stored, monkeypatch, settings
 ):
-    monkeypatch.setattr("huggingface_hub.file_download.time", SimpleNamespace(sleep=lambda _: None))
+    with hub.hanging(server, "GET", monkeypatch):
+        owner.post("/ready-made/small/")
+        work()
+    assert "was not fetched" in owner.get("/ready-made/small/").text
     good, server.breaks_off = settings.SHELF, True
     for file, reason in {"vectors.txt": "broke off", "gone.txt": "status 404"}.items():
         settings.SHELF = {"small": replace(good["small"], file=file)}
@@ -61,6 +63,13 @@ def test_a_failed_download_says_why_and_leaves_nothing(
     owner.post("/ready-made/small/")
     work()
     assert owner.get("/ready-made/small/").status_code == 302
+
+
+def test_an_entry_can_name_its_revision(server, owner, work, settings):
+    settings.SHELF = {"small": replace(ENTRY, repository=f"{hub.REPOSITORY}@{hub.COMMIT}")}
+    owner.post("/ready-made/small/")
+    work()
+    assert (VectorSet.objects.count(), server.revisions) == (1, {hub.COMMIT})
 
 
 def test_a_shelf_that_is_turned_off_offers_nothing(made, owner, corpus, settings):

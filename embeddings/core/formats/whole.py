@@ -49,9 +49,9 @@ def restore(
             raise InputError(f"A newer Firth wrote {name}; upgrade Firth to open it.")
         _check_text([words, description])
         vectors = Vectors.assemble(words, _without_lengths(arrays), description)
+        vectors.training = _checked_record(description["training"])
         _check_arrays(vectors)
         _check_tokenizing(vectors)
-        vectors.training = _checked_record(description["training"])
         return vectors, [lacks(part) for part in description["left_out"]]
     except (LookupError, ValueError, TypeError, AttributeError, OverflowError):
         raise InputError(f"{name} is a damaged Firth file; save or download it again.") from None

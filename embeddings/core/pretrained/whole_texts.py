@@ -20,11 +20,13 @@ from embeddings.core.run import Run
 # A search has a query and documents. Texts that are compared with each other are peers.
 Role = Literal["query", "document", "peer"]
 
+# These name the pooling, the longest input and the prompts.
+_SETTINGS = ("modules.json", "sentence_bert_config.json", "config_sentence_transformers.json")
 _PARTS_AT_ONCE = 256
 # The names under which a model's configuration may give each role's prompt.
 _PROMPT_NAMES = {"query": ["query"], "document": ["document", "passage", "corpus"], "peer": []}
 # The E5 models were trained with these prompts, but name them only in their model cards.
-_E5 = re.compile(r"(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?")
+_E5 = re.compile(r"(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?(@.*)?")
 _E5_PROMPTS = {"query": "query: ", "document": "passage: ", "peer": "query: "}
 
 
@@ -44,6 +46,10 @@ class _Loaded:
 def _read(folder: str) -> _Loaded:
     from sentence_transformers import SentenceTransformer
 
+    # Without modules.json, the library takes the mean of the pieces, whatever the model's pooling.
+    is_sentence_model = any(Path(folder, name).exists() for name in (*_SETTINGS, "1_Pooling"))
+    if is_sentence_model and not Path(folder, "modules.json").exists():
+        raise ValueError("The folder has a sentence model's other files, but not modules.json.")
     # Weights that are stored in half precision would otherwise load that way, which is slow on a
     # CPU.
     options = {"use_safetensors": True, "dtype": torch.float32}
@@ -58,9 +64,13 @@ def _read(folder: str) -> _Loaded:
     return _Loaded(model, hashlib.sha256(repr(files).encode()).hexdigest())
 
 
+def _load(source: str, run: Run) -> Any:
+    return load(source, _read, run, _SETTINGS)
+
+
 def fingerprint(source: str, run: Run) -> str:
     """This changes when the model's files do, so that a cache can tell its versions apart."""
-    return str(load(source, _read, run).fingerprint)
+    return str(_load(source, run).fingerprint)
 
 
 def _prompt(model: Any, source: str, role: Role) -> str:
@@ -109,7 +119,7 @@ def encode(
 ) -> Encoded:
     """A unit vector for each text. A text that is past the model's limit is read in parts, and gets
     the mean of their vectors, weighted by their numbers of pieces."""
-    model = load(source, _read, run).model
+    model = _load(source, run).model
     run.begin(stage)
     prompt, limit = _prompt(model, source, role), _limit(model, role)
     parts, owners, sizes, unknown = [], [], [], 0

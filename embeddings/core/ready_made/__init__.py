@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from embeddings import __version__
 from embeddings.core import wording
 from embeddings.core.errors import InputError
+from embeddings.core.pretrained.hub import REVISIONS
 from embeddings.core.run import Run
 from embeddings.core.training_record import ReadyMade, TrainingRecord
 
@@ -46,6 +47,7 @@ class Entry:
     # The set is cut to this many of the commonest words.
     words: int = 100_000
     # A sentence model's name on Hugging Face or its folder, and wordfreq's code for the language.
+    # A name on Hugging Face, here or in `repository`, may end in `@` and a revision.
     model: str = ""
     language_code: str = ""
     # A file in this repository on Hugging Face or, without a repository, on the worker's machine.
@@ -73,8 +75,8 @@ def _from_model(code: str, language: str, model: str, download: str) -> Entry:
         language.lower(),
         language,
         language,
-        f"the sentence model {model} (Reimers and Gurevych 2019), applied to each word of the "
-        f"{language} list of wordfreq (Speer 2022)",
+        f"the sentence model {model} at revision {REVISIONS[model][:7]} (Reimers and Gurevych "
+        f"2019), applied to each word of the {language} list of wordfreq (Speer 2022)",
         "Apache 2.0 (the model) and CC BY-SA 4.0 (the word list)",
         words=50_000,
         model=model,

@@ -10,7 +10,7 @@ from embeddings.core.linear_algebra.reduction import centred_and_reduced
 from embeddings.core.pretrained import single_words
 from embeddings.core.ready_made import Entry
 from embeddings.core.run import Run
-from embeddings.core.text import lexicon
+from embeddings.core.text import folding, lexicon
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.tokenizers import Normalizer
 from embeddings.core.vectors import Vectors
@@ -21,11 +21,11 @@ _COUNTED_IN = 1e9
 
 
 def _spellings(word: str, language: str) -> list[str]:
-    """wordfreq folds case, which also loses the German sharp s and the Greek final sigma."""
-    if language == "de" and "ss" in word:
-        forms = (word.replace("ss", "ß"), word)
-        return [form for form in forms if lexicon.knows(form, language)] or [word]
-    return [word.upper().lower() if language == "el" else word]
+    """How a word of the list is written. Where there is a choice, a dictionary makes it."""
+    forms = folding.unfolded(word, language)
+    if len(forms) == 1:
+        return forms
+    return [form for form in forms if lexicon.knows(form, language)] or [word]
 
 
 def commonest_words(language: str, most: int, normalizer: Normalizer) -> dict[str, float]:

@@ -1,7 +1,6 @@
 """Makes a ready-made set from a published vector file, cut to its commonest words."""
 
 import logging
-import os
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from tqdm.auto import tqdm
 
 from embeddings.core.errors import InputError, Stopped
 from embeddings.core.formats.importing import import_vectors
+from embeddings.core.pretrained import hub
 from embeddings.core.ready_made import Entry
 from embeddings.core.run import Run
 from embeddings.core.unpacking import Source
@@ -38,13 +38,14 @@ def _download(entry: Entry, folder: Path, run: Run) -> Path:
             run.report(self.n / (self.total or np.inf))
 
     run.begin("Connecting to Hugging Face")
+    repository, revision = hub.repository_and_revision(entry.repository)
     try:
         return Path(
             huggingface_hub.hf_hub_download(
-                entry.repository,
+                repository,
                 entry.file,
+                revision=revision,
                 local_dir=folder / "download",
-                endpoint=os.environ.get("HF_ENDPOINT"),
                 tqdm_class=Progress,
             )
         )

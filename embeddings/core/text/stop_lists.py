@@ -1,8 +1,14 @@
 """The stop words of each language, and the words that a reading drops."""
 
+from collections.abc import Iterable
 from functools import cache
+from itertools import product
 
+from embeddings.core.text import folding
 from embeddings.core.text.tokenizers import Normalizer
+
+# Stopwords ISO has one list for Bokmål and Nynorsk, and other codes for these languages.
+_LISTED_UNDER = {"nb": "no", "nn": "no", "fil": "tl"}
 
 
 @cache
@@ -17,7 +23,23 @@ def stop_words(language: str) -> frozenset[str]:
         return frozenset(word + ending for word in words for ending in endings) | {"can't", "won't"}
     import stopwordsiso
 
-    return frozenset(stopwordsiso.stopwords(language))
+    listed = stopwordsiso.stopwords(_LISTED_UNDER.get(language, language))
+    return frozenset(form for word in listed for form in _spellings(word, language))
+
+
+def _spellings(word: str, language: str) -> Iterable[str]:
+    """The Romanian list has only ş and ţ with cedillas, and the Chinese one is Simplified."""
+    if language == "zh":
+        return map("".join, product(*([char, *_traditional().get(char, ())] for char in word)))
+    return [word, folding.folded(word, language)] if language == "ro" else [word]
+
+
+@cache
+def _traditional() -> dict[str, list[str]]:
+    forms: dict[str, list[str]] = {}
+    for code, simplified in folding.simplified_characters().items():
+        forms.setdefault(simplified, []).append(chr(code))
+    return forms
 
 
 def dropped_words(normalizer: Normalizer, by_language: bool, more: str) -> frozenset[str]:
