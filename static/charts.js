@@ -2,6 +2,7 @@
 import { attachTicks } from "./cutting.js";
 import { attachMap, forScreen } from "./maps.js";
 import "./question.js";
+import "./synonyms.js";
 import { save } from "./saving.js";
 import { measure } from "./svg.js";
 

@@ -6,7 +6,7 @@ from embeddings.tabs.tab import Context, Linker, Tab, Tables
 
 def present(data: Data, params: SynonymsParams, grant: Linker) -> Context:
     shown = {row["id"] for entry in data["words"] for row in entry["candidates"]}
-    question = params.model_dump(exclude={"accepted"})
+    question = params.model_dump(exclude={"accepted", "direction"})
     return {
         "unticked_url": grant.url("tab", question, tab=ANALYSIS.name),
         "often": OFTEN,

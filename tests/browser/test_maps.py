@@ -143,3 +143,24 @@ def test_ticked_synonyms_outlast_a_reload_and_another_question(page, imported):
     button(page, "Find candidates").click()
     page.get_by_text("Ticked earlier").wait_for()
     assert saved(page, page.get_by_text("Download synonyms.txt")).read_text().splitlines() == rules
+
+
+def test_the_synonyms_file_has_what_is_on_the_screen_and_ticks_outlast_another_tab(page, imported):
+    page.goto(f"{imported}synonyms/?words=w1")
+    boxes = page.locator("[name=accepted]")
+    first, second = (boxes.nth(n).get_attribute("value").split("=")[1] for n in (0, 1))
+    boxes.nth(0).check()
+    expect(page.locator(".rules")).to_contain_text(f"w1, {first}")
+    page.locator("#id_direction").select_option("one")
+    expect(page.locator(".rules")).to_contain_text(f"w1 => w1, {first}")
+
+    # The server does not answer this tick before the click.
+    page.route("**/synonyms/?*", lambda route: None, times=1)
+    boxes.nth(1).check()
+    rule = f"w1 => w1, {first}, {second}"
+    assert saved(page, page.get_by_text("Download synonyms.txt")).read_text() == f"{rule}\n"
+
+    page.locator("#tab-sentences").click()
+    page.locator("#id_first").wait_for()
+    page.locator("#tab-synonyms").click()
+    expect(page.locator(".rules")).to_have_text(rule)

@@ -38,10 +38,10 @@ def as_solr_reads(rule):
 
 
 def test_ranks_and_stability_worked_out_by_hand():
-    vectors = on_a_circle(a=0, b=20, c=30, d=35, **{"!": 1})
-    crowded = on_a_circle(a=0, b=90, c=1, **{f"x{n}": 2 + n for n in range(9)})
+    vectors = on_a_circle(e=0, b=20, c=30, d=35, **{"!": 1})
+    crowded = on_a_circle(e=0, b=90, c=1, **{f"x{n}": 2 + n for n in range(9)})
     runs = tuple(map(Subject, [vectors, crowded, on_a_circle(b=0, c=1)]))
-    (entry,) = ask(Subject(vectors, others=runs), "synonyms", words="a", top=2)["words"]
+    (entry,) = ask(Subject(vectors, others=runs), "synonyms", words="e", top=2)["words"]
     found = [
         [r[key] for key in ("word", "rank_back", "in_top", "runs")] for r in entry["candidates"]
     ]
@@ -49,7 +49,7 @@ def test_ranks_and_stability_worked_out_by_hand():
     suggested = ask(vectors, "synonyms", top=1)["words"]
     assert [(each["word"], each["candidates"][0]["word"]) for each in suggested] == [
         ("c", "d"),
-        ("a", "b"),
+        ("e", "b"),
     ]
 
 
@@ -98,11 +98,33 @@ def test_a_bad_pair_is_refused(accepted):
         ask(on_a_circle(a=0, b=1), "synonyms", accepted=accepted)
 
 
+def test_no_stop_word_is_offered_or_written():
+    vectors = on_a_circle(login=0, The=1, log_in=2, **{"sign-in": 3}, top_up=4, of=90, signin=5)
+    found = ask(vectors, "synonyms", words="login of", accepted="login=of,login=signin")
+    assert [[row["word"] for row in each["candidates"]] for each in found["words"]] == [
+        ["top_up", "signin"],
+        [],
+    ]
+    assert (found["rules"], found["dropped"]) == (["login, signin"], [["login", "of"]])
+    suggested = {each["word"] for each in ask(vectors, "synonyms")["words"]}
+    assert suggested
+    assert suggested <= {"login", "top_up", "signin"}
+
+
+def test_stop_words_are_those_of_the_texts_language(read):
+    subject = trained(read("der hund und die katze will " * 9, language="de"), "ppmi")
+    fits = [
+        synonym_rules.fits_a_rule(word, subject.vectors, subject.training)
+        for word in ("und", "hund", "not")
+    ]
+    assert fits == [False, True, True]
+
+
 def test_the_library_trains_no_resamples_unasked():
-    vectors = firth.Vectors(["a", "b"], [[1, 0], [1, 1]])
+    vectors = firth.Vectors(["e", "b"], [[1, 0], [1, 1]])
     with pytest.warns(UserWarning, match="Without `corpus`"):
-        answer = firth.ask("synonyms", vectors, accepted=["a=b"])
-    assert (answer.data["runs"], answer.data["rules"]) == (0, ["a, b"])
+        answer = firth.ask("synonyms", vectors, accepted=["e=b"])
+    assert (answer.data["runs"], answer.data["rules"]) == (0, ["e, b"])
 
 
 def test_ticks_outlast_their_question_and_download(world, owner):

@@ -47,6 +47,10 @@ class SynonymsParams(Params):
     )
 
 
+def _fits(subject: Subject, word: str) -> bool:
+    return synonym_rules.fits_a_rule(word, subject.vectors, subject.training)
+
+
 def _together(own: Contexts, other: Found) -> float:
     """How many of a word's occurrences have the other word in their window, as a share of the rarer
     word's count."""
@@ -62,6 +66,7 @@ def _suggested(subject: Subject, min_count: int) -> list[Found]:
     among = np.clip(len(vectors.words) // 3, *_COMMON_WORDS)
     usable = np.flatnonzero(rare.left_out(vectors, vectors.lengths, min_count)[:among] > 0)
     rows = [n for n in usable.tolist() if any(map(str.isalpha, vectors.words[n]))]
+    rows = [n for n in rows if _fits(subject, vectors.words[n])]
     if len(rows) < 2:
         return []
     closest, distances = layouts.nearest(vectors.units(rows), 1)
@@ -75,11 +80,12 @@ def _suggested(subject: Subject, min_count: int) -> list[Found]:
     return [*apart, *side_by_side][:_SUGGESTED]
 
 
-def _nearest(vectors: Vectors, found: Found, top: int, min_count: int) -> list[Row]:
+def _nearest(subject: Subject, found: Found, top: int, min_count: int) -> list[Row]:
+    vectors = subject.vectors
     cosines = rare.left_out(vectors, vectors.cosines(found.vector), min_count)
-    # We ask for more than are needed, because punctuation is then taken out.
-    rows = lookup.best(vectors, cosines, top + 50, [found])
-    return [row for row in rows if synonym_rules.is_searchable(row["word"])][:top]
+    # We ask for more than are needed, because punctuation and stop words are then taken out.
+    rows = lookup.best(vectors, cosines, top + 200, [found])
+    return [row for row in rows if _fits(subject, row["word"])][:top]
 
 
 def _rank_back(vectors: Vectors, found: Found, other: Found, min_count: int) -> int:
@@ -105,13 +111,13 @@ def _in_the_text(subject: Subject, own: Contexts, found: Found, other: Found) ->
 def _candidates(subject: Subject, found: Found, params: SynonymsParams) -> list[Row]:
     vectors = subject.vectors
     tops = [
-        {row["word"] for row in _nearest(each.vectors, hit, stability.TOP, params.min_count)}
+        {row["word"] for row in _nearest(each, hit, stability.TOP, params.min_count)}
         for each in subject.others
         if (hit := lookup.find(each.vectors, found.word))
     ]
     has_contexts = subject.corpus is not None and found.index is not None
     own = Contexts.of(subject, found) if has_contexts else None
-    rows = _nearest(vectors, found, params.top, params.min_count)
+    rows = _nearest(subject, found, params.top, params.min_count)
     for row in rows:
         other = lookup.found_at(vectors, vectors.index[row["word"]])
         row |= {
@@ -136,9 +142,11 @@ def compute(subject: Subject, params: SynonymsParams, run: Run) -> Data:
     run.begin("Weighing the candidates")
     entries = []
     for number, found in enumerate(words, 1):
-        is_usable = synonym_rules.is_searchable(found.word)
+        is_usable = _fits(subject, found.word)
         candidates = _candidates(subject, found, params) if is_usable else []
-        entries.append(lookup.describe(vectors, found) | {"candidates": candidates})
+        entries.append(
+            lookup.describe(vectors, found) | {"candidates": candidates, "usable": is_usable}
+        )
         run.report(number / len(words))
     return {
         "words": entries,
@@ -153,6 +161,8 @@ def finish(subject: Subject, params: SynonymsParams, data: Data) -> Data:
     """A pair stays accepted after its word has left the list, so that a file can be built up over
     several questions."""
     pairs = synonym_rules.pairs_in(params.accepted)
+    dropped = [pair for pair in pairs if not all(_fits(subject, word) for word in pair)]
+    pairs = [pair for pair in pairs if pair not in dropped]
     accepted = [{"id": synonym_rules.id_of(p), "word": p[0], "candidate": p[1]} for p in pairs]
     ids = {each["id"] for each in accepted}
     for row in (row for entry in data["words"] for row in entry["candidates"]):
@@ -160,7 +170,7 @@ def finish(subject: Subject, params: SynonymsParams, data: Data) -> Data:
     rules = synonym_rules.rules(
         pairs, params.direction == "both", subject.vectors, subject.training
     )
-    return data | {"accepted": accepted, "rules": rules}
+    return data | {"accepted": accepted, "rules": rules, "dropped": list(map(list, dropped))}
 
 
 def check(subject: Subject, params: SynonymsParams) -> None:

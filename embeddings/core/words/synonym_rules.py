@@ -5,10 +5,20 @@ from collections import defaultdict
 from urllib.parse import quote, unquote
 
 from embeddings.core.errors import InputError
+from embeddings.core.text.stop_lists import stop_words
 from embeddings.core.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
 
 Pair = tuple[str, str]
+
+# The English stop filter of Solr, Elasticsearch and OpenSearch drops these words.
+_ENGLISH_STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        "a an and are as at be but by for if in into is it no not of on or such that the their "
+        "then there these they this to was will with",
+    )
+)
 
 
 def is_searchable(word: str) -> bool:
@@ -48,6 +58,15 @@ def _term(word: str, vectors: Vectors, training: TrainingRecord) -> str:
     if _is_phrase(word, vectors, training):
         word = word.replace("_", " ")
     return re.sub(r"[\\,]|=(?=>)|^#", r"\\\g<0>", " ".join(word.split()))
+
+
+def fits_a_rule(word: str, vectors: Vectors, training: TrainingRecord) -> bool:
+    """A stop filter takes its words out of the rules too, even out of a phrase. Elasticsearch then
+    refuses the file or cuts the rule short, and in Solr the rule never matches."""
+    language = vectors.normalizer and vectors.normalizer.language
+    dropped = stop_words(language) if language and language != "en" else _ENGLISH_STOP_WORDS
+    parts = re.split(r"[\s-]+", _term(word, vectors, training).lower())
+    return is_searchable(word) and dropped.isdisjoint(parts)
 
 
 def rules(
