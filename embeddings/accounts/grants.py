@@ -15,10 +15,11 @@ from django.urls import get_script_prefix, reverse
 
 from embeddings.accounts import access, disguises, rates
 from embeddings.accounts.access import may_read, open_to, own
-from embeddings.accounts.inputs import Inputs
+from embeddings.accounts.inputs import Inputs, record_for
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Analysis
+from embeddings.core.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
 from embeddings.models import Benchmark, Corpus, Job, ShareLink, VectorSet
 
@@ -41,6 +42,14 @@ class Grant:
     @property
     def may_change(self) -> bool:
         return self.link is None and self.vector_set.owner_id == self.member.id
+
+    @property
+    def reader_id(self) -> int | None:
+        return None if self.link else self.member.id
+
+    @cached_property
+    def record(self) -> TrainingRecord:
+        return record_for(self.vector_set, self.reader_id)
 
     @property
     def may_download(self) -> bool:
@@ -148,6 +157,7 @@ class Grant:
             text,
             next(iter(self._named(params, "benchmark")), None),
             may_quote=may_quote,
+            reader_id=self.reader_id,
             owns_text=not self.link and text is not None and text.owner_id == self.member.id,
             disguised=frozenset(each.vector_set.id for each in grants if each.is_disguised),
         )

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
@@ -9,12 +10,32 @@ from uuid import UUID
 from django.conf import settings
 
 from embeddings.accounts import disguises
-from embeddings.accounts.visibility import FILE_PARAMS, VisibleSubject, file_numbers
+from embeddings.accounts.visibility import (
+    FILE_PARAMS,
+    VisibleSubject,
+    file_numbers,
+    without_start_name,
+)
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Analysis
 from embeddings.core.text.corpus import Corpus as OpenCorpus
+from embeddings.core.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
 from embeddings.models import Benchmark, Corpus, Result, VectorSet
+
+
+def record_for(row: VectorSet, reader_id: int | None) -> TrainingRecord:
+    """Only a set's owner is told the name of the set that it started from, unless that one is
+    published. With no reader, this is what everyone may be told."""
+    record = row.record
+    if not record.warm_start or record.warm_start.source or row.owner_id == reader_id:
+        return record
+    # A file that was trained elsewhere names its start in some other way than by an id.
+    with suppress(ValueError):
+        id = UUID(record.params.get("start_from", ""))
+        if VectorSet.objects.filter(id=id, published=True, name=record.warm_start.name).exists():
+            return record
+    return without_start_name(record)
 
 
 @dataclass(frozen=True)
@@ -30,6 +51,9 @@ class Inputs:
     owns_text: bool = True
     # The ids of the sets whose personal words the caller gets stand-ins for.
     disguised: frozenset[UUID] = frozenset()
+    # The member who will read the answer, or None if anyone may. This is no part of a result's key
+    # either, because stored data never names the set that a run started from.
+    reader_id: int | None = None
 
     @classmethod
     def of(cls, result: Result) -> "Inputs":
@@ -63,7 +87,11 @@ class Inputs:
     def subject(self) -> VisibleSubject:
         first, *others = (
             VisibleSubject(
-                self._vectors(each), each.record, each.name, str(each.id), may_quote=self.may_quote
+                self._vectors(each),
+                record_for(each, self.reader_id),
+                each.name,
+                str(each.id),
+                may_quote=self.may_quote,
             )
             for each in self.vector_sets
         )

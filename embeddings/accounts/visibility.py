@@ -79,12 +79,15 @@ def without_private_names(record: TrainingRecord) -> TrainingRecord:
     if origin := record.imported:
         # The notes name the other files of an archive, and quote the rows that were left out.
         origin = replace(origin, file=NOT_SHARED, notes=[NOT_SHARED] if origin.notes else [])
-    if record.warm_start and not record.warm_start.source:
-        start = replace(record.warm_start, name=NOT_SHARED)
-        record = replace(
-            record, warm_start=start, params=record.params | {"start_from": NOT_SHARED}
-        )
-    return replace(record, text_options=options | hidden, imported=origin)
+    return replace(without_start_name(record), text_options=options | hidden, imported=origin)
+
+
+def without_start_name(record: TrainingRecord) -> TrainingRecord:
+    """A ready-made set keeps its name, which is nobody's own."""
+    if not record.warm_start or record.warm_start.source:
+        return record
+    start = replace(record.warm_start, name=NOT_SHARED)
+    return replace(record, warm_start=start, params=record.params | {"start_from": NOT_SHARED})
 
 
 def lacks_private_names(record: TrainingRecord) -> bool:

@@ -30,7 +30,9 @@ class Reference:
         *first, last = self.surnames
         in_full = " and ".join(filter(None, [", ".join(first), last]))
         forms = [in_full, *[f"{self.surnames[0]} et al."] * (len(first) > 1)]
-        return any(re.search(rf"{re.escape(form)} {self.year}\b", text) for form in forms)
+        # The letter "a" may be left out, and a second year may follow the first after a comma.
+        year = rf"(\d{{4}}[a-z]?, )?{self.year.replace('a', 'a?')}\b"
+        return any(re.search(rf"{re.escape(form)} {year}", text) for form in forms)
 
     def __str__(self) -> str:
         venue = f"{self.venue} {self.volume}" if self.volume else self.venue
@@ -209,10 +211,16 @@ WORKS = [
     ),
     Reference(
         "Mikolov, Tomas and Chen, Kai and Corrado, Greg and Dean, Jeffrey",
-        "2013",
+        "2013a",
         "Efficient Estimation of Word Representations in Vector Space",
         "arXiv:1301.3781",
         kind="misc",
+    ),
+    Reference(
+        "Mikolov, Tomas and Sutskever, Ilya and Chen, Kai and Corrado, Greg and Dean, Jeffrey",
+        "2013b",
+        "Distributed Representations of Words and Phrases and Their Compositionality",
+        _NEURIPS,
     ),
     Reference(
         "Pennington, Jeffrey and Socher, Richard and Manning, Christopher D.",
@@ -231,6 +239,12 @@ WORKS = [
         "Reimers, Nils and Gurevych, Iryna",
         "2019",
         "Sentence-BERT: Sentence Embeddings Using Siamese BERT-Networks",
+        _EMNLP,
+    ),
+    Reference(
+        "Reimers, Nils and Gurevych, Iryna",
+        "2020",
+        "Making Monolingual Sentence Embeddings Multilingual Using Knowledge Distillation",
         _EMNLP,
     ),
     Reference(

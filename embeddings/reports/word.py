@@ -17,7 +17,7 @@ from docx.shared import Inches, Pt, RGBColor
 from markdown_it.tree import SyntaxTreeNode
 
 from embeddings.library.figures import COLOURS
-from embeddings.reports import drawing, markdown, snapshots
+from embeddings.reports import drawing, markdown, snapshots, word_directions
 from embeddings.reports.document import Document, Entry
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -222,6 +222,7 @@ def write(document: Document) -> bytes:
             writer.paragraph(heading, "Heading 1")
         for text in paragraphs:
             writer.paragraph(text)
+    word_directions.mark(writer.file)
     file = io.BytesIO()
     writer.file.save(file)
     return file.getvalue()

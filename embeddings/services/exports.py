@@ -8,6 +8,7 @@ from django.http import Http404
 
 from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
+from embeddings.accounts.inputs import record_for
 from embeddings.accounts.visibility import lacks_private_names, without_private_names
 from embeddings.core.analysis import documents
 from embeddings.core.documents import parquet, texts
@@ -25,8 +26,8 @@ def may_keep_names(grant: Grant) -> bool:
     return grant.may_quote and not (is_orphan or grant.is_disguised)
 
 
-def to_give_away(vector_set: VectorSet, keeps_names: bool) -> Vectors:
-    record = vector_set.record
+def to_give_away(vector_set: VectorSet, keeps_names: bool, reader_id: int | None = None) -> Vectors:
+    record = record_for(vector_set, reader_id)
     opened = vector_set.open() if keeps_names else disguises.vectors_of(vector_set)
     vectors = replace(opened, training=record)
     if not keeps_names:
@@ -42,7 +43,8 @@ def download(grant: Grant, extension: str) -> tuple[Iterator[bytes], list[str]]:
     grant.check_download()
     if extension not in EXPORTS:
         raise Http404
-    export, vectors = EXPORTS[extension], to_give_away(grant.vector_set, may_keep_names(grant))
+    export = EXPORTS[extension]
+    vectors = to_give_away(grant.vector_set, may_keep_names(grant), grant.reader_id)
     vectors.require(export.needs)
     return export.blocks(vectors), export.notes(vectors)
 

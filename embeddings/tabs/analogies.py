@@ -104,7 +104,7 @@ def summary(data: Data, params: AnalogiesParams) -> Summary | None:
             "The answer is simply the nearest neighbor of the third word."
             * (answers.get("only_c") == answers["3cosadd"])
         ],
-        method="Analogies were solved by 3CosAdd (Mikolov et al. 2013) and 3CosMul (Levy and "
+        method="Analogies were solved by 3CosAdd (Mikolov et al. 2013a) and 3CosMul (Levy and "
         "Goldberg 2014a) with the question's words left out, and compared with baselines that "
         f"ignore a part of the question (Linzen 2016). {rare_words_sentence(data)}".strip(),
     )

@@ -52,7 +52,7 @@ def summary(data: Data, params: EvaluateParams) -> Summary | None:
     )
     built_in = (
         " The benchmarks were WordSim-353 (Finkelstein et al. 2002), SimLex-999 (Hill, Reichart "
-        "and Korhonen 2015) and Google's analogies (Mikolov et al. 2013)."
+        "and Korhonen 2015) and Google's analogies (Mikolov et al. 2013a)."
     )
     return Summary(
         tables={"Scores": scores},

@@ -1,5 +1,6 @@
 from embeddings.core import wording
 from embeddings.core.analysis.search import ANALYSIS, SearchParams
+from embeddings.core.pretrained import citation_of
 from embeddings.core.questions.analysis import Data, Row
 from embeddings.tabs.summary import Summary
 from embeddings.tabs.tab import Context, Linker, Tab, Tables
@@ -60,7 +61,7 @@ def summary(data: Data, params: SearchParams) -> Summary | None:
         f"The best matches among {_searched(data)}.",
         passages={f"Ranked by: {each['encoder']}": each["results"] for each in data["rankings"]},
         method="Documents were ranked by the cosine of their weighted mean word vectors"
-        + f", by {params.model} (Reimers and Gurevych 2019)" * bool(params.model)
+        + (f", by {params.model} ({citation_of(params.model)})" if params.model else "")
         + ", by BM25 (Robertson and Zaragoza 2009), and by meaning and BM25 combined.",
     )
 

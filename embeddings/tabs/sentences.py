@@ -1,4 +1,5 @@
 from embeddings.core.analysis.sentences import ANALYSIS, SentencesParams
+from embeddings.core.pretrained import citation_of
 from embeddings.core.questions.analysis import Data
 from embeddings.tabs import charts
 from embeddings.tabs.summary import INTERVAL, Summary, columns
@@ -36,7 +37,7 @@ def summary(data: Data, params: SentencesParams) -> Summary | None:
         notes=["Each encoder has its own scale." * bool(data["cosines"])],
         method="Sentences were embedded as the mean of their words' vectors, both plain and "
         "weighted by SIF (Arora, Liang and Ma 2017)"
-        + f", and by {params.model} (Reimers and Gurevych 2019)" * bool(params.model)
+        + (f", and by {params.model} ({citation_of(params.model)})" if params.model else "")
         + ".",
     )
 

@@ -19,6 +19,7 @@ from embeddings.models import ApiKey, Corpus, Result, ShareLink, VectorSet
 from embeddings.tabs import TABS
 from tests import data, files
 from tests.web.questions import question
+from tests.web.reporting import add, everything
 
 MARKER = "zqx"
 HELD_OUT = f"{MARKER}.zip/{MARKER}-test.csv"
@@ -238,3 +239,25 @@ def test_a_students_debiased_copy_holds_nothing_private(make, stranger, work, ki
     url = make.debias(stranger, source).get_absolute_url()
     for view in ("training/", "provenance/", "download.npz", "download.safetensors"):
         assert not is_marked(stranger, url + view, work)
+
+
+def test_a_published_set_names_its_start_only_if_that_is_published(world, owner, stranger, work):
+    VectorSet.objects.update(name="zqx")
+    owner.train(world.corpus, "glove", start_from=world.vectors.id, epochs=1)
+    work()
+    started = newest(VectorSet)
+    Corpus.objects.update(published=True)
+    VectorSet.objects.filter(id=started.id).update(published=True)
+    url = started.get_absolute_url()
+
+    def names_it(member):
+        pages = [member.get(url + each) for each in ("provenance/", "training/", "stability/")]
+        file = zipfile.ZipFile(io.BytesIO(member.get(f"{url}download.npz").getvalue()))
+        content = b"".join(map(file.read, file.namelist())).replace(b"\0", b"")
+        return {*("zqx" in page.text for page in pages), b"zqx" in content}
+
+    assert (names_it(owner), names_it(stranger)) == ({True}, {False})
+    report = add(owner, work, started, "provenance", "")
+    assert "zqx" not in everything(owner, report.get_absolute_url())
+    VectorSet.objects.update(published=True)
+    assert names_it(stranger) == {True}

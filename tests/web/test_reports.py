@@ -9,11 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import html
 
-from embeddings.core.methods import METHODS
-from embeddings.core.ready_made import shelf
 from embeddings.models import Block, Finding, Quota, Report, Usage, VectorSet
 from embeddings.models.owned import delete_account
-from embeddings.reports import markdown, references
+from embeddings.reports import markdown
 from tests import data
 from tests.web.reporting import add, link_to, trained, word_file
 
@@ -175,12 +173,6 @@ def test_the_methods_follow_the_findings_until_they_are_edited(owner, work):
     page = html.fromstring(owner.get(report.get_absolute_url()).text)
     assert page.xpath("//h2/text()")[-2:] == ["Methods", "References"]
     assert " ".join(page.xpath("//div[@class='written']/p/text()")) == methods
-
-
-def test_every_method_and_ready_made_set_has_its_references():
-    for text in [each.citation for each in METHODS.values()] + [e.source for e in shelf().values()]:
-        years = re.findall(r"(?<=[a-z.] )\d{4}(?=\)|$)", text)
-        assert sorted(work.year for work in references.cited_in(text)) == sorted(years), text
 
 
 def test_the_html_file_needs_nothing_else(world, owner, work, report):

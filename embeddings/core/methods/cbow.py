@@ -27,7 +27,7 @@ METHOD = Method(
     summary="word2vec: predicts a word from the mean of its window. Quick, but wants more text.",
     params=CbowParams,
     trainer=word2vec.TRAINER,
-    citation="Mikolov et al. 2013",
+    citation="Mikolov et al. 2013a, 2013b",
     loss="window",
     presets={"textbook": word2vec.TEXTBOOK_SETTINGS},
 )

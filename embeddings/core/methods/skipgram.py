@@ -10,7 +10,7 @@ METHOD = Method(
     summary="word2vec: learns to tell real neighbors from random words. A sound first choice.",
     params=Word2VecParams,
     trainer=word2vec.TRAINER,
-    citation="Mikolov et al. 2013",
+    citation="Mikolov et al. 2013a, 2013b",
     loss="pair",
     presets={"textbook": word2vec.TEXTBOOK_SETTINGS},
 )

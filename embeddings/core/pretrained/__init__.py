@@ -44,3 +44,10 @@ def source_of(name: str, offered: Mapping[str, str], field: str = "model") -> st
         )
         raise InputError(f"This portal offers no such model; {choices}.", field)
     return offered[name]
+
+
+def citation_of(model: str) -> str:
+    """The papers behind a sentence model. The multilingual ones were distilled from an English
+    one, which the second paper describes."""
+    is_distilled = "multilingual" in model and ("paraphrase" in model or "distiluse" in model)
+    return "Reimers and Gurevych 2019, 2020" if is_distilled else "Reimers and Gurevych 2019"

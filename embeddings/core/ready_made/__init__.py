@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from embeddings import __version__
 from embeddings.core import wording
 from embeddings.core.errors import InputError
+from embeddings.core.pretrained import citation_of
 from embeddings.core.pretrained.hub import REVISIONS
 from embeddings.core.run import Run
 from embeddings.core.training_record import ReadyMade, TrainingRecord
@@ -75,8 +76,9 @@ def _from_model(code: str, language: str, model: str, download: str) -> Entry:
         language.lower(),
         language,
         language,
-        f"the sentence model {model} at revision {REVISIONS[model][:7]} (Reimers and Gurevych "
-        f"2019), applied to each word of the {language} list of wordfreq (Speer 2022)",
+        f"the sentence model {model} at revision {REVISIONS[model][:7]} "
+        f"({citation_of(model)}), applied to each word of the {language} list of wordfreq "
+        "(Speer 2022)",
         "Apache 2.0 (the model) and CC BY-SA 4.0 (the word list)",
         words=50_000,
         model=model,

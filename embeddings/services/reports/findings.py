@@ -141,7 +141,7 @@ class Taken:
 
 def take(grant: Grant, tab: Tab, params: Params, view: list[float] | None = None) -> Taken | Job:
     """The finding, or the job that it waits for or that failed."""
-    own = grant.inputs(tab.analysis, params)
+    own = replace(grant.inputs(tab.analysis, params), reader_id=None)
     answer = ask_about(grant, own, tab.analysis, params)
     if answer.data is None:
         assert answer.job
