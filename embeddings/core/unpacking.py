@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from embeddings.core import limits, packages, wording
+from embeddings.core import deflate64, limits, packages, wording
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.run import Run
 
@@ -63,6 +63,7 @@ _DAMAGE = (
     zstd.ZstdError,
 )
 _UTF8_NAMES, _ENCRYPTED = 0x800, 0x1
+_DEFLATE64 = 9
 _LINK = "is a link, not a file; pack the file itself."
 
 
@@ -247,9 +248,21 @@ class Unpacker:
                     yield self._skip(name, "is locked with a password; zip it again without one.")
                 elif member.external_attr >> 28 == 0o12:
                     yield self._skip(name, _LINK)
+                elif member.compress_type == _DEFLATE64:
+                    yield self._write(name, deflate64.blocks(archive, member))
                 else:
-                    with archive.open(member) as stream:
-                        yield self._spool(name, stream)
+                    yield self._zip_member(name, archive, member)
+
+    def _zip_member(
+        self, name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo
+    ) -> Source | Skipped:
+        try:
+            with archive.open(member) as stream:
+                return self._spool(name, stream)
+        except NotImplementedError:
+            return self._skip(
+                name, "uses a compression method that Firth does not read; zip it with Deflate."
+            )
 
     def _tar(self, source: Source) -> Iterator[Source | Skipped]:
         with tarfile.open(source.path, "r:") as archive:
@@ -269,9 +282,12 @@ class Unpacker:
         return self.folder / str(self.spooled)
 
     def _spool(self, name: str, stream: IO[bytes] | zstd.ZstdFile) -> Source:
+        return self._write(name, iter(lambda: stream.read(_BLOCK_BYTES), b""))
+
+    def _write(self, name: str, blocks: Iterable[bytes]) -> Source:
         path = self._next_path()
         with path.open("wb") as file:
-            while block := stream.read(_BLOCK_BYTES):
+            for block in blocks:
                 self._charge(len(block))
                 file.write(block)
                 self.run.report(0.0)

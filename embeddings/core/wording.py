@@ -5,8 +5,17 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def shortened(name: str) -> str:
+    """Long names often differ only at their ends, and paths nearly always do."""
+    if len(name) <= 60:
+        return name
+    return f"…{name[-59:]}" if "/" in name else f"{name[:30]}…{name[-29:]}"
+
+
 def listed(names: list[str], most: int = 10) -> str:
-    quoted = [f"“{name[:60]}”" for name in names[:most]] + ["others"] * (len(names) > most)
+    quoted = [f"“{shortened(name)}”" for name in names[:most]]
+    if len(names) > most:
+        quoted.append("others")
     return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
 
 

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from embeddings.core.errors import InputError
+from embeddings.core.text.encoding import guess_encoding
 from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.text.pieces import peek
 from embeddings.core.text.sheets import read_sheet
@@ -93,7 +94,7 @@ def of_anything(text: Any, temporary: Path) -> tuple[list[Source], dict[str, Any
         rows = ({str(name): _cell(value) for name, value in item.items()} for item in items)
         return [_written("records", rows, temporary)], {}
     options: dict[str, Any] = {"text_column": "text"}
-    if all(isinstance(item, list) for item in first):
+    if any(map(_is_tokens, first)) and all(_is_tokens(item) or _is_missing(item) for item in first):
         # These are lists of tokens, as gensim takes them, so we do not tokenize them again.
         options |= {"tokenizer": "whitespace", "lowercase": False}
     return [_written("texts", ({"text": text_of(item)} for item in items), temporary)], options
@@ -153,24 +154,40 @@ def _is_data_frame(value: object) -> bool:
 
 
 def _is_missing(value: object) -> bool:
+    if getattr(value, "ndim", 0):
+        return False
     if "pandas" in sys.modules:
         return sys.modules["pandas"].isna(value) is True
     return value is None or value != value
 
 
+def _as_list(value: Any) -> Any:
+    """An array, a series or a tensor as a list, since its own text leaves out all but its ends."""
+    if getattr(value, "ndim", 0) and hasattr(value, "tolist"):
+        return value.tolist()
+    return sorted(value, key=str) if isinstance(value, set | frozenset) else value
+
+
 def _cell(value: object) -> str:
+    value = _as_list(value)
     if isinstance(value, list | tuple):
-        return " ".join(map(str, value))
+        return " ".join(filter(None, map(_cell, value)))
+    if isinstance(value, bytes):
+        return value.decode(guess_encoding(value).encoding, "replace")
     if _is_missing(value):
         return ""
     # pandas turns a column of whole numbers into floats if one cell is missing.
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
+def _is_tokens(item: object) -> bool:
+    """A tuple does not count, because it is more often (text, label) than tokens."""
+    tokens = item.tolist() if isinstance(item, np.ndarray) else item
+    return isinstance(tokens, list) and all(isinstance(token, str) for token in tokens)
+
+
 def text_of(item: object) -> str:
-    """A tuple is refused because it is more often (text, label) than tokens."""
-    is_tokens = isinstance(item, list) and all(isinstance(token, str) for token in item)
-    if not (isinstance(item, str) or is_tokens or _is_missing(item)):
+    if not (isinstance(item, str) or _is_tokens(item) or _is_missing(item)):
         raise InputError(
             f"Each document should be a string or a list of tokens, but one has the type "
             f"{type(item).__name__}. For texts with labels, give a data frame or dicts."

@@ -1,6 +1,10 @@
 import gzip
+import io
 import tempfile
+import zipfile
+import zlib
 
+import inflate64
 import pytest
 
 from embeddings.core import limits
@@ -108,3 +112,31 @@ def test_a_sheet_that_names_the_files_is_metadata_and_not_text(read):
     assert corpus.facets["folder"]["all/shelf/dickens"] == 5
     with pytest.raises(InputError, match="No document has folder = eliot"):
         read(("all", files.zipped(SHELF)), where="folder = eliot")
+
+
+def repacked(content, method, packed):
+    """A zip of one file whose bytes are `packed`, by a method that zipfile cannot write."""
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("a.txt", packed)
+        member = archive.getinfo("a.txt")
+        member.compress_type, member.file_size = method, len(content)
+        member.CRC = zlib.crc32(content)
+        archive.writestr("b.txt", "next")
+    return buffer.getvalue()
+
+
+def test_deflate64_is_read_and_checked(read):
+    # The second half repeats the first from further back than plain Deflate can reach.
+    words = [f"w{number * 7919 % 10007}" for number in range(8000)] * 2
+    content, deflater = " ".join(words).encode(), inflate64.Deflater()
+    packed = deflater.deflate(content) + deflater.flush()
+    assert documents(read(("a.zip", repacked(content, 9, packed)))) == [" ".join(words), "next"]
+    for damaged in (packed[:-500], packed[:99] + bytes(50) + packed[149:], b"\xff" * 9):
+        with pytest.raises(InputError, match="damaged or cut short"):
+            read(("a.zip", repacked(content, 9, damaged)))
+
+
+def test_an_unknown_method_is_named_and_costs_one_file(read):
+    corpus = read(("a.zip", repacked(b"some words", 98, b"x")))
+    assert "compression method" in corpus.files[0].error
+    assert documents(corpus) == ["next"]

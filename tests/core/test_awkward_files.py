@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 
 from embeddings.core import limits
+from tests import files
 from tests.files import documents
 
 
@@ -65,3 +66,23 @@ def test_tags_that_never_close(read):
 
 def test_a_text_that_begins_with_many_comments(read):
     assert documents(read("<!-- note -->" * 100 + " words")) == ["words"]
+
+
+@pytest.mark.parametrize("stray", [b"\xa0", b"\xff", b"\xd0"])
+@pytest.mark.parametrize(
+    "text", ["паром ушёл рано утром", "το πλοίο έφυγε νωρίς", "船 很 早 就 离开 了 港口 和 码头"]
+)
+def test_a_stray_byte_leaves_the_rest_of_utf8_as_it_is(read, text, stray):
+    corpus = read(text.encode() + b" " + stray + b" ")
+    assert list(map(str.split, files.documents(corpus))) == [text.split()]
+    assert "1 character came out unreadable" in " ".join(corpus.files[0].warnings)
+
+
+def test_offices_escapes_are_characters(read):
+    cell = "one_x000B_two_x000D_\nthree_x0009_four_x001f_ five"
+    workbook = files.xlsx(a=[["text", "place"], [cell + " caf_x00E9_", "New_x0020_York"]])
+    corpus = read(("a.xlsx", workbook), header="yes")
+    assert files.documents(corpus) == ["one two three four five café"]
+    assert files.metadata(corpus) == [{"place": "New York"}]
+    for other in (files.table(cell), cell):
+        assert files.documents(read(other, documents="file")) == ["one two three four five"]

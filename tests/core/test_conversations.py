@@ -286,3 +286,38 @@ def test_chats_in_json(read, message):
     corpus = read(json.dumps({"name": "Us", "messages": [message] * 3}))
     assert documents(corpus) == ["is it open"] * 3
     assert "Ann" in metadata(corpus)[0].values()
+
+
+@pytest.mark.parametrize(
+    "envelope",
+    [
+        "From - Mon Oct 16 2023 16:18:56 GMT-0700",
+        "From ann@example.org 2023-10-16T16:18:56Z",
+        "From ???@??? Mon, 16 Oct 2023 16:18:56 +0000",
+        "From MAILER-DAEMON",
+        "From ",
+    ],
+)
+def test_a_mailbox_is_split_whatever_its_from_lines_say(read, envelope):
+    bodies = ["Yes\n\nFrom what I hear\nNote: it rains", "Well\n>From here on", "Done"]
+    box = "".join(f"{envelope}\nX-Status: 1\nFrom: Ann <a@example.org>\n\n{b}\n\n" for b in bodies)
+    corpus = read(("inbox", box))
+    assert documents(corpus) == ["yes from what i hear note it rains", "well from here on", "done"]
+    assert column(corpus, "speaker") == ["Ann"] * 3
+
+
+@pytest.mark.parametrize(
+    ("plain", "rich", "expected"),
+    [
+        ("View this mail in your browser.", "<p>Lunch at one</p>", "lunch at one"),
+        ("Lunch at", "<p>Lunch at one, with soup</p>", "lunch at one with soup"),
+        ("Lunch at one\n> no", "<p>Lunch at one</p><div>no</div>", "lunch at one"),
+        ("soup " * 70, "<p>Our logo</p>", " ".join(["soup"] * 70)),
+    ],
+    ids=["stub", "cut short", "the same", "picture"],
+)
+def test_of_a_mails_forms_the_one_with_the_message_is_read(read, plain, rich, expected):
+    message = EmailMessage()
+    message.set_content(plain)
+    message.add_alternative(rich, subtype="html")
+    assert documents(read(("a.eml", bytes(message)))) == [expected]

@@ -24,8 +24,8 @@ def test_a_new_default_does_not_reach_stored_options():
 
 
 def test_a_further_reading_keeps_the_encoding_that_the_first_one_found(tmp_path):
-    # The detector takes this for a code page, because of its one damaged byte.
-    (tmp_path / "a").write_bytes("мир труд май ".encode() * 50 + b"\xe9")
+    # The detector takes this for a code page, because it has so many damaged bytes.
+    (tmp_path / "a").write_bytes(("мир труд май ".encode() + b"\xe9 \xe9 ") * 50)
     corpus = encode(
         [Source("a.txt", tmp_path / "a")], TextOptions(), tmp_path, Run(), {"a.txt": "utf-8"}
     )

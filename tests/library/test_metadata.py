@@ -41,3 +41,55 @@ def test_a_sheet_is_added_later_and_its_faults_are_warnings():
     assert settled.where("born = 1815-02").documents == 2
     with pytest.raises(firth.InputError, match="No column of the data frame names the files"):
         corpus.with_metadata(pd.DataFrame({"a": ["x"], "b": ["y"]}))
+
+
+@pytest.fixture
+def speeches(tmp_path):
+    folder = tmp_path / ("a-long-name-for-a-folder-" * 3)
+    folder.mkdir()
+    for year in range(1861, 1866):
+        (folder / f"speech-{year}.txt").write_text("some words")
+    return folder
+
+
+def dates_of(corpus):
+    return [str(day) for day in corpus._encoded.metadata.date.days]
+
+
+@pytest.mark.filterwarnings("ignore::firth.ReadingWarning")
+@pytest.mark.parametrize("dated_by", ["names", "sheet"])
+@pytest.mark.parametrize("is_uploaded", [False, True])
+def test_a_sheet_that_dates_some_files_leaves_the_others_their_dates(
+    speeches, dated_by, is_uploaded
+):
+    expected = [f"{year}-01-01" for year in range(1861, 1866)]
+    if dated_by == "sheet":
+        rows = "".join(f"speech-{1861 + n}.txt,{5 * n + 1}/02/{1861 + n}\n" for n in range(5))
+        (speeches / "all.csv").write_text(f"file,date\n{rows}")
+        expected = [f"{1861 + n}-02-{5 * n + 1:02}" for n in range(5)]
+    few = pd.DataFrame({"file": ["speech-1862", "speech-1863"], "date": ["1900-03-04", ""]})
+    if is_uploaded:
+        few.to_csv(speeches / "few.csv", index=False)
+    corpus = firth.read(speeches, metadata=None if is_uploaded else few)
+    expected[1] = "1900-03-04"
+    assert dates_of(corpus) == expected
+    assert dates_of(corpus.where("date < 1864")) == [expected[0], expected[2]]
+
+
+@pytest.mark.filterwarnings("ignore::firth.ReadingWarning")
+def test_a_sheet_may_write_its_dates_and_numbers_in_another_way():
+    frame = pd.DataFrame({"text": "some words", "key": list("abcde")})
+    frame["date"] = ["25/12/1861", "03/05/1861", "04/05/1861", "05/06/1861", "06/07/1861"]
+    frame["score"] = ["1,5", "2,25", "3,5", "4,5", "5,5"]
+    sheet = {"key": ["d", "e"], "date": ["12/25/1900", "03/05/1900"], "score": ["1,234.5", "0.125"]}
+    corpus = firth.read(frame, text_column="text").with_metadata(pd.DataFrame(sheet))
+    assert dates_of(corpus)[1:] == ["1861-05-03", "1861-05-04", "1900-12-25", "1900-03-05"]
+    assert corpus.metadata["score"].tolist() == [1.5, 2.25, 3.5, 1234.5, 0.125]
+
+
+def test_a_few_dates_of_another_kind_do_not_date_the_corpus_and_long_paths_differ(speeches):
+    sheet = pd.DataFrame({"file": ["speech-1862.txt"], "reprinted": ["1950-01-02"]})
+    with pytest.warns(firth.ReadingWarning) as warned:
+        corpus = firth.read(speeches).with_metadata(sheet)
+    assert any("speech-1865.txt”" in str(warning.message) for warning in warned)
+    assert dates_of(corpus) == [f"{year}-01-01" for year in range(1861, 1866)]

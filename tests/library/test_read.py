@@ -2,6 +2,7 @@ import gc
 import io
 import pickle
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -108,3 +109,23 @@ def test_the_temporary_folder_lasts_as_long_as_it_is_needed():
     gc.collect()
     assert not folder.exists()
     assert "closed" in copy
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        np.array,
+        pd.Series,
+        lambda tokens: np.array(tokens, object).reshape(-1, 10),
+        lambda tokens: " ".join(tokens).encode(),
+    ],
+)
+def test_a_cell_of_many_tokens_is_read_whole(cell):
+    tokens = ["café", "and", "tea", "at", "five"] * 300
+    frame = pd.DataFrame({"tokens": pd.Series([cell(tokens), None, cell(tokens)], dtype=object)})
+    assert list(firth.read(frame)) == list(firth.read(frame.to_dict("records"))) == [tokens] * 2
+
+
+def test_a_column_of_arrays_is_read_as_lists_of_tokens():
+    column = pd.Series([np.array(["New", "York"]), None, np.array(["c++"])], dtype=object)
+    assert list(firth.read(column)) == [["New", "York"], ["c++"]]

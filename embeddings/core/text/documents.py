@@ -197,7 +197,10 @@ def find_sheets(
             )
             reports[source.name], tables[source.name] = report, rows
             for name, row in described.items():
-                metadata[name] = metadata.get(name, {}) | (masked(row) if options.mask else row)
+                # A blank cell does not erase what another sheet says.
+                known = metadata.setdefault(name, {})
+                for column, cell in (masked(row) if options.mask else row).items():
+                    known[column] = cell or known.get(column, "")
     texts = [f.name for f in files if f.name not in reports]
     for name, rows in tables.items():
         if match := Sheet(name, rows).match(texts, {}):

@@ -7,9 +7,10 @@ import chardet
 
 # chardet needs its input in memory, so a larger file is judged by its beginning.
 SAMPLE_BYTES = 16 * 2**20
-# chardet scores a book in a legacy code page above this. A line or two of such text scores lower,
-# and so does UTF-8 with a damaged byte, which it mistakes for a code page.
+# chardet scores a book in a legacy code page above this. A line or two of such text scores lower.
 _SURE = 0.6
+# Read as UTF-8, text in a code page has more broken characters than sound ones beyond ASCII.
+_SOUND_FOR_EACH_BROKEN = 10
 
 
 class Guess(NamedTuple):
@@ -19,8 +20,18 @@ class Guess(NamedTuple):
     looks_binary: bool
 
 
+def _is_damaged_utf8(sample: bytes) -> bool:
+    text = sample.decode(errors="replace")
+    broken = text.count("\ufffd")
+    sound = len(text) - len(text.encode("ascii", "ignore")) - broken
+    return 0 < broken * _SOUND_FOR_EACH_BROKEN <= sound
+
+
 def guess_encoding(sample: bytes) -> Guess:
     """ASCII is reported as UTF-8, and so is anything that chardet does not take for text."""
+    # chardet rules UTF-8 out at the first broken byte, and then picks any code page.
+    if _is_damaged_utf8(sample):
+        sample = sample.decode(errors="ignore").encode()
     found = chardet.detect(
         sample,
         max_bytes=SAMPLE_BYTES,

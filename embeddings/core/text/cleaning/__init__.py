@@ -17,6 +17,7 @@ _NOTES = {
     "tags": ("Removed {}.", "HTML tag", None),
     "entities": ("Decoded {}.", "HTML entity", "HTML entities"),
     "escapes": ("Decoded {}, such as \\n.", "backslash escape", None),
+    "office escapes": ("Decoded {}, such as _x000D_.", "Office escape", None),
     "mojibake": ("Repaired garbled characters in {}.", "line", None),
     "hyphens": ("Rejoined {} hyphenated at a line's end.", "word", None),
     "mail address": ("Masked {}.", "mail address", "mail addresses"),

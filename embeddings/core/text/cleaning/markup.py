@@ -5,6 +5,7 @@ from collections import Counter
 
 from ftfy.fixes import unescape_html
 
+from embeddings.core.text.readers import office_escapes
 from embeddings.core.text.readers.html import escape_mentions, text_of_fragment
 
 # Only HTML's own tags count, and only with well-formed attributes, so that `List<String>`,
@@ -37,10 +38,15 @@ _SIGN = re.compile(rf"<{_TAG}|&#?\w{{1,24}};| #39;|\\n(?![a-z])", re.I)
 
 
 def has_markup(text: str) -> bool:
-    return any(sign in text for sign in "<;\\") and bool(_SIGN.search(text))
+    if any(sign in text for sign in "<;\\") and _SIGN.search(text):
+        return True
+    return bool(office_escapes.OF_CONTROLS.search(text))
 
 
 def strip_markup(text: str, counts: Counter[str], is_cell: bool = True) -> str:
+    if "_x00" in text and (escapes := office_escapes.OF_CONTROLS.findall(text)):
+        counts["office escapes"] += len(escapes)
+        text = office_escapes.decoded(text, office_escapes.OF_CONTROLS)
     if "\\" in text:
         text = _unescape(text, counts, is_cell and not _OTHER_BACKSLASH.search(text))
     # Entities in HTML spell text, so `&lt;b&gt;` stays there. Without any HTML around it, it is a

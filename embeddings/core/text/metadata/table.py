@@ -13,6 +13,7 @@ from embeddings.core import limits, wording
 from embeddings.core.errors import InputError
 from embeddings.core.text import catalog
 from embeddings.core.text.catalog import Row
+from embeddings.core.text.metadata import dates
 from embeddings.core.text.metadata.columns import Column
 from embeddings.core.text.metadata.sheet import Match, Sheet
 
@@ -56,9 +57,14 @@ class Metadata(Mapping[str, Column]):
     @cached_property
     def date(self) -> Column | None:
         """The column that says when a document is from: the first with dates, unless a later one
-        is called "date" or "year"."""
-        names = sorted(self, key=lambda n: (n in self.from_names, n.lower() not in DATE_ALIASES))
-        dated = (self[name] for name in names if not _PERSONAL_DATE.search(name))
+        is called "date" or "year". Any other that is mostly blank comes last."""
+
+        def rank(name: str) -> tuple[bool, ...]:
+            is_sparse = 2 * np.count_nonzero(self[name].codes >= 0) < len(self.files)
+            is_other = name.lower() not in DATE_ALIASES
+            return is_sparse and is_other, name in self.from_names, is_other
+
+        dated = (self[name] for name in sorted(self, key=rank) if not _PERSONAL_DATE.search(name))
         return next((column for column in dated if column.kind == "date"), None)
 
     def find(self, name: str) -> Column | None:
@@ -95,7 +101,8 @@ class Metadata(Mapping[str, Column]):
         return sheet.match(self.file_names, {name: each.labels for name, each in self.items()})
 
     def with_sheet(self, sheet: Sheet) -> "Metadata":
-        """The sheet's columns take the place of any with the same names."""
+        """The sheet's columns take the place of any with the same names. A document for which
+        the sheet has no value keeps the one that it had."""
         if (match := self.match_for(sheet)) is None:
             return self
         if match.joined_to == "file":
@@ -113,6 +120,9 @@ class Metadata(Mapping[str, Column]):
             name: Column(name, labels, own[codes], match.joined_to, units, types.get(name, ""))
             for name, (labels, own) in _coded([match.cells.get(key, {}) for key in keys]).items()
         }
+        for name, column in added.items():
+            if earlier := self.find(name):
+                added[name] = _corrected(earlier, column)
         replaced = set(map(catalog.key, added))
         kept = {name: each for name, each in self.items() if catalog.key(name) not in replaced}
         from_names = [name for name in self.from_names if name in kept]
@@ -184,7 +194,55 @@ def build(files: Sequence[FileCells], rows: Iterable[tuple[int, int, Row]]) -> M
     for name, (labels, codes) in _coded(file.from_name for file in files).items():
         from_names.append(f"{name} in name" if name in by_key else name)
         columns[from_names[-1]] = Column(from_names[-1], labels, codes[file_of], "file", file_of)
-    return Metadata(columns, [file.name for file in files], file_of, row_of, from_names)
+    metadata = Metadata(columns, [file.name for file in files], file_of, row_of, from_names)
+    return _with_dates_from_names(metadata)
+
+
+def _with_dates_from_names(metadata: Metadata) -> Metadata:
+    """A file that has no value in the column of dates gets the date in its name."""
+    in_name = metadata.only(metadata.from_names).date
+    given = [name for name in metadata if name not in metadata.from_names]
+    name = next((name for name in given if name.lower() in DATE_ALIASES), None)
+    if not (in_name and name and metadata[name].kind == "date"):
+        return metadata
+    is_dated = np.isin(metadata.files, metadata.files[metadata[name].codes >= 0])
+    others = replace(in_name, codes=np.where(is_dated, -1, in_name.codes))
+    if not np.any(others.codes >= 0):
+        return metadata
+    return replace(metadata, columns=metadata.columns | {name: _corrected(others, metadata[name])})
+
+
+def _corrected(earlier: Column, later: Column) -> Column:
+    """The later column, with its blanks taken from the earlier one, which may write its dates or
+    numbers in another way."""
+    kept = np.count_nonzero((later.codes < 0) & (earlier.codes >= 0))
+    if not kept:
+        return later
+    main = earlier if kept > np.count_nonzero(later.codes >= 0) else later
+    first, second = (each if each is main else _written_as(main, each) for each in (later, earlier))
+    merged = _filled_in(first, second)
+    return Column(
+        later.name, merged.labels, merged.codes, main.given_for, main.units, main.settled_type
+    )
+
+
+def _written_as(model: Column, column: Column) -> Column:
+    """The column, with each cell respelt that `model` would read as another date or number."""
+
+    def respelt(cell: str) -> str:
+        if column.kind == "number" and column.decimal_comma != model.decimal_comma:
+            return cell.translate(str.maketrans(".,", ",."))
+        day = dates.day_part(cell)
+        if column.kind == "date" and column.order and any(dates.evidence_in([day])):
+            period = column.period(day)
+            return period.first.isoformat() if period else cell
+        return cell
+
+    return (
+        replace(column, labels=list(map(respelt, column.labels)))
+        if column.kind == model.kind
+        else column
+    )
 
 
 def _overlap(first: Column, second: Column) -> bool:
@@ -193,7 +251,14 @@ def _overlap(first: Column, second: Column) -> bool:
 
 def _filled_in(first: Column, second: Column) -> Column:
     """The first column, with its blanks taken from the second."""
-    labels = {label: code for code, label in enumerate(first.labels)}
-    recoded = np.array([*(labels.setdefault(each, len(labels)) for each in second.labels), -1])
-    codes = np.where(first.codes >= 0, first.codes, recoded[second.codes])
+    labels: dict[str, int] = {}
+
+    def recoded(column: Column, codes: np.ndarray) -> np.ndarray:
+        new = np.full(len(column.labels) + 1, -1)
+        for code in np.unique(codes[codes >= 0]).tolist():
+            new[code] = labels.setdefault(column.labels[code], len(labels))
+        return new[codes]
+
+    own = recoded(first, first.codes)
+    codes = np.maximum(own, recoded(second, np.where(own >= 0, -1, second.codes)))
     return replace(second, name=first.name, labels=list(labels), codes=codes)

@@ -69,7 +69,7 @@ class File(ExitStack):
         encoding = self.earlier_encoding or guess.encoding
         warning = (
             f"The encoding {encoding} is an uncertain guess; check the preview, and name the "
-            "encoding if it is wrong. Name utf-8 for a UTF-8 file that has a few damaged bytes."
+            "encoding if it is wrong."
         )
         if not guess.is_sure and encoding == guess.encoding and warning not in self.report.warnings:
             self.report.warnings.append(warning)

@@ -11,6 +11,7 @@ from email.headerregistry import HeaderRegistry
 from email.message import Message
 from email.utils import parseaddr, parsedate_to_datetime
 from functools import partial
+from itertools import chain, pairwise
 from typing import cast
 
 from embeddings.core import limits, wording
@@ -19,8 +20,15 @@ from embeddings.core.text.encoding import known_encoding
 from embeddings.core.text.readers.file import File, Table
 from embeddings.core.text.readers.mail_quotes import own_words, text_of_html
 
-# The line that begins a message in a mailbox. A sentence that begins with "From" has no time.
+# The usual line that begins a message in a mailbox. A sentence that begins with "From" has no time.
 _ENVELOPE = re.compile(rb"From \S.{0,200}? \w{3} +\w{3} +\d\d? +\d\d?:\d\d")
+# Programs write that line in many other ways, and then it is known by the header that follows it.
+_FIRST_HEADER = re.compile(rb"(?i)(from|date|to|subject|received|status|sender|\w+(-\w+)+):")
+# A mailbox puts > before a line of a message that could be taken for the start of the next.
+_ESCAPED_FROM = re.compile(rb">+From ")
+_WORD = re.compile(r"[^\W\d_]+")
+# A plain part of up to this many words may only say where to read the message.
+_STUB_WORDS = 60
 # It reads every header as plain text, so that a malformed address cannot fail a whole mailbox.
 _HEADERS = HeaderRegistry(use_default_map=False)
 # Mail programs name a smaller character set than they use.
@@ -38,14 +46,19 @@ def _lines(file: File) -> Iterator[bytes]:
 
 
 def _messages(file: File) -> Iterator[Message]:
-    held = bytearray()
-    for line in _lines(file):
-        if line.startswith(b"From ") and _ENVELOPE.match(line):
+    held, is_mailbox = bytearray(), False
+    for line, following in pairwise(chain(_lines(file), [b""])):
+        if line.startswith(b"From ") and (
+            not held or _ENVELOPE.match(line) or (is_mailbox and _FIRST_HEADER.match(following))
+        ):
             if held:
                 yield email.message_from_bytes(held)
             held.clear()
+            is_mailbox = True
         # Apple Mail begins its files with their length.
         elif held or (line.strip() and not line.strip().isdigit()):
+            if is_mailbox and _ESCAPED_FROM.match(line):
+                line = line[1:]
             # Spaces after the = that wraps a quoted-printable line were added on the way.
             held += line.rstrip() + b"\n" if line.rstrip().endswith(b"=") else line
             file.check_record(len(held))
@@ -69,6 +82,17 @@ def _header(message: Message, name: str, file: File) -> str:
     return str(_HEADERS(name, text)) if "=?" in text else text
 
 
+def _best_form(forms: list[list[str]]) -> list[str]:
+    """Of one text in several forms, RFC 2046 puts the most faithful last. The first marks its
+    quotations and signature more plainly, so it is preferred if it says the same."""
+    forms = [texts for texts in forms if any(map(str.strip, texts))] or [[]]
+    plain, rich = (_WORD.findall(" ".join(texts).lower()) for texts in (forms[0], forms[-1]))
+    says_the_same = (Counter(plain) & Counter(rich)).total() >= 0.9 * len(rich)
+    # The last form can be the stub, as in a mail that is one picture.
+    says_more = len(plain) > max(_STUB_WORDS, len(rich)) or len(rich) < 3
+    return forms[0] if says_the_same or says_more else forms[-1]
+
+
 def _texts(part: Message, counts: Counter[str], file: File) -> list[str]:
     """The parts that a mail program would show as the message."""
     kind = part.get_content_type()
@@ -76,9 +100,7 @@ def _texts(part: Message, counts: Counter[str], file: File) -> list[str]:
         inner = [each for each in part.get_payload() if isinstance(each, Message)]
         if kind != "multipart/alternative":
             return [text for each in inner for text in _texts(each, counts, file)]
-        # These are one text in several forms, with the plainest first.
-        forms = (_texts(each, counts, file) for each in inner)
-        return next((texts for texts in forms if any(map(str.strip, texts))), [])
+        return _best_form([_texts(each, counts, file) for each in inner])
     if kind not in ("text/plain", "text/html") or part.get_content_disposition() == "attachment":
         counts["attachments"] += 1
         return []

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from embeddings.core.text.readers import office_escapes
 from embeddings.core.text.readers.file import File, Table
 from embeddings.core.text.readers.layout import Cells, rows_of
 
@@ -20,8 +21,7 @@ def cell_text(value: Any) -> str:
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    # _x000D_ is Excel's escape for a carriage return.
-    return str(value).replace("_x000D_", "").removesuffix(" 00:00:00")
+    return office_escapes.decoded(str(value)).removesuffix(" 00:00:00")
 
 
 def note_hidden(title: str, file: File) -> None:
