@@ -45,11 +45,14 @@ class Corpus:
     """
 
     def __init__(
-        self, encoded: stored.Corpus, files: Sequence[Source] = (), origin: object = None
+        self, encoded: stored.Corpus, files: Sequence[Source] = (), origin: "Corpus | None" = None
     ) -> None:
         # A sub-corpus reads the `files` again. They may lie in the folder of the corpus that this
         # one came from, its `origin`, which is kept alive for that reason.
         self._encoded, self._files, self._origin = encoded, files, origin
+        self._states: list[tuple[int, int] | None] = (
+            list(map(_state_of, files)) if origin is None else origin._states
+        )
 
     @property
     def tokens(self) -> int:
@@ -139,6 +142,12 @@ class Corpus:
         return {part.label or cut.name_of(part): self._part(cut.where(part)) for part in cut.filled}
 
     def _part(self, where: str) -> "Corpus":
+        for file, state in zip(self._files, self._states, strict=True):
+            if _state_of(file) != state:
+                raise InputError(
+                    f"{file.name} was changed or removed after it was read, so a sub-corpus would "
+                    "not be a part of this corpus; read the files again."
+                )
         options = parse(TextOptions, self.options | {"where": where})
         with _temporary_corpus() as folder, progress_bar() as run:
             encoded = encode(self._files, options, folder, run, sheet=self._encoded.sheet)
@@ -158,6 +167,14 @@ class Corpus:
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("A corpus is temporary and cannot be pickled; read the text again.")
+
+
+def _state_of(file: Source) -> tuple[int, int] | None:
+    try:
+        status = file.path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
 
 
 def read_quietly(
@@ -191,7 +208,9 @@ def _temporary_corpus() -> Iterator[Path]:
         raise
 
 
-def _owning(encoded: stored.Corpus, files: Sequence[Source], origin: object = None) -> Corpus:
+def _owning(
+    encoded: stored.Corpus, files: Sequence[Source], origin: Corpus | None = None
+) -> Corpus:
     weakref.finalize(encoded, _remove, encoded.folder, os.getpid())
     return Corpus(encoded, files, origin)
 

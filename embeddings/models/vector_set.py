@@ -1,4 +1,4 @@
-from functools import partial
+from pathlib import Path
 
 from django.db import models
 from django.urls import reverse
@@ -58,5 +58,10 @@ class VectorSet(Openable):
     def open(self) -> Vectors:
         if self.resample_of:
             return Vectors.load(storage.fetch(self.folder), same_words=self.resample_of.open())
-        load = partial(Vectors.load, cache=storage.path(storage.cache_key(self.folder)))
-        return open_folders.cached(storage.fetch(self.folder), load, self.vocabulary)
+        return open_folders.cached(storage.fetch(self.folder), self._load, self.vocabulary)
+
+    def _load(self, folder: Path) -> Vectors:
+        vectors = Vectors.load(folder, cache=storage.path(storage.cache_key(self.folder)))
+        # A ready-made set's origin decides under which spellings its words are found.
+        vectors.training = TrainingRecord(ready_made=self.record.ready_made)
+        return vectors

@@ -2,6 +2,7 @@
 so large that reading it in more than linear time would not end within the suite's time."""
 
 import io
+import json
 import zipfile
 import zlib
 
@@ -86,3 +87,33 @@ def test_offices_escapes_are_characters(read):
     assert files.metadata(corpus) == [{"place": "New York"}]
     for other in (files.table(cell), cell):
         assert files.documents(read(other, documents="file")) == ["one two three four five"]
+
+
+@pytest.mark.parametrize("mask", [False, True])
+def test_markup_and_mojibake_are_repaired_far_from_the_start(read, mask):
+    text = "a clean line\n" * 30_000 + "the <b>cafÃ©</b> didn&#39;t open\n"
+    assert documents(read(text, mask=mask))[-1] == "the café didn't open"
+
+
+def test_the_encoding_is_found_after_much_ascii(read, monkeypatch):
+    monkeypatch.setattr("embeddings.core.text.encoding.SAMPLE_BYTES", 1000)
+    ending = "le café était fermé et les élèves étaient déjà partis à la fête"
+    corpus = read(("a clean line\n" * 400 + ending).encode("cp1252"))
+    assert documents(corpus)[-1] == ending
+
+
+def test_a_large_json_file_gives_every_list_of_records(read, monkeypatch):
+    parts = {"train": ["the first of them", "the second one"], "test": ["a third"]}
+    whole = {name: [{"text": text, "n": [1, [2]]} for text in parts[name]] for name in parts}
+    file = ("a.json", json.dumps({"tags": ["x"], "parts": whole, "users": [{"name": "Ann Lee"}]}))
+    loaded = read(file)
+    monkeypatch.setattr("embeddings.core.text.readers.records.WHOLE_BYTES", 0)
+    streamed = read(file)
+    assert documents(streamed) == [*parts["train"], *parts["test"]]
+    assert files.metadata(streamed) == files.metadata(loaded)
+
+
+@pytest.mark.parametrize("stray", ['<div style="display:none">', "<!--"])
+def test_a_stray_tag_that_never_closes_hides_no_text(read, stray):
+    text = f"<b>one</b> two\n\n{stray} three\n\nfour"
+    assert documents(read(files.table(text)))[0].endswith("two three four")

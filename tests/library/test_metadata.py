@@ -1,4 +1,5 @@
 import gc
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -93,3 +94,11 @@ def test_a_few_dates_of_another_kind_do_not_date_the_corpus_and_long_paths_diffe
         corpus = firth.read(speeches).with_metadata(sheet)
     assert any("speech-1865.txt”" in str(warning.message) for warning in warned)
     assert dates_of(corpus) == [f"{year}-01-01" for year in range(1861, 1866)]
+
+
+@pytest.mark.parametrize("change", [Path.unlink, lambda path: path.write_text("other words")])
+def test_a_sub_corpus_is_never_made_of_other_text(speeches, change):
+    early = firth.read(speeches).where("year < 1864")
+    change(speeches / "speech-1862.txt")
+    with pytest.raises(firth.InputError, match=r"speech-1862\.txt was changed or removed"):
+        early.cut("year", period=1)

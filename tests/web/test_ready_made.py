@@ -156,3 +156,15 @@ def test_a_sweep_of_warm_starts_is_scored_on_held_out_text(made, owner, corpus, 
     owner.get(scores := owner.get(url).url)
     work()
     assert owner.get(scores).context["data"]["measure"] == "held-out"
+
+
+def test_a_stored_set_from_a_model_finds_other_spellings(settings, owner, work, monkeypatch):
+    def encode(source, words, run):
+        return np.random.default_rng(0).normal(size=(len(words), 4)).astype(np.float32)
+
+    monkeypatch.setattr("embeddings.core.pretrained.single_words.encode", encode)
+    settings.SHELF = {"small": replace(ENTRY, file="", model="any", language_code="zh", words=500)}
+    owner.post("/ready-made/small/")
+    work()
+    page = owner.get(f"{VectorSet.objects.get().get_absolute_url()}neighbors/", {"word": "學生"})
+    assert page.context["data"]["query"]["word"] == "学生"

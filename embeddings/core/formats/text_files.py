@@ -11,7 +11,7 @@ from embeddings.core import limits
 from embeddings.core.errors import InputError
 from embeddings.core.formats import cells, tables, word2vec
 from embeddings.core.formats.collector import Collector
-from embeddings.core.text.encoding import SAMPLE_BYTES, guess_encoding
+from embeddings.core.text.encoding import guess_encoding, sample_of
 from embeddings.core.unpacking import Source
 
 JSON_START = re.compile(
@@ -26,7 +26,7 @@ _LONGEST_ROW = 30 * limits.IMPORTED_DIMENSIONS
 
 def open_text(source: Source, notes: list[str]) -> IO[str]:
     """Bytes that the encoding lacks are kept, so that the collector can write them out."""
-    encoding = guess_encoding(source.head(SAMPLE_BYTES)).encoding
+    encoding = guess_encoding(sample_of(source.path)).encoding
     if not encoding.startswith("utf"):
         notes.append(
             f"Read {source.name} as {encoding}; if its words look wrong, save it as UTF-8."

@@ -1,11 +1,12 @@
 """Finds the encoding of some bytes, with chardet."""
 
 import codecs
+from pathlib import Path
 from typing import NamedTuple
 
 import chardet
 
-# chardet needs its input in memory, so a larger file is judged by its beginning.
+# chardet needs its input in memory, so a larger file is judged by a part of it.
 SAMPLE_BYTES = 16 * 2**20
 # chardet scores a book in a legacy code page above this. A line or two of such text scores lower.
 _SURE = 0.6
@@ -18,6 +19,18 @@ class Guess(NamedTuple):
     is_sure: bool
     # chardet says this of text with control characters too, such as a log with colour codes.
     looks_binary: bool
+
+
+def sample_of(path: Path) -> bytes:
+    """The first part of the file that shows its encoding. ASCII could be in any."""
+    with path.open("rb") as file:
+        parts = iter(lambda: file.read(SAMPLE_BYTES) + file.readline(2**16), b"")
+        first = next(parts, b"")
+        # UTF-16 and the ISO 2022 encodings show themselves by control characters.
+        if not first.isascii() or b"\0" in first or b"\x1b" in first:
+            return first
+        later = next((part for part in parts if not part.isascii()), None)
+    return first if later is None else later
 
 
 def _is_damaged_utf8(sample: bytes) -> bool:
@@ -34,7 +47,7 @@ def guess_encoding(sample: bytes) -> Guess:
         sample = sample.decode(errors="ignore").encode()
     found = chardet.detect(
         sample,
-        max_bytes=SAMPLE_BYTES,
+        max_bytes=max(len(sample), 1),
         prefer_superset=True,
         compat_names=False,
         # These two spell other scripts in ASCII, and source code can look like them.

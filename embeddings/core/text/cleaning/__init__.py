@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from embeddings.core import wording
 from embeddings.core.text.catalog import Row
@@ -13,6 +14,7 @@ from embeddings.core.text.readers.file import File
 
 # No tag, entity or personal number goes on past two lower-case words.
 _LAST_SAFE_END = re.compile(r"(?s).*(?<![<=\"'])\b[a-z]{2,} (?=[a-z]{2,} )(?![^<]{0,500}>)")
+_STRETCH_LINES = 50
 _NOTES = {
     "tags": ("Removed {}.", "HTML tag", None),
     "entities": ("Decoded {}.", "HTML entity", "HTML entities"),
@@ -35,18 +37,36 @@ class Cleaner:
         self.counts: Counter[str] = Counter()
 
     def lines(self, lines: Iterator[str], sample: str) -> Iterator[str]:
-        """Clean prose. A file gets only the repairs that its `sample` shows a need for, so that
-        clean text is read at full speed."""
+        """Clean prose, of which `sample` is the start."""
         options = self.options
-        garbled = options.fix_mojibake and mojibake.has_mojibake(sample)
         # The readers of other formats have already removed their markup.
         plain = self.file.report.format == "text" and options.format == "auto"
-        marked_up = options.strip_markup and plain and markup.has_markup(sample)
-        if garbled or marked_up or options.mask:
-            lines = lines_of(self._clean(block, marked_up, False) for block in _blocks(lines))
+        strips = options.strip_markup and plain
+        if options.mask or (strips and markup.has_markup(sample)):
+            lines = self._cleaned(lines, strips, sample)
+        elif strips or options.fix_mojibake:
+            lines = chain.from_iterable(self._cleaned_where_needed(lines, strips))
         if options.join_hyphens:
             lines = Hyphens(sample, options.language, self.counts).rejoin(lines)
         return lines
+
+    def _cleaned(self, lines: Iterable[str], strips: bool, sample: str) -> Iterator[str]:
+        """With `strips`, markup is removed if `sample` has some, and otherwise where it shows."""
+        throughout = strips and markup.has_markup(sample)
+        return lines_of(
+            self._clean(block, throughout or (strips and markup.has_markup(block)), False)
+            for block in _blocks(lines)
+        )
+
+    def _cleaned_where_needed(self, lines: Iterator[str], strips: bool) -> Iterator[Iterable[str]]:
+        """Stretches of lines. A clean one is passed on as it is, and so read at full speed."""
+        while stretch := list(islice(lines, _STRETCH_LINES)):
+            text = "".join(stretch)
+            is_garbled = self.options.fix_mojibake and mojibake.has_mojibake(text)
+            is_marked_up = strips and markup.has_markup(text)
+            yield (
+                self._cleaned(stretch, is_marked_up, "") if is_garbled or is_marked_up else stretch
+            )
 
     def rows(self, rows: Iterator[Row], columns: Sequence[str], sample: list[Row]) -> Iterator[Row]:
         """Clean a table whose text is in `columns`."""

@@ -34,13 +34,18 @@ _ESCAPE = re.compile(
 )
 # LaTeX, a regular expression or a path. Beside one, `\new` is more likely a name than a line break.
 _OTHER_BACKSLASH = re.compile(r"\\(?:[a-mo-qsv-zA-Z]|u(?![0-9a-fA-F]{4}))")
-_SIGN = re.compile(rf"<{_TAG}|&#?\w{{1,24}};| #39;|\\n(?![a-z])", re.I)
+# Each sign has a character that is quick to look for, and a pattern to confirm it.
+_SIGNS = {
+    "<": _TAGS,
+    "&": _ENTITY,
+    "#": re.compile(" #39;"),
+    "\\": re.compile(r"\\n(?![a-z])", re.I),
+    "_": office_escapes.OF_CONTROLS,
+}
 
 
 def has_markup(text: str) -> bool:
-    if any(sign in text for sign in "<;\\") and _SIGN.search(text):
-        return True
-    return bool(office_escapes.OF_CONTROLS.search(text))
+    return any(character in text and sign.search(text) for character, sign in _SIGNS.items())
 
 
 def strip_markup(text: str, counts: Counter[str], is_cell: bool = True) -> str:

@@ -10,7 +10,7 @@ from typing import IO
 from embeddings.core import limits, wording
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.text import catalog
-from embeddings.core.text.encoding import SAMPLE_BYTES, guess_encoding
+from embeddings.core.text.encoding import guess_encoding, sample_of
 from embeddings.core.text.options import TextOptions, pairs_in
 from embeddings.core.text.pieces import COLOUR_CODE
 from embeddings.core.text.report import FileReport
@@ -58,7 +58,7 @@ class File(ExitStack):
 
     @cached_property
     def encoding(self) -> str:
-        self.report.encoding = self.encoding_of(self.source.head(SAMPLE_BYTES))
+        self.report.encoding = self.encoding_of(sample_of(self.source.path))
         return self.report.encoding
 
     def encoding_of(self, sample: bytes) -> str:

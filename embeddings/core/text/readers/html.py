@@ -46,16 +46,24 @@ def text_of_pages(pages: Iterable[Iterable[str]], file: File) -> Iterator[str]:
 
 def text_of_fragment(markup: str) -> str:
     """The text of some HTML from a cell or from plain text, whose own line breaks are kept."""
-    parser = FurnitureParser(keep_line_breaks=True)
-    parser.feed(markup)
-    parser.close()
-    return "".join(parser.found)
+
+    def text_by(parser: TextParser) -> str:
+        parser.feed(markup)
+        parser.close()
+        return "".join(parser.found)
+
+    text = text_by(parser := FurnitureParser(keep_line_breaks=True))
+    # A stray hidden element that never closes has taken all the text after it along.
+    return text_by(TextParser(keep_line_breaks=True)) if parser.is_skipping else text
 
 
 def escape_mentions(markup: str) -> str:
     """Escape tags that never close, as in "use the <title> tag". They are mentions of a tag, and
     would otherwise hide all the text after them."""
     lower = markup.lower()
+    if "<!--" in markup:
+        closed, end, rest = markup.rpartition("-->")
+        markup = closed + end + rest.replace("<!--", "&lt;!--")
     for tag in HIDDEN:
         if f"<{tag}" in lower and f"</{tag}" not in lower:
             markup = re.sub(rf"(?i)<(?={tag}\b)", "&lt;", markup)

@@ -101,6 +101,10 @@ class FurnitureParser(TextParser):
         super().close()
         self._release()
 
+    @property
+    def is_skipping(self) -> bool:
+        return bool(self._skipped)
+
     def _starts_skipping(self, tag: str, attrs: Attributes) -> bool:
         values = {name: value or "" for name, value in attrs}
         classes = values.get("class", "").split()

@@ -4,7 +4,7 @@ import re
 
 _ESCAPES = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")
 # These escapes outlive their workbook, as in a CSV file that pandas made of it.
-OF_CONTROLS = re.compile(r"(?:_x00[01][0-9A-Fa-f]_)+")
+OF_CONTROLS = re.compile(r"_x00[01][0-9A-Fa-f]_")
 # Office ends a line within a paragraph with a vertical tab.
 _LINE_BREAK = re.compile(r"\r\n?|\v")
 

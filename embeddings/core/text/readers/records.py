@@ -109,6 +109,18 @@ def _amount(value: Any) -> int:
     return sum(len(text) for _, text in _cells(value, "value"))
 
 
+def _is_like(model: Any, item: Any) -> bool:
+    if isinstance(model, dict):
+        return isinstance(item, dict) and bool(item.keys() & model.keys())
+    return isinstance(item, type(model)) and " " in str(item)
+
+
+def _note_lists(paths: list[str], file: File) -> None:
+    file.report.notes.append(
+        f"The records are those under {wording.listed(paths)}; the rest is left out."
+    )
+
+
 def _records(file: File) -> Iterator[Any]:
     """The items of the lists that hold the text, however deep they lie."""
     try:
@@ -125,17 +137,13 @@ def _records(file: File) -> Iterator[Any]:
         return
     largest = max(amounts, key=amounts.__getitem__)
 
-    def is_like_largest(items: list[Any]) -> bool:
-        model = lists[largest][0]
-        if isinstance(model, dict):
-            return any(isinstance(item, dict) and item.keys() & model.keys() for item in items[:5])
-        return any(isinstance(item, type(model)) and " " in str(item) for item in items[:5])
-
-    chosen = [path for path, items in lists.items() if path == largest or is_like_largest(items)]
+    chosen = [
+        path
+        for path, items in lists.items()
+        if path == largest or any(_is_like(lists[largest][0], item) for item in items[:5])
+    ]
     if largest:
-        file.report.notes.append(
-            f"The records are those under {wording.listed(chosen)}; the rest is left out."
-        )
+        _note_lists(chosen, file)
     for path in chosen:
         for item in lists[path]:
             yield row_of(item) | {"list": path} if len(chosen) > 1 else item
@@ -143,7 +151,7 @@ def _records(file: File) -> Iterator[Any]:
 
 def _streamed_records(file: File) -> Iterator[Any]:
     """Stream the records of a file that is too large to load. They are the items of whichever list
-    has the most text in the first part of the file."""
+    has the most text in the first part of the file, and of the lists that are like it."""
     amounts: Counter[str] = Counter()
     events = ijson.parse(_Utf8(file.open_text()), multiple_values=True)
     for prefix, event, value in islice(events, _SAMPLE_EVENTS):
@@ -157,10 +165,36 @@ def _streamed_records(file: File) -> Iterator[Any]:
             "save it as JSON Lines."
         )
     if prefix not in ("", "item"):
-        path = prefix.removesuffix(".item")
-        file.report.warnings.append(f"Only the records under “{path}” are read.")
+        yield from _records_of_lists_like(prefix, file)
+        return
     for item in ijson.items(_Utf8(file.open_text()), prefix, multiple_values=True):
         yield from [item] if prefix else _keyed_records(item)
+
+
+def _records_of_lists_like(prefix: str, file: File) -> Iterator[Row]:
+    model = next(ijson.items(_Utf8(file.open_text()), prefix, multiple_values=True))
+    chosen: dict[str, None] = {}
+    for path, item in _items_of_lists(file):
+        if path in chosen or f"{path}.item" == prefix or _is_like(model, item):
+            chosen[path] = None
+            yield row_of(item) | {"list": path}
+    _note_lists(list(chosen), file)
+
+
+def _items_of_lists(file: File) -> Iterator[tuple[str, Any]]:
+    """Each item of each list that lies in no other list, with the list's path, in one pass."""
+    path, builder, depth = None, ijson.ObjectBuilder(), 0
+    for prefix, event, value in ijson.parse(_Utf8(file.open_text()), multiple_values=True):
+        if path is None:
+            path = prefix if event == "start_array" else None
+        elif event == "end_array" and not depth:
+            path = None
+        else:
+            builder.event(event, value)
+            depth += event.startswith("start") - event.startswith("end")
+            if not depth:
+                yield path, builder.value
+                builder = ijson.ObjectBuilder()
 
 
 def _keyed_records(whole: Any) -> list[Any]:
