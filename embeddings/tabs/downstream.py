@@ -26,8 +26,9 @@ def _how_it_was_split(data: Data) -> str:
     unit = data["unit"]
     turns = f", in {data['rounds']} rounds" if data["rounds"] > 1 else ""
     return (
-        f"Labels were given for whole {unit}s, so no {unit} was both trained and tested on. The "
-        f"intervals rest on the {wording.counted(data['held_out_units'], unit)} held out{turns}."
+        f"Labels were given for whole {unit}s, so each classifier was tested on {unit}s that it "
+        f"had not seen. The intervals rest on the {wording.counted(data['held_out_units'], unit)} "
+        f"held out{turns}."
     )
 
 

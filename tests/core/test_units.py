@@ -51,6 +51,11 @@ def a_sheet_joined_by_author(read):
     return Corpus(corpus.folder, Sheet("coins.csv", coins))
 
 
+def a_row_for_each_paragraph(read):
+    rows = [f"{line},book{n},{COIN[n % 2]}\n" for n in range(6) for line in book(n)]
+    return read(("t.csv", "text,title,coin\n" + "".join(rows)), text_column="text")
+
+
 def about(corpus):
     rows = np.random.default_rng(0).normal(size=(len(corpus.words), 64)).astype(np.float32)
     return Subject(Vectors(corpus.words, rows), corpus=corpus)
@@ -61,11 +66,24 @@ def summary(name, data):
 
 
 @pytest.mark.parametrize(
-    "make", [files_with_a_sheet, rows_cut_into_lines, tables_of_one_value, a_sheet_joined_by_author]
+    "make",
+    [
+        files_with_a_sheet,
+        rows_cut_into_lines,
+        tables_of_one_value,
+        a_sheet_joined_by_author,
+        a_row_for_each_paragraph,
+    ],
 )
 def test_a_label_is_known_to_be_given_for_the_whole_book(read, make):
     numbers = units.of_label(make(read), "coin").numbers
     assert numbers.tolist() == np.repeat(range(6), 20).tolist()
+
+
+def test_tickets_whose_category_decides_their_department_stay_single_rows(read):
+    rows = [f"{line},kind{n % 6},{COIN[n % 2]}\n" for n, line in enumerate(book(0, 60))]
+    corpus = read(("t.csv", "text,category,department\n" + "".join(rows)), text_column="text")
+    assert units.of_label(corpus, "department").numbers.tolist() == list(range(60))
 
 
 def test_a_coin_flip_cannot_be_learned(read):

@@ -201,7 +201,7 @@ def test_a_held_out_file_is_shown_by_its_number(make, owner, text, work, kind):
     assert Result.objects.count() == 1
     number = dict(parse_qsl(page.request["QUERY_STRING"]))["test_file"]
     assert f'<option value="{number}" selected>' in page.text
-    assert "random fifth" not in page.text.partition('id="answer"')[2]
+    assert "drawn at random" not in page.text.partition('id="answer"')[2]
 
     # The release sent visitors to an address with the name in it, which they may have kept.
     kept = Client().get(f"{address}{vectors.id}/downstream/?{query}")

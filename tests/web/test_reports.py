@@ -166,7 +166,8 @@ def test_the_methods_follow_the_findings_until_they_are_edited(owner, work):
     assert re.findall(r"@\w+\{(\w+),", bibtex) == [
         "benjamini1995",
         "khodak2018",
-        "mikolov2013",
+        "mikolov2013a",
+        "mikolov2013b",
         "rodriguez2023",
     ]
     owner.post(f"/reports/{report.id}/methods/")

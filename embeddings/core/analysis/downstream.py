@@ -51,7 +51,7 @@ def _label_column(subject: Subject, params: DownstreamParams) -> str:
         )
     if params.test_file and params.test_file not in corpus.facets.get("file", ()):
         raise InputError(
-            "The corpus has no such file; choose one of its own, or a random fifth.", "test_file"
+            "The corpus has no such file; choose one of its own, or leave this out.", "test_file"
         )
     return texts.column_of(corpus, params.label or corpus.likeliest_label, "label")
 

@@ -94,6 +94,12 @@ class Corpus:
         return self.metadata
 
     @property
+    def cell_codes(self) -> dict[str, np.ndarray]:
+        """Each column's codes, the same for every caller. They show which documents have equal
+        cells, and not what those hold."""
+        return {name: column.codes for name, column in self._all_metadata.items()}
+
+    @property
     def _added_columns(self) -> list[Column]:
         return [self._all_metadata[name] for name in self._all_metadata.added] if self.sheet else []
 

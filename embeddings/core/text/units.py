@@ -1,10 +1,12 @@
 """Which documents belong together. The paragraphs of one novel are not independent observations,
 so scores, intervals and resamples count the novel once."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from embeddings.core import limits
 from embeddings.core.text.corpus import Corpus
 
 
@@ -47,18 +49,31 @@ def of_label(corpus: Corpus, label: str) -> Units:
     if label == "file":
         # Predicting the file is the task itself, so each file is needed on both sides.
         return next(kind for kind in kinds if kind.name != "file")
-    if [file.unit for file in corpus.files] == ["row"] and not corpus.sheet:
-        # This spares loading the metadata of one large table.
+    is_one_table = [file.unit for file in corpus.files] == ["row"] and not corpus.sheet
+    if is_one_table and (corpus.folder / "metadata.jsonl").stat().st_size > limits.METADATA_BYTES:
+        # Its metadata is too large to load.
         return Units("row", kinds[0].numbers)
     column = corpus.metadata_to_count_by.find(label)
     if column is None or column.given_for == "file":
         return files
     if column.given_for != "row":
-        return Units("row of the sheet", column.units)
-    # Tables may repeat one value in all their rows, which makes it the label of the file.
-    firsts = column.codes[files.edges[:-1]]
-    if (column.codes == firsts[files.numbers]).all():
-        files_of_value = np.unique(firsts[firsts >= 0], return_counts=True)[1]
-        if np.count_nonzero(files_of_value > 1) > 1:
-            return files
-    return Units("row", column.units)
+        return Units("sheet row", column.units)
+    # A table may have a row for each paragraph, and repeat the label of the whole text in each.
+    larger = [kind for kind in [files, *_runs_of_rows(corpus)] if _settles(kind, column.codes)]
+    return min(larger, key=lambda kind: kind.numbers[-1], default=Units("row", column.units))
+
+
+def _runs_of_rows(corpus: Corpus) -> Iterator[Units]:
+    """For each column whose equal cells all stand together, as a speech's title does beside its
+    paragraphs, those runs. A ticket's category comes and goes, and so makes none."""
+    for name, codes in corpus.cell_codes.items():
+        numbers = np.append(0, np.cumsum(codes[1:] != codes[:-1]))
+        if codes.min() >= 0 and numbers[-1] + 1 == len(np.unique(codes)) <= len(codes) / 2:
+            yield Units(f"“{name}” group" if name in corpus.facets else "group", numbers)
+
+
+def _settles(kind: Units, codes: np.ndarray) -> bool:
+    """Whether each unit has one value, and at least two values are each shared by several units."""
+    firsts = codes[kind.edges[:-1]]
+    units_of_value = np.unique(firsts[firsts >= 0], return_counts=True)[1]
+    return bool((codes == firsts[kind.numbers]).all() and np.sum(units_of_value > 1) > 1)
