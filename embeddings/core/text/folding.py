@@ -27,9 +27,10 @@ def simplified_characters() -> dict[int, str]:
 def folded(word: str, language: str) -> str:
     if word.isascii():
         return word
+    from langcodes import Language
     from wordfreq.preprocess import preprocess_text
 
-    word = preprocess_text(word, language)
+    word = preprocess_text(word, Language.get(language))
     return word.translate(simplified_characters()) if language == "zh" else word
 
 

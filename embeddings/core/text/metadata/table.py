@@ -60,7 +60,7 @@ class Metadata(Mapping[str, Column]):
         is called "date" or "year". Any other that is mostly blank comes last."""
 
         def rank(name: str) -> tuple[bool, ...]:
-            is_sparse = 2 * np.count_nonzero(self[name].codes >= 0) < len(self.files)
+            is_sparse = 2 * int(np.count_nonzero(self[name].codes >= 0)) < len(self.files)
             is_other = name.lower() not in DATE_ALIASES
             return is_sparse and is_other, name in self.from_names, is_other
 
