@@ -7,6 +7,7 @@ owner's. What was computed earlier from the real words is disguised as it is rea
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from copy import copy
 from typing import Any, TypeVar
@@ -48,7 +49,7 @@ def personal_rows(vector_set: VectorSet) -> list[int]:
     if vector_set.personal_rows is None and not vector_set.ready_made:
         vectors = copy(vector_set.open())
         vectors.training = vector_set.record
-        rows = find_personal_rows(vectors, vector_set.corpus and vector_set.corpus.open())
+        rows = find_personal_rows(vectors, vector_set.corpus.open() if vector_set.corpus else None)
         VectorSet.objects.filter(id=vector_set.id).update(personal_rows=rows)
         vector_set.personal_rows = rows
     return vector_set.personal_rows or []
@@ -114,6 +115,11 @@ def in_text(text: str, stand_ins: StandIns) -> str:
         return "[hidden]" if is_whole else word
 
     return _WORD.sub(disguised, text)
+
+
+def in_name(name: str) -> str:
+    """A set is named after its corpus, which may be the part “from = ann@example.org”."""
+    return masking.mask(name, Counter(), column="")
 
 
 def in_data(value: Any, stand_ins: StandIns) -> Any:

@@ -98,6 +98,11 @@ class Grant:
             return self.link.allow_passages and (text is None or text.owner_id == self.member.id)
         return self.may_change if text is None else may_read(self.member.id, text)
 
+    def name_of(self, row: VectorSet) -> str:
+        """The name of this set, or of one that it is compared with, as the caller may see it."""
+        is_hidden = self.link and not self.may_quote_from(row.corpus)
+        return disguises.in_name(row.name) if is_hidden else row.name
+
     def choices(self, name: str) -> QuerySet[Any]:
         """The rows that the caller may choose for the parameter `others`, `corpus` or `benchmark`.
         A share link allows only the rows that the shared view used."""
@@ -206,4 +211,7 @@ def for_owner(member: User, id: UUID) -> Grant:
 
 def for_link(token: str, id: UUID) -> Grant:
     link = access.link(token)
-    return Grant(get_object_or_404(link.vector_sets, id=id), link.owner, link)
+    grant = Grant(get_object_or_404(link.vector_sets, id=id), link.owner, link)
+    # Nothing is saved through a link, so this changes only what its pages and files show.
+    grant.vector_set.name = grant.name_of(grant.vector_set)
+    return grant

@@ -14,6 +14,7 @@ from embeddings.accounts.visibility import (
     FILE_PARAMS,
     VisibleSubject,
     file_numbers,
+    has_personal_columns,
     without_start_name,
 )
 from embeddings.core.params import Params
@@ -47,7 +48,8 @@ class Inputs:
     corpus: Corpus | None = None
     benchmark: Benchmark | None = None
     may_quote: bool = True
-    # This is not part of a result's key, because it only affects an analysis's `finish` step.
+    # Unless the corpus has personal columns, this only affects an analysis's `finish` step, and is
+    # no part of a result's key.
     owns_text: bool = True
     # The ids of the sets whose personal words the caller gets stand-ins for.
     disguised: frozenset[UUID] = frozenset()
@@ -61,8 +63,9 @@ class Inputs:
         first, *others = (by_id[UUID(id)] for id in result.described["vector_sets"])
         may_quote = result.described["may_quote"]
         disguised = frozenset(map(UUID, result.described.get("disguised", ())))
+        owns_text = result.described.get("owns_text", True)
         rows = first, tuple(others), result.corpus, result.benchmark
-        return cls(*rows, may_quote=may_quote, disguised=disguised)
+        return cls(*rows, may_quote=may_quote, owns_text=owns_text, disguised=disguised)
 
     @property
     def vector_sets(self) -> tuple[VectorSet, ...]:
@@ -89,7 +92,7 @@ class Inputs:
             VisibleSubject(
                 self._vectors(each),
                 record_for(each, self.reader_id),
-                each.name,
+                each.name if self.may_quote else disguises.in_name(each.name),
                 str(each.id),
                 may_quote=self.may_quote,
             )
@@ -129,6 +132,8 @@ class Inputs:
         described = {"vector_sets": ids, "may_quote": self.may_quote}
         if self.disguised:
             described["disguised"] = sorted(map(str, self.disguised))
+        if self.corpus and not self.owns_text and has_personal_columns(self.corpus.open()):
+            described["owns_text"] = False
         return described
 
     def key(self, analysis: Analysis, params: Params) -> str:

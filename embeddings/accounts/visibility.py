@@ -4,8 +4,10 @@ An analysis does not check who is asking. Instead it is given a `VisibleSubject`
 training record hold only what the caller may see.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
@@ -14,8 +16,10 @@ from embeddings.core.benchmarks import Benchmark
 from embeddings.core.errors import NotShared
 from embeddings.core.pretrained import Models
 from embeddings.core.questions.subject import Subject
+from embeddings.core.text.cleaning import masking
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.metadata.table import Metadata
+from embeddings.core.text.report import FileReport
 from embeddings.core.training_record import NOT_SHARED, TrainingRecord
 from embeddings.core.vectors import Vectors
 
@@ -30,6 +34,22 @@ class _OthersCorpus(Corpus):
     """A corpus as anyone but its owner sees it. A document's metadata is cut down to its file, its
     folder, its date and the category columns, because other columns may hold ids or email
     addresses."""
+
+    @cached_property
+    def personal_columns(self) -> set[str]:
+        """In a small table any column has few enough values to be a category, even one of mail
+        addresses or phone numbers."""
+        return {
+            name
+            for name, values in super().facets.items()
+            if name not in ("file", "folder")
+            and any(masking.mask(value, Counter(), name) != value for value in values)
+        }
+
+    @property
+    def facets(self) -> dict[str, dict[str, int]]:
+        every = super().facets.items()
+        return {name: values for name, values in every if name not in self.personal_columns}
 
     @property
     def metadata(self) -> Metadata:
@@ -70,6 +90,15 @@ def _view_of(corpus: Corpus, may_quote: bool, owns_text: bool) -> Corpus:
 
 def corpus_for_member(corpus: Corpus, owns_text: bool) -> Corpus:
     return _view_of(corpus, True, owns_text)
+
+
+def has_personal_columns(corpus: Corpus) -> bool:
+    return corpus_for_member(corpus, False).facets.keys() != corpus.facets.keys()
+
+
+def receipt(corpus: Corpus) -> list[FileReport]:
+    """Each file's report, with only the cells of a sheet that this view of the corpus shows."""
+    return [replace(file, metadata=corpus.shown_metadata(file.metadata)) for file in corpus.files]
 
 
 def without_private_names(record: TrainingRecord) -> TrainingRecord:

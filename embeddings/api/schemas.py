@@ -11,9 +11,11 @@ from ninja.pagination import LimitOffsetPagination
 from pydantic import ConfigDict, StrictBool, StringConstraints
 
 from embeddings import models
+from embeddings.accounts import visibility
 from embeddings.api.errors import Error
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
+from embeddings.core.text.corpus import Corpus as OpenCorpus
 from embeddings.jobs import claim
 from embeddings.models.owned import NAME_LENGTH
 from embeddings.services.groups import open_up
@@ -123,17 +125,22 @@ class Corpus(Publishable):
         return "" if corpus.folder or not corpus.reading else corpus.reading.error
 
 
+def _seen(corpus: models.Corpus, context: Any) -> OpenCorpus:
+    is_own = corpus.owner_id == context["request"].user.id
+    return visibility.corpus_for_member(corpus.open(), is_own)
+
+
 class CorpusInFull(Corpus):
     files: list[dict[str, Any]]
     facets: dict[str, dict[str, int]]
 
     @staticmethod
-    def resolve_files(corpus: models.Corpus) -> list[dict[str, Any]]:
-        return [vars(report) for report in corpus.open().files] if corpus.folder else []
+    def resolve_files(corpus: models.Corpus, context: Any) -> list[dict[str, Any]]:
+        return list(map(vars, visibility.receipt(_seen(corpus, context)))) if corpus.folder else []
 
     @staticmethod
-    def resolve_facets(corpus: models.Corpus) -> dict[str, dict[str, int]]:
-        return corpus.open().facets if corpus.folder else {}
+    def resolve_facets(corpus: models.Corpus, context: Any) -> dict[str, dict[str, int]]:
+        return _seen(corpus, context).facets if corpus.folder else {}
 
 
 class Waiting(Schema):

@@ -60,8 +60,9 @@ class Subwords:
 
     def only_of(self, words: Sequence[str]) -> "Subwords":
         """The table without the n-grams that none of these words has."""
-        hashes = ngram_hashes(words, self.min_n, self.max_n, self.buckets)[1] if words else []
-        kept = np.isin(self.keys, hashes)
+        kept = np.zeros(len(self.keys), bool)
+        if words:
+            kept = np.isin(self.keys, ngram_hashes(words, self.min_n, self.max_n, self.buckets)[1])
         return replace(self, keys=self.keys[kept], rows=self.rows[kept])
 
     def vector(self, word: str) -> np.ndarray | None:

@@ -1,4 +1,5 @@
 from django.apps.registry import Apps
+from django.conf import settings
 from django.db import migrations, models
 
 
@@ -18,10 +19,21 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            "DeletedCorpus",
+            "FormerReader",
             [
-                ("id", models.UUIDField(editable=False, primary_key=True, serialize=False)),
-                ("readers", models.JSONField()),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("corpus_id", models.UUIDField()),
+                (
+                    "member",
+                    models.ForeignKey(
+                        settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+"
+                    ),
+                ),
             ],
         ),
         migrations.AddField("finding", "awaits_access", models.BooleanField(default=False)),

@@ -1,7 +1,7 @@
 from embeddings.models import cleanup
 from embeddings.models.accounts import ApiKey, Invitation, Quota
 from embeddings.models.benchmark import Benchmark
-from embeddings.models.corpus import Corpus, DeletedCorpus, Upload
+from embeddings.models.corpus import Corpus, FormerReader, Upload
 from embeddings.models.group import Group
 from embeddings.models.job import Job
 from embeddings.models.metadata_sheet import MetadataSheet
@@ -18,8 +18,8 @@ __all__ = [
     "Benchmark",
     "Block",
     "Corpus",
-    "DeletedCorpus",
     "Finding",
+    "FormerReader",
     "Group",
     "Invitation",
     "Job",

@@ -9,7 +9,7 @@ from django.db.models.signals import post_delete, pre_delete
 from django.dispatch import receiver
 
 from embeddings import storage
-from embeddings.models.corpus import Corpus, DeletedCorpus, Upload
+from embeddings.models.corpus import Corpus, FormerReader, Upload
 from embeddings.models.group import Group
 from embeddings.models.job import Job
 from embeddings.models.metadata_sheet import MetadataSheet
@@ -43,8 +43,10 @@ def _remember_who_could_read(instance: Corpus, **_: Any) -> None:
     led = Group.objects.all()
     if not instance.published:
         led = led.filter(owner__joined_groups__opened_corpus=instance)
-    readers = sorted({instance.owner_id, *led.values_list("owner", flat=True)})
-    DeletedCorpus.objects.update_or_create(id=instance.id, defaults={"readers": readers})
+    readers = {instance.owner_id, *led.values_list("owner", flat=True)}
+    FormerReader.objects.bulk_create(
+        FormerReader(corpus_id=instance.id, member_id=id) for id in readers
+    )
     instance.vector_sets.exclude(owner=instance.owner_id).update(text_was_anothers=True)
 
 

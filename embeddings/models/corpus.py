@@ -138,13 +138,12 @@ class Corpus(Openable):
         return self.sheet.open() if self.sheet else None
 
 
-class DeletedCorpus(models.Model):
-    """What is left of a corpus, under its id. Those who could read it and led a group, or owned it,
-    go on seeing the names of its groups and files in reports."""
+class FormerReader(models.Model):
+    """A member who owned a corpus when it was deleted, or could read it and led a group. They go on
+    seeing the names of its groups and files in other members' reports."""
 
-    id = models.UUIDField(primary_key=True, editable=False)
-    # Members' ids. A relation could not be made while its owner's account is being deleted.
-    readers = models.JSONField()
+    corpus_id = models.UUIDField()
+    member = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
 
     def __str__(self) -> str:
-        return f"deleted corpus {self.id}"
+        return f"former reader of {self.corpus_id}"

@@ -82,6 +82,23 @@ def test_the_longest_view_can_be_asked_shared_and_signed_in_to(page, new_page, v
     assert guest.url == f"{page.url}#zoom"
 
 
+def test_a_new_link_stands_beside_what_it_allows(page, vectors):
+    page.goto(f"{vectors}word/?word=apple")
+    page.get_by_text("Share this view").click()
+    page.get_by_label("Let them read passages").check()
+    button(page, "Create link").click()
+    expect(page.locator("#new-link")).to_contain_text("Shows passages of")
+    page.get_by_label("Let them read passages").uncheck()
+    expect(field(page, "The link")).to_have_count(0)
+    button(page, "Create link").click()
+    expect(page.locator("#new-link")).to_contain_text("Shows no passages")
+    with page.expect_popup() as opened:
+        link(page, "Preview").click()
+    expect(opened.value.locator("#answer")).to_contain_text("apple")
+    expect(opened.value.locator("#answer mark")).to_have_count(0)
+    expect(page.locator("#answer mark")).not_to_have_count(0)
+
+
 def test_the_columns_follow_the_table_and_an_error_comes_into_view(page, vectors):
     upload(page, [table("third.csv", "team"), table("fourth.csv", "team")], "Tickets")
     for tab, corpus in {"documents": "Corpus", "downstream": "Labelled table"}.items():

@@ -1,11 +1,14 @@
 """Two classes on one portal: what each member sees, hands in and keeps."""
 
 import re
+from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import Permission
 from django.test import Client
+from django.utils.timezone import now
 
 from embeddings.models import Corpus, Group, Report, VectorSet, WordList
 from embeddings.models.owned import delete_account
@@ -256,3 +259,17 @@ def test_a_groups_link_admits_newcomers_if_its_leader_may_invite(
     assert ("Join the group" in newcomer.post(address, values, follow=True).text) == admits
     owner.post(f"/groups/{group.id}/invitation/")
     assert Client().post(address, values | {"username": "late"}).status_code == 403
+
+
+def test_the_migration_finds_the_versions_of_a_deleted_draft(owner):
+    def handed_in(name, **fields):
+        return Report.objects.create(owner=owner.user, name=name, handed_in=now(), **fields)
+
+    draft = Report.objects.create(owner=owner.user, name="Kept")
+    reports = [handed_in("Kept", draft=draft), *map(handed_in, ["Week 1", "Week 1", "Week 2"])]
+    migration = import_module("embeddings.migrations.0013_personal_words_and_versions")
+    migration.tell_versions_apart(apps, None)
+    kept, first, second, other = (Report.objects.get(id=each.id).version_of for each in reports)
+    assert kept == draft.id
+    assert first == second
+    assert len({kept, first, other, None}) == 4

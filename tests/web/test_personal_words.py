@@ -17,7 +17,7 @@ from embeddings.models import Corpus, Finding, Job, Result, VectorSet
 from embeddings.tabs import TABS
 from tests import data
 from tests.web.questions import question
-from tests.web.reporting import add, everything, link_to
+from tests.web.reporting import add, everything, link_to, trained
 from tests.web.test_private_names import by_key, everything_in, share
 
 CARD = "4012888888881881"
@@ -220,3 +220,46 @@ def test_reports_do_not_show_them(train, owner, work, age):
         for client, each in ((owner, report.get_absolute_url()), (Client(), address))
     )
     assert json.dumps([row[1:] for row in seen]) == json.dumps([row[1:] for row in own])
+
+
+def test_a_small_tables_addresses_are_no_category_for_others(owner, stranger, work):
+    lines = data.topic_text(60).splitlines()
+    rows = (f"{line},zqx{n % 6}@jxk.org,{'AB'[n % 2]}" for n, line in enumerate(lines))
+    vectors = trained(owner, work, "\n".join(["text,from,team", *rows]), dim=4)
+    for model in (Corpus, VectorSet):
+        model.objects.update(published=True)
+    url, corpus = f"/vector-sets/{vectors.id}", vectors.corpus.get_absolute_url()
+    for address in (
+        f"{url}/source/?position=3",
+        f"{url}/documents/?method=pca",
+        f"{url}/documents/?method=pca&label=from",
+        f"{corpus}?field=from",
+    ):
+        assert has_one(owner, address, work), address
+        assert not has_one(stranger, address, work), address
+    assert list(by_key(stranger).get(f"/api/v1{corpus[:-1]}").json()["facets"]) == ["team"]
+
+
+def test_the_receipt_shows_others_no_private_cell_of_a_sheet(owner, stranger, work):
+    sheet = "file,mail,team\n0.txt,zqx@jxk.org,A\n1.txt,vwq@jxk.org,B\n"
+    texts = {f"{n}.txt": data.topic_text(30) for n in range(2)} | {"metadata.csv": sheet}
+    files = [SimpleUploadedFile(name, text.encode()) for name, text in texts.items()]
+    owner.post("/corpora/new/", {"files": files})
+    work()
+    Corpus.objects.update(published=True)
+    page = Corpus.objects.get().get_absolute_url()
+    assert has_one(owner, page, work)
+    assert "team: A" in stranger.get(page).text
+    assert not has_one(stranger, page, work)
+    assert not has_one(by_key(stranger), f"/api/v1{page[:-1]}", work)
+
+
+def test_a_sets_name_gives_no_address_away(train, owner, work):
+    other, vectors = train(), train()
+    VectorSet.objects.update(name="CBOW on mail, from = zqx@jxk.org")
+    link = share(owner, vectors, "compare", f"others={other.id}&word=apple")
+    page = fetched(Client(), link.get_absolute_url(), work).text
+    assert "[MailAddress]" in page
+    assert not FOUND.search(re.sub(r'(?s)<fieldset class="choices">.*?</fieldset>', "", page))
+    report = add(owner, work, vectors, "neighbors", "word=apple")
+    assert not FOUND.search(Client().get(link_to(owner, report)).text)

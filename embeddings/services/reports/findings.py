@@ -34,7 +34,7 @@ def _source(row: VectorSet, may_quote: bool, resamples: list[str]) -> snapshots.
             recipe = {"method": record.method} | record.params
     return snapshots.Source(
         id=str(row.id),
-        name=row.name,
+        name=subject.name,
         facts=facts_of(record, row.dim),
         paragraph=provenance.paragraph(subject),
         text=text,
@@ -152,7 +152,7 @@ def take(grant: Grant, tab: Tab, params: Params, view: list[float] | None = None
     full = _snapshot(grant, tab, inputs, params, answer.data)
     anonymous: Snapshot | None = full
     if inputs.may_quote or disguises.stand_ins_of(inputs.vector_sets):
-        anonymous = _anonymous(grant, tab, inputs, params, answer.data)
+        anonymous = _anonymous(grant, tab, own, params, answer.data)
     for each in filter(None, (full, anonymous)):
         _zoomed(each, view or [])
     # Typed sentences are passages too, but they are no part of a corpus and may stay.

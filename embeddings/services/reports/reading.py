@@ -12,7 +12,7 @@ from embeddings.accounts import access, disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.readers import Reader
 from embeddings.core.training_record import NOT_SHARED
-from embeddings.models import Block, Corpus, DeletedCorpus, Finding, VectorSet
+from embeddings.models import Block, Corpus, Finding, FormerReader, VectorSet
 from embeddings.reports.document import Document, Entry
 from embeddings.reports.snapshots import Snapshot
 
@@ -65,9 +65,9 @@ class Reading:
     @cached_property
     def _once_readable_texts(self) -> set[str]:
         """Deleting a corpus takes only its passages from a teacher's view of a report."""
-        gone = DeletedCorpus.objects.filter(id__in=self._text_ids - self.readable_texts - {""})
-        theirs = {str(each.id) for each in gone if self.reader.member.id in each.readers}
-        return self.readable_texts | theirs
+        gone = self._text_ids - self.readable_texts - {""}
+        theirs = FormerReader.objects.filter(member=self.reader.member, corpus_id__in=gone)
+        return self.readable_texts | set(map(str, theirs.values_list("corpus_id", flat=True)))
 
     @cached_property
     def _authors_texts(self) -> set[str]:
@@ -137,6 +137,8 @@ class Reading:
                 "The text has not been shared with you, so its passages and the names of its "
                 f"groups and files are left out.{later}"
             )
+        if "[hidden" in shown.model_dump_json(include={"sentence", "tables", "figures"}):
+            losses.append("Words marked as hidden are mail addresses or personal numbers.")
         return losses
 
     def _has_live_text(self, finding: Finding, shown: Snapshot) -> bool:

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from embeddings.accounts import access
+from embeddings.accounts import access, visibility
 from embeddings.accounts.visibility import QUOTING_OPTIONS
 from embeddings.core import limits
 from embeddings.core.text import reading_names
@@ -36,7 +36,7 @@ def _context(request: HttpRequest, corpus: Corpus) -> dict[str, Any]:
     if corpus.folder:
         # Files with errors or warnings come first, so that they show even in a long list.
         files = sorted(
-            corpus.open().files,
+            visibility.receipt(visibility.corpus_for_member(corpus.open(), context["mine"])),
             key=lambda file: (not file.error, not file.warnings, not file.tokens),
         )
         context |= {

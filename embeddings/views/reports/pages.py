@@ -113,8 +113,8 @@ def publish(request: HttpRequest, id: UUID) -> HttpResponse:
     if closed := publishing.still_closed(report):
         messages.info(
             request,
-            f"Some of them cannot open {_names(closed)}, and so get no live views or passages "
-            "from there. Their copies of the report fill in if that changes.",
+            f"Readers who cannot open {_names(closed)} miss some passages or live views. Their "
+            "copies of the report fill in once they can.",
         )
     return response
 
