@@ -17,9 +17,11 @@ def blocks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]
     packed.compress_type, packed.file_size = zipfile.ZIP_STORED, member.compress_size
     del packed.CRC
     inflater, checksum = inflate64.Inflater(), 0
+    # inflate64 never frees what it is given, so it gets the same buffer each time.
+    buffer = bytearray(_BLOCK_BYTES)
     with archive.open(packed) as stream:
-        while data := stream.read(_BLOCK_BYTES):
-            block = inflater.inflate(data)
+        while size := stream.readinto(buffer):  # type: ignore[attr-defined]
+            block = inflater.inflate(buffer if size == len(buffer) else buffer[:size])
             checksum = zlib.crc32(block, checksum)
             yield block
     if checksum != member.CRC:

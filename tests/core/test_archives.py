@@ -1,13 +1,15 @@
 import gzip
 import io
+import random
 import tempfile
+import tracemalloc
 import zipfile
 import zlib
 
 import inflate64
 import pytest
 
-from embeddings.core import limits
+from embeddings.core import deflate64, limits
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.unpacking import zstd
 from tests import files
@@ -140,3 +142,14 @@ def test_an_unknown_method_is_named_and_costs_one_file(read):
     corpus = read(("a.zip", repacked(b"some words", 98, b"x")))
     assert "compression method" in corpus.files[0].error
     assert documents(corpus) == ["next"]
+
+
+def test_deflate64_takes_little_memory():
+    content, deflater = random.Random(0).randbytes(2_000_000), inflate64.Deflater()
+    packed = repacked(content, 9, deflater.deflate(content) + deflater.flush())
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+        tracemalloc.start()
+        size = sum(map(len, deflate64.blocks(archive, archive.getinfo("a.txt"))))
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+    assert (size, peak < size / 4) == (len(content), True)
