@@ -45,8 +45,8 @@ def test_train(firth, tmp_path):
 
 def test_convert(firth, tmp_path):
     (tmp_path / "in.txt").write_text("é 1 2\nzero 0 0\n", "utf-8")
-    assert "Left out 1 row of zeros" in firth("convert in.txt out.vec").stderr
-    assert (tmp_path / "out.vec").read_text("utf-8") == "1 2\né 1 2\n"
+    assert "Kept 1 row of zeros" in firth("convert in.txt out.vec").stderr
+    assert (tmp_path / "out.vec").read_text("utf-8") == "2 2\né 1 2\nzero 0 0\n"
 
 
 def test_convert_pairs_a_matrix_with_its_words_and_names_respelt_words(firth, tmp_path):
