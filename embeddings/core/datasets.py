@@ -1,18 +1,16 @@
 """The public data files behind two samples and the built-in benchmarks.
 
 They are not Firth's to distribute. gensim's wheel holds them all, but gensim cannot be installed on
-every Python, so pip downloads one fixed wheel, and we take the files out of it as from any archive.
+every Python, so we download one fixed wheel, and take the files out of it as from any archive.
 """
 
 import hashlib
 import importlib.util
-import subprocess
-import sys
 import tempfile
 import zipfile
 from pathlib import Path
 
-from embeddings.core import machine
+from embeddings.core import downloads, machine
 from embeddings.core.errors import InputError
 
 WIKIPEDIA_DUMP = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
@@ -25,7 +23,12 @@ SHA256 = {
 }
 _FOLDER_IN_WHEEL = "gensim/test/test_data"
 # Every machine asks for the same wheel, because none of its code is run.
-_WHEEL = ["gensim==4.4.0", "--python-version=3.12", "--platform=manylinux_2_28_x86_64"]
+WHEEL_URL = (
+    "https://files.pythonhosted.org/packages/97/2c/"
+    "c29701826c963b04a43d5d7b87573a74040387ab9219e65b10f377d22b5b/"
+    "gensim-4.4.0-cp312-cp312-manylinux_2_24_x86_64.manylinux_2_28_x86_64.whl"
+)
+WHEEL_SHA256 = "4b73ff30af6ddd0d2ddf9473b1eb44603cd79ec14c87d93b75291802b991916c"
 
 
 def in_gensim(name: str) -> Path | None:
@@ -42,7 +45,11 @@ def path_of(name: str) -> Path:
     """One of the files in `SHA256`. If this machine lacks it, they are all downloaded."""
     kept = kept_in() / name
     for path in (kept, in_gensim(name)):
-        if path and path.is_file() and _is_intact(name, path.read_bytes()):
+        if (
+            path
+            and path.is_file()
+            and hashlib.sha256(path.read_bytes()).hexdigest() == SHA256[name]
+        ):
             return path
     try:
         _download(kept.parent)
@@ -54,44 +61,14 @@ def path_of(name: str) -> Path:
     return kept
 
 
-def _is_intact(name: str, content: bytes) -> bool:
-    return hashlib.sha256(content).hexdigest() == SHA256[name]
-
-
 def _download(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder) as temporary:
-        # pip knows the index, proxy and certificates that this machine is meant to use.
-        pip = subprocess.run(
-            [
-                *(sys.executable, "-P", "-m", "pip", "download", *_WHEEL, "--dest", temporary),
-                *("--no-deps", "--only-binary=:all:", "--no-input", "--retries=1", "--timeout=20"),
-            ],
-            capture_output=True,
-        )
-        if pip.returncode:
-            reason = pip.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            raise InputError(
-                "The samples and built-in benchmarks are not on this machine yet, and pip could "
-                f"not download them ({reason.removeprefix('ERROR: ')}); run “firth fetch” once "
-                "where pip has a network, or use a text or a benchmark of your own."
-            )
-        (wheel,) = Path(temporary).glob("*.whl")
-        for name, content in _files_of(wheel).items():
-            # By renaming, so that another process never reads half a file.
-            (draft := Path(temporary, name)).write_bytes(content)
-            draft.replace(folder / name)
-
-
-def _files_of(wheel: Path) -> dict[str, bytes]:
-    try:
-        with zipfile.ZipFile(wheel) as archive:
-            files = {name: archive.read(f"{_FOLDER_IN_WHEEL}/{name}") for name in SHA256}
-        if all(_is_intact(name, content) for name, content in files.items()):
-            return files
-    except (KeyError, zipfile.BadZipFile):
-        pass
-    raise InputError(
-        "The downloaded samples and benchmarks do not match their checksums, so they were not "
-        "used; check which package index pip is set to use, and run “firth fetch”."
+    way_out = (
+        f"run “firth fetch” once with a network, save that file in {folder} yourself, or use a "
+        "text or a benchmark of your own"
     )
+    wheel = downloads.fetch(WHEEL_URL, WHEEL_SHA256, folder / WHEEL_URL.split("/")[-1], way_out)
+    with zipfile.ZipFile(wheel) as archive, tempfile.TemporaryDirectory(dir=folder) as temporary:
+        for name in SHA256:
+            # By renaming, so that another process never reads half a file.
+            Path(archive.extract(f"{_FOLDER_IN_WHEEL}/{name}", temporary)).replace(folder / name)

@@ -1,13 +1,13 @@
 import csv
 import hashlib
-import sys
 import zipfile
 from dataclasses import replace
 
 import pytest
 
 from embeddings.core.errors import InputError
-from embeddings.core.text.samples import SAMPLES, Download, gensim_data
+from embeddings.core.text.samples import SAMPLES, Download
+from tests.web_folder import web_folder as web_folder
 
 
 def test_wikipedia_is_prose_without_markup(articles):
@@ -20,13 +20,15 @@ def test_news(news):
 
 
 @pytest.fixture
-def origin(tmp_path):
-    return tmp_path / "origin.txt"
+def origin(web_folder):
+    return web_folder.path / "origin.txt"
 
 
 @pytest.fixture
-def sample(origin):
-    download = Download(origin.as_uri(), hashlib.sha256(b"the real text").hexdigest())
+def sample(web_folder):
+    download = Download(
+        f"{web_folder.url}/origin.txt", hashlib.sha256(b"the real text").hexdigest()
+    )
     return replace(SAMPLES["tiny-shakespeare"], content=download)
 
 
@@ -41,7 +43,7 @@ def test_a_download_with_the_wrong_checksum_is_not_kept(sample, origin, tmp_path
     origin.write_text("a captive portal's page")
     with pytest.raises(InputError, match="checksum"):
         sample.source(tmp_path / "kept")
-    assert not (tmp_path / "kept").exists()
+    assert not any((tmp_path / "kept").iterdir())
 
 
 def test_a_failed_download_says_what_to_do(sample, tmp_path):
@@ -60,9 +62,3 @@ def test_the_state_of_the_union_has_a_date_and_a_party_for_each_address(tmp_path
         assert {row["file"] for row in rows} == set(archive.namelist()) - {"metadata.csv"}
     assert (rows[0]["date"], rows[0]["president"]) == ("1790-01-08", "George Washington")
     assert all(row["date"] and row["party"] for row in rows)
-
-
-def test_without_gensim_its_other_files_say_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "gensim", None)
-    with pytest.raises(InputError, match="pip install gensim"):
-        gensim_data("crime-and-punishment.bin")

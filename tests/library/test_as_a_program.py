@@ -11,7 +11,7 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 import firth
-from embeddings.core.text.samples import gensim_data
+from embeddings.core.datasets import path_of
 from tests import data, peers
 
 pytestmark = pytest.mark.slow
@@ -38,7 +38,7 @@ def run(tmp_path, monkeypatch):
 def test_the_examples_of_the_docs(run, tmp_path):
     peers.need("gensim")
     (tmp_path / "texts").mkdir()
-    (tmp_path / "texts/news.txt").write_bytes(gensim_data("lee_background.cor").read_bytes())
+    (tmp_path / "texts/news.txt").write_bytes(path_of("lee_background.cor").read_bytes())
     (tmp_path / "tickets.csv").write_text(data.topic_table(200))
     page = (data.ROOT / "docs/library.md").read_text()
     script = "\n".join(re.findall(r"```python\n(.*?)```", page, re.S))

@@ -2,11 +2,9 @@
 
 import csv
 import hashlib
-import http.client
 import io
 import os
 import tempfile
-import urllib.request
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,39 +12,16 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from embeddings.core import datasets
-from embeddings.core.errors import InputError
+from embeddings.core import datasets, downloads
 from embeddings.core.text import wikipedia_sample
 from embeddings.core.text.options import TEXT_PRESETS
 from embeddings.core.unpacking import Source
-
-_MOST_DOWNLOAD_BYTES = 2**26
-
-
-def gensim_data(name: str) -> Path:
-    """A file of gensim's test data. Only those that Firth itself uses are there without gensim."""
-    if name in datasets.SHA256:
-        return datasets.path_of(name)
-    if path := datasets.in_gensim(name):
-        return path
-    raise InputError("This needs gensim, which is not installed; run “pip install gensim”.")
 
 
 @dataclass(frozen=True)
 class Download:
     url: str
     sha256: str
-
-    def __call__(self) -> bytes:
-        try:
-            with urllib.request.urlopen(self.url, timeout=20) as response:
-                return bytes(response.read(_MOST_DOWNLOAD_BYTES))
-        except (OSError, http.client.HTTPException) as error:
-            raise InputError(
-                f"The sample could not be downloaded from {self.url} "
-                f"({getattr(error, 'reason', error)}); fetch it elsewhere and upload it, "
-                "or pick a sample that needs no network."
-            ) from None
 
 
 @dataclass(frozen=True)
@@ -55,7 +30,7 @@ class Sample:
     title: str
     description: str
     file_name: str
-    content: Callable[[], bytes]
+    content: Download | Callable[[], bytes]
     options: Mapping[str, Any] = field(default_factory=dict)
 
     def source(self, keep_in: Path, search: Sequence[Path] = ()) -> Source:
@@ -65,17 +40,17 @@ class Sample:
             path = folder / self.file_name
             if path.is_file() and self._is_intact(path.read_bytes()):
                 return Source(self.file_name, path)
-        content = self.content()
-        if not self._is_intact(content):
-            raise InputError(
-                "The downloaded sample does not match its checksum, so it was not used; "
-                "try again later, or pick a sample that needs no network."
-            )
-        keep_in.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=keep_in, delete=False) as file:
-            file.write(content)
-        os.replace(file.name, keep_in / self.file_name)
-        return Source(self.file_name, keep_in / self.file_name)
+        path = keep_in / self.file_name
+        if isinstance(self.content, Download):
+            way_out = "fetch it elsewhere and upload it, or pick a sample that needs no network"
+            downloads.fetch(self.content.url, self.content.sha256, path, way_out)
+        else:
+            content = self.content()
+            keep_in.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=keep_in, delete=False) as file:
+                file.write(content)
+            os.replace(file.name, path)
+        return Source(self.file_name, path)
 
     def _is_intact(self, content: bytes) -> bool:
         if isinstance(self.content, Download):

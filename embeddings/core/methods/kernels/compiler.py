@@ -1,7 +1,6 @@
 """Compiles the kernels with numba, and caches the compiled code on disk."""
 
 import hashlib
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,14 +10,15 @@ from llvmlite import ir
 from numba.core import cgutils, codegen
 from numba.extending import intrinsic
 
+from embeddings.core import machine
+
 
 def _cache_folder() -> str:
     # numba notices changes only in a kernel's own file, not in the files that it calls into. So the
     # cache folder is named after a hash of all the kernels' source files.
     sources = sorted(Path(__file__).parent.glob("*.py"))
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-    root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.path.join(root, "firth", "kernels", digest[:16])
+    return str(machine.cache_folder() / "kernels" / digest[:16])
 
 
 _CACHE_FOLDER = _cache_folder()
