@@ -1,11 +1,13 @@
 """Makes a tab's figure into a Plotly figure. In the portal, static/charts.js does this."""
 
 import textwrap
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from embeddings.tabs.charts import WORD_FONT, Figure, label
+from embeddings.library.placement import Marker, markers_of, place
+from embeddings.tabs.charts import Figure, label
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -27,16 +29,6 @@ _VARIABLES |= {"var(--card)": "white", "var(--serif)": "Georgia, serif"}
 _AREA, _MAP_HEIGHT = (700, 460), 500
 _LEAST_HEIGHT = 450
 _TITLE_LINE = 80
-# Up to this many words, every one is labelled, as in static/placement.js.
-SMALL_MAP = 60
-_MOST_TRIED = 500
-# Where a label may stand, as steps across and up from its marker.
-_SIDES = {
-    f"{row} {column}": (across, up)
-    for column, across in (("center", 0), ("right", 1), ("left", -1))
-    for row, up in (("top", 1), ("middle", 0), ("bottom", -1))
-    if across or up
-}
 
 
 def resolved(value: Any, is_style: bool = False) -> Any:
@@ -50,40 +42,27 @@ def resolved(value: Any, is_style: bool = False) -> Any:
     return _VARIABLES.get(value, value) if is_style else value
 
 
-def _label_words(traces: list[dict[str, Any]], layout: dict[str, Any]) -> None:
-    """Put each label on the side of its marker where it overlaps least. On a crowded map, leave out
-    those that would overlap anything. A box is its centre, half its width and half its height."""
-    words = [trace for trace in traces if "textfont" in trace and trace.get("customdata")]
-    if not words:
+def _estimated_size(marker: Marker) -> tuple[float, float]:
+    return 0.6 * marker.font_size * len(marker.word), 1.1 * marker.font_size
+
+
+def _label_words(traces: list[dict[str, Any]], layout: dict[str, Any], order: list[str]) -> None:
+    traces = [trace for trace in traces if "textfont" in trace and trace.get("customdata")]
+    if not traces:
         return
-    spans = [np.ptp(layout.get("scene", layout)[f"{axis}axis"]["range"]) for axis in "xy"]
-    # Words in larger type, such as the one that was searched for, get their labels first.
-    words.sort(key=lambda trace: -trace["textfont"]["size"])
-    places = [np.column_stack([trace["x"], trace["y"]]) / spans * _AREA for trace in words]
-    boxes = np.vstack(
-        [
-            np.column_stack([centres, np.full(centres.shape, trace["marker"]["size"] / 2)])
-            for trace, centres in zip(words, places, strict=True)
+    corners = np.transpose([layout.get("scene", layout)[f"{axis}axis"]["range"] for axis in "xy"])
+    scale = _AREA / (corners[1] - corners[0])
+    markers = [
+        markers_of(trace, np.column_stack([trace["x"], trace["y"]]) * scale) for trace in traces
+    ]
+    spots = place(list(chain(*markers)), corners * scale, _estimated_size, order)
+    for trace, own in zip(traces, markers, strict=True):
+        texts = zip(own, trace["hovertext"], strict=True)
+        trace["mode"] = "markers+text"
+        trace["text"] = [text if marker in spots else "" for marker, text in texts]
+        trace["textposition"] = [
+            spots[each].side if each in spots else "top center" for each in own
         ]
-    )
-    is_small = len(boxes) <= SMALL_MAP
-    steps = np.array(list(_SIDES.values()))
-    for trace, centres in zip(words, places, strict=True):
-        size, labels, sides = trace["textfont"]["size"], [], []
-        for word, text, centre in zip(
-            trace["customdata"], trace["hovertext"], centres[:_MOST_TRIED], strict=False
-        ):
-            half = np.array([0.3 * size * len(word), 0.55 * size])
-            spots = centre + steps * (half + trace["marker"]["size"] / 2 + 1)
-            depths = half + boxes[:, 2:] - abs(spots[:, None] - boxes[:, :2])
-            overlaps = depths.clip(0).prod(axis=2).sum(axis=1)
-            best = int(overlaps.argmin())
-            is_shown = is_small or not overlaps[best] or size > WORD_FONT["size"]
-            if is_shown:
-                boxes = np.vstack([boxes, [*spots[best], *half]])
-            labels.append(text if is_shown else "")
-            sides.append(list(_SIDES)[best])
-        trace |= {"mode": "markers+text", "text": labels, "textposition": sides}
         if "z" in trace:
             # Plotly draws a marker about twice as large in 3D.
             trace["marker"]["size"] /= 2
@@ -112,7 +91,7 @@ def to_plotly(figure: Figure, name: str, facts: list[str]) -> "go.Figure":
 
     figure = resolved(figure)
     layout, meta = figure["layout"], figure["layout"].pop("meta", {})
-    _label_words(figure["data"], layout)
+    _label_words(figure["data"], layout, meta.get("order", []))
     title = _title(meta, name, facts)
     has_axis_on_top = layout.get("xaxis", {}).get("side") == "top"
     top = 70 + 20 * title["text"].count("<br>") + 50 * has_axis_on_top
