@@ -10,8 +10,9 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from embeddings.core import downloads, machine
+from embeddings.core import machine
 from embeddings.core.errors import InputError
+from embeddings.core.system import downloads
 
 WIKIPEDIA_DUMP = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 SHA256 = {

@@ -1,0 +1,1 @@
+"""The machine that Firth runs on: its limits, its folders and downloads to it."""
