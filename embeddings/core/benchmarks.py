@@ -10,10 +10,10 @@ from functools import cache
 from statistics import median
 from typing import Any
 
-from embeddings.core import datasets, limits, unpacking, wording
+from embeddings.core import limits, unpacking, wording
 from embeddings.core.errors import InputError
 from embeddings.core.formats import workbooks
-from embeddings.core.text import readers
+from embeddings.core.text import datasets, readers
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.readers import delimited
 from embeddings.core.text.readers.file import File

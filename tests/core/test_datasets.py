@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
-from embeddings.core import datasets
 from embeddings.core.errors import InputError
+from embeddings.core.text import datasets
 from tests.web_folder import web_folder as web_folder
 
 pytestmark = pytest.mark.slow

@@ -11,7 +11,7 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 import firth
-from embeddings.core.datasets import path_of
+from embeddings.core.text.datasets import path_of
 from tests import data, peers
 
 pytestmark = pytest.mark.slow

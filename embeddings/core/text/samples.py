@@ -12,9 +12,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from embeddings.core import datasets
 from embeddings.core.system import downloads
-from embeddings.core.text import wikipedia_sample
+from embeddings.core.text import datasets, wikipedia_sample
 from embeddings.core.text.options import TEXT_PRESETS
 from embeddings.core.unpacking import Source
 

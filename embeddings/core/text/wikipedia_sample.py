@@ -12,7 +12,7 @@ import zipfile
 
 from defusedxml import ElementTree
 
-from embeddings.core import datasets
+from embeddings.core.text import datasets
 
 _TABLE = re.compile(r"(?ms)^:*\{\|.*?^\|\}")
 _INNERMOST_TEMPLATE = re.compile(r"\{\{(?:[^{}]++|\{[^{}]*+\})*+\}\}")

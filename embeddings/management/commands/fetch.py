@@ -1,6 +1,6 @@
 from typing import Any
 
-from embeddings.core import datasets
+from embeddings.core.text import datasets
 from embeddings.management.offline import OfflineCommand
 
 
