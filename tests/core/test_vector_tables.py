@@ -5,6 +5,7 @@ import csv
 import numpy as np
 import pandas as pd
 import pytest
+import wordfreq
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -226,3 +227,28 @@ def test_named_dimensions_and_embedded_sentences_are_vectors():
     assert_holds(load("Wort,x,y,z\ncat,0.5,0.25,1\ndog,0.75,0.5,-1\n"))
     rows = np.random.default_rng(0).normal(size=(3, 32)).round(3)
     assert_holds(load(pd.DataFrame(rows, TICKETS.text).to_csv()), list(TICKETS.text), rows)
+
+
+@pytest.mark.parametrize(("name", "how"), [("Total", "sum"), ("Average:", "mean")])
+def test_a_row_that_sums_up_the_table_is_no_word(name, how):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(4, 5)))
+    table.index = ["cat", "dog", "total", "mean"]
+    table.loc[name] = table.agg(how).round(3)
+    imported = load(table.to_csv())
+    assert imported.vectors.words == ["cat", "dog", "total", "mean"]
+    assert name in imported.notes[0]
+
+
+@pytest.mark.parametrize(("language", "commonest"), [("en", "the"), ("fr", "de")])
+def test_words_in_alphabetical_order_come_commonest_first(language, commonest):
+    words = sorted(filter(str.isalpha, wordfreq.top_n_list(language, 1500)))
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(len(words), 4)), words)
+    vectors = load(table.to_csv()).vectors
+    assert (vectors.words[0], sorted(vectors.words)) == (commonest, words)
+    assert np.allclose(vectors.rows, table.loc[vectors.words])
+
+
+def test_sorted_names_that_are_no_words_keep_their_order():
+    names = [f"node{n:04}" for n in range(1500)]
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(1500, 4)), names)
+    assert load(table.to_csv()).vectors.words == names

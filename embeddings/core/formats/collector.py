@@ -116,6 +116,11 @@ class Collector:
             self.rows += 1
             self.file.write(row.data)
 
+    def kept_rows(self) -> np.ndarray:
+        if not self.file.closed:
+            self.file.flush()
+        return folders.map_raw(self.path, "<f4").reshape(-1, self.dim)
+
     def check_count(self, announced: int) -> None:
         if announced != self.rows:
             self.notes.append(
@@ -133,4 +138,4 @@ class Collector:
         malformed = sum(count for fault, count in self._faults.items() if "numbers" in fault)
         if len(self.words) == self._faults[_ZEROS] or malformed > max(3, 4 * len(self.words)):
             raise self.unusable()
-        return Vectors(list(self.words), folders.map_raw(self.path, "<f4").reshape(-1, self.dim))
+        return Vectors(list(self.words), self.kept_rows())

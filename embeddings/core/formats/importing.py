@@ -12,6 +12,7 @@ from embeddings.core.formats import (
     fasttext,
     npy,
     npz,
+    ordering,
     pairing,
     parquet,
     safetensors,
@@ -106,6 +107,10 @@ def import_vectors(
         vectors = out.vectors()
     finally:
         out.file.close()
+    is_bare = not (out.whole or subwords)
+    if is_bare and (ordered := ordering.commonest_first(vectors, folder / "ordered.f32")):
+        vectors = ordered
+        out.notes.append(ordering.NOTE)
     if others:
         unread = wording.listed([file.name for file in others])
         out.notes.insert(

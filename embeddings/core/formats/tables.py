@@ -26,6 +26,7 @@ _SHAPE = re.compile(r"(?!\s*0\s+1\s)\s*(\d{1,12})[ \t]+(\d{1,9})\s*")
 _SURELY_QUOTED = re.compile(r'"[^"\d]+ [^"]+"\s|"[^"\t]*+""[^\t]*"\t')
 # A first row such as `cat 1 2 3` is too short to be sure that it numbers the columns.
 _COLUMNS_TO_BE_SURE = 8
+_SUMMARY_NAME = re.compile(r"(?i)((grand )?total[se]?|sum|all|mean|average|summe|gesamt|somme):?")
 
 
 @dataclass(frozen=True)
@@ -191,8 +192,21 @@ def _add(row: Cells, layout: Layout, out: Collector) -> None:
         out.add_wordless(vector)
     elif vector is None:
         out.reject(f"without {out.dim:,} readable numbers", word or row[0])
+    elif _sums_up(word.strip(" "), vector, out):
+        out.reject("with the sum or the mean of the rows above", word)
     else:
         out.add(word.strip(" ") or word, vector)
+
+
+def _sums_up(word: str, vector: np.ndarray, out: Collector) -> bool:
+    """“total” is a word too, so its numbers decide. A spreadsheet may have rounded them."""
+    if not _SUMMARY_NAME.fullmatch(word) or word in out.words or len(out.words) < 2:
+        return False
+    total = out.kept_rows().sum(axis=0, dtype=np.float64)
+    return any(
+        np.linalg.norm(vector - each) < 0.005 * np.linalg.norm(each)
+        for each in (total, total / len(out.words))
+    )
 
 
 def _vector(row: Cells, layout: Layout) -> np.ndarray | None:
