@@ -75,7 +75,7 @@ class Suite:
         for method, given in {
             "cbow": {"epochs": 1},
             "fasttext": {"epochs": 1},
-            "glove": {"epochs": 1},
+            "glove": {"epochs": 1, "first_vectors": "random"},
             "ppmi-svd": {},
         }.items():
             measure("ours", corpus=folder / "small", method=method, dim=100, scored=False, **given)
@@ -170,7 +170,8 @@ class Suite:
         return verdict("ppmi-svd", ours, peer, 6)
 
     def glove(self):
-        ours = measure("ours", corpus=self.corpus, method="glove", dim=100, window=10, epochs=10)
+        as_the_peer = {"dim": 100, "window": 10, "epochs": 10, "first_vectors": "random"}
+        ours = measure("ours", corpus=self.corpus, method="glove", **as_the_peer)
         row("Firth glove, counting and 10 iterations", ours)
         ours["seconds"] = ours["Training"] / 10
         row("Firth glove, an iteration", ours)

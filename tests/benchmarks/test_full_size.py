@@ -38,7 +38,7 @@ def test_the_reference_counts(wikipedia):
         ("cbow", {"rate": 0.025}, [0.594, 0.280, 0.323]),
         ("fasttext", {"epochs": 1}, [0.447, 0.279, 0.466]),
         ("ppmi-svd", {}, [0.643, 0.256, 0.323]),
-        ("glove", {"epochs": 10}, [0.400, 0.185, 0.157]),
+        ("glove", {"epochs": 10, "first_vectors": "random"}, [0.400, 0.185, 0.157]),
     ],
 )
 def test_scores(wikipedia, method, given, reference):

@@ -76,3 +76,11 @@ def test_each_direction_is_a_distribution_that_does_not_see_its_word_or_the_padd
     np.testing.assert_allclose(
         losses([3, 4, 7], [1, 2, 3, 4, 5])[[0, 1, 2, 8, 9, 10]], losses([3, 4, 7]), atol=1e-5
     )
+
+
+def test_whole_files_are_held_out(read):
+    texts = [(f"{n}.txt", "\n".join([f"name{n} " * 40] * 3)) for n in range(80)]
+    corpus = read(*texts, documents="line")
+    model = LanguageModel(corpus, METHODS["elmo"].resolve(corpus, {}), torch.device("cpu"))
+    held, seen = (set(corpus.ids[model.starts[runs]]) for runs in (model.held_out, model.training))
+    assert (len(held), len(seen)) == (4, 76)

@@ -182,15 +182,14 @@ def test_an_unusable_prior_is_refused(topics, prior):
         Prior(train(topics, "ppmi"), "sparse")
 
 
-def test_gloves_own_parameters_and_preset_keep_the_papers_start(topics):
+def test_glove_starts_at_random_only_when_asked_to(topics):
     def chosen(given, preset=None):
         params = METHODS["glove"].resolve(topics, given, preset)
         return params.first_vectors, params.epochs
 
-    assert chosen({"dim": 8}) == ("counts", 15)
-    assert chosen({"x_max": 10}) == chosen({}, "textbook") == ("random", 50)
-    assert chosen({"window": 3}) == ("random", 50)
-    assert chosen({"epochs": 7, "first_vectors": "counts"}) == ("counts", 7)
+    assert chosen({"dim": 8}) == chosen({"x_max": 10, "window": 3}) == ("counts", 15)
+    assert chosen({"first_vectors": "random"}) == chosen({}, "textbook") == ("random", 50)
+    assert chosen({"epochs": 7}) == ("counts", 7)
 
 
 def test_a_word_that_hardly_moved_is_not_among_those_that_moved_most():

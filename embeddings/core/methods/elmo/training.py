@@ -14,10 +14,12 @@ from embeddings.core.methods.elmo.network import Network, reverse, spell
 from embeddings.core.methods.losses import LossTally
 from embeddings.core.methods.torch_engine import Batch
 from embeddings.core.run import Run
+from embeddings.core.text import units
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.vectors import Vectors
 
 _HELD_OUT_SHARE, _MOST_HELD_OUT_RUNS = 0.05, 3000
+_FEWEST_HELD_OUT_UNITS, _RUNS_IN_A_BLOCK = 3, 30
 # The ranks at which the adaptive softmax starts a new cluster. Most steps barely touch the clusters
 # of rare words.
 _CUTOFFS = (600, 6000, 60_000)
@@ -46,6 +48,24 @@ def train(corpus: Corpus, params: ElmoParams, run: Run) -> Vectors:
         return Vectors(corpus.words[: problem.size], centred, network=weights)
 
 
+def _held_out(corpus: Corpus, starts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Whether each run is held out. The rest of a text gives its names and topics away, so we take
+    the largest kind of unit of which a few fit whole: files, rows, documents or blocks of runs."""
+    runs = np.arange(len(starts))
+    most = min(math.ceil(_HELD_OUT_SHARE * len(runs)), _MOST_HELD_OUT_RUNS, len(runs) - 1)
+    documents = np.searchsorted(corpus.boundaries, starts, side="right") - 1
+    kinds = [kind.numbers[documents] for kind in units.nested(corpus)]
+    for unit_of in [*kinds, runs // _RUNS_IN_A_BLOCK, runs]:
+        sizes = np.bincount(unit_of)
+        small = np.flatnonzero((sizes > 0) & (sizes <= most))
+        drawn = rng.permutation(small)
+        held = drawn[np.cumsum(sizes[drawn]) <= most]
+        # A few short texts beside long ones, such as prefaces, would not stand for the corpus.
+        if len(held) >= _FEWEST_HELD_OUT_UNITS and 2 * sizes[small].sum() >= len(runs):
+            break
+    return np.isin(unit_of, held)
+
+
 class LanguageModel:
     """Predicts each word from the words before it, and from the words after it. Every word is read
     by its spelling, but as targets all words under the minimum count share the class 0."""
@@ -58,10 +78,8 @@ class LanguageModel:
         )
         self.starts = column_starts(corpus, RUN_TOKENS)
         self.lengths = np.diff(self.starts, append=corpus.tokens)
-        held = min(
-            math.ceil(_HELD_OUT_SHARE * len(self.starts)), _MOST_HELD_OUT_RUNS, len(self.starts) - 1
-        )
-        self.held_out, self.training = np.split(self.rng.permutation(len(self.starts)), [held])
+        is_held = _held_out(corpus, self.starts, self.rng)
+        self.held_out, self.training = np.flatnonzero(is_held), np.flatnonzero(~is_held)
         self.spelt = spell(corpus.words)
         self.network = Network(params.dim, params.layers, params.dropout).to(device)
         groups = [n for depth, n in enumerate(_CUTOFFS, 1) if n < self.size and params.dim >> depth]

@@ -62,13 +62,11 @@ class GloveParams(WarmStarted, AddsContext, Iterative, Dense, Counted):
 
     @classmethod
     def defaults_beside(cls, corpus: Corpus, given: Mapping[str, Any]) -> dict[str, Any]:
-        """A caller who sets the fit's own parameters gets the paper's method, and so the same
-        vectors that they got before there was a choice."""
-        sets_the_fit = given.keys() & {"epochs", "rate", "window", "x_max", "weight_exponent"}
-        if given.get("first_vectors", "random" if sets_the_fit else "counts") != "random":
+        """A random start needs more epochs."""
+        if given.get("first_vectors") != "random":
             return {}
         epochs = int(np.clip(50_000_000 // corpus.tokens, 25, 50))
-        return {"first_vectors": "random", "epochs": epochs - epochs % 5}
+        return {"epochs": epochs - epochs % 5}
 
     def check(self, corpus: Corpus) -> None:
         super().check(corpus)
