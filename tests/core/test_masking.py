@@ -138,3 +138,9 @@ def test_searching_near_digits_finds_what_searching_everywhere_does(text):
 def test_the_quick_search_of_a_whole_text_finds_what_masking_does(text):
     kinds = [kind for _, _, kind, certain in masking.found(text) if certain]
     assert first_certain(text) == next(iter(kinds), None)
+
+
+def test_a_remark_in_brackets_is_no_part_of_the_number_before_it():
+    julian = "set to JD 2443144.5003725 (1 January 1977)"
+    assert (first_certain(julian), mask(julian, Counter())) == (None, julian)
+    assert mask("+44 (0)20 7946 0958 (9 to 5)", Counter()) == "[PhoneNumber] (9 to 5)"

@@ -26,7 +26,7 @@ _NUMBER_START = (
 _BLANK = r"[^\S\r\n]"
 _BETWEEN_DIGITS = (
     rf"{_BLANK}?[\u2010-\u2014\u2212-]{_BLANK}?|{_BLANK}{{1,4}}|[./]|\){_BLANK}{{0,2}}-?"
-    rf"|{_BLANK}{{0,2}}\(|{_BLANK}?\r?\n(?=\d{{4}}\b)"
+    rf"|{_BLANK}{{0,2}}\((?=\d{{1,5}}\))|{_BLANK}?\r?\n(?=\d{{4}}\b)"
 )
 _CANDIDATE = re.compile(
     r"(?P<mail>(?<![\w.+%-])[\w.+%'-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,8})"
