@@ -47,6 +47,7 @@ class Member(Schema):
     id: int = Field(alias="member.id")
     username: str = Field(alias="member.username")
     hand_ins: list[Report]
+    has_left: bool
 
 
 def _led(request: HttpRequest, id: UUID) -> models.Group:
@@ -93,6 +94,7 @@ def change_group(request: HttpRequest, id: UUID, body: GroupChanges) -> Any:
 
 @router.delete("/{uuid:id}", response=answers({204: None}))
 def end_group(request: HttpRequest, id: UUID) -> Any:
+    """Deletes the group. Its leader can then no longer open what was handed in."""
     _led(request, id).delete()
     return Status(204, None)
 

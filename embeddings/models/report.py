@@ -26,7 +26,7 @@ class Report(Openable):
     copied_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="copies")
 
     handed_in = models.DateTimeField(null=True)
-    # This is empty again once the owner has left the group, or the group has ended.
+    # This is empty again once the group is deleted.
     handed_to = models.ForeignKey(Group, models.SET_NULL, null=True, related_name="hand_ins")
     draft = models.ForeignKey("self", models.SET_NULL, null=True, related_name="hand_ins")
     # The draft's id, which still tells the versions of one report once the draft is deleted.

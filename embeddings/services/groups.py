@@ -32,14 +32,27 @@ def set_invitation(group: Group, is_open: bool) -> None:
 
 @transaction.atomic
 def remove(group: Group, member: User) -> None:
-    """The member keeps all their work, and the group loses sight of it."""
+    """The member keeps all their work, and the group loses sight of it. The leader keeps what was
+    handed in."""
     if member.id == group.owner_id:
         raise InputError("You lead this group, so you cannot leave it; end it instead.")
     group.members.remove(member)
+    _close_to(group, member)
+
+
+def _close_to(group: Group, member: User) -> None:
     for model in (Corpus, Report, VectorSet, WordList):
         theirs = {f"{model._meta.model_name}__owner": member}
         model.groups.through.objects.filter(group=group, **theirs).delete()
-    group.hand_ins.filter(owner=member).update(handed_to=None)
+
+
+@transaction.atomic
+def end(group: Group) -> None:
+    """Everyone else leaves. The group stays with its leader, as the place of what was handed in."""
+    for member in group.members.all():
+        _close_to(group, member)
+    group.members.set([group.owner])
+    set_invitation(group, False)
 
 
 @transaction.atomic
@@ -62,6 +75,7 @@ class Standing:
 
     member: User
     hand_ins: list[Report]
+    has_left: bool
 
     @property
     def latest(self) -> list[Report]:
@@ -78,11 +92,13 @@ def worksheets(group: Group) -> QuerySet[Report]:
 
 
 def standings(group: Group, worksheet: Report | None = None) -> list[Standing]:
-    """Everyone but the leader. With a `worksheet`, only the copies of that report count."""
+    """Everyone but the leader, and those who handed in before they left. With a `worksheet`, only
+    the copies of that report count."""
     reports = group.hand_ins.order_by("-handed_in").select_related("owner", "handed_to")
     students = group.members.exclude(id=group.owner_id)
-    found = {each.id: Standing(each, []) for each in students}
+    found = {each.id: Standing(each, [], has_left=False) for each in students}
     for report in reports.filter(copied_from=worksheet) if worksheet else reports:
-        if report.owner_id in found:
-            found[report.owner_id].hand_ins.append(report)
+        if report.owner_id != group.owner_id:
+            former = Standing(report.owner, [], has_left=True)
+            found.setdefault(report.owner_id, former).hand_ins.append(report)
     return sorted(found.values(), key=lambda each: each.member.username.casefold())

@@ -60,6 +60,7 @@ def show(request: HttpRequest, id: UUID) -> HttpResponse:
         standings = groups.standings(group, worksheet := _worksheet(request, group))
         context |= {
             "admits_newcomers": access.may_invite(me),
+            "has_ended": not group.token and group.members.count() == 1,
             "worksheets": groups.worksheets(group),
             "worksheet": worksheet,
             "standings": standings,
@@ -133,6 +134,10 @@ def remove_member(request: HttpRequest, id: UUID, member_id: int) -> HttpRespons
 @require_POST
 def end(request: HttpRequest, id: UUID) -> HttpResponse:
     group = access.own_one(member(request), Group, id)
+    if group.hand_ins.exists() and "delete" not in request.POST:
+        groups.end(group)
+        messages.success(request, f"“{group.name}” has ended. What was handed in stays here.")
+        return redirect(group)
     group.delete()
     messages.success(request, f"“{group.name}” has ended. Everyone keeps their own work.")
     return redirect("groups")

@@ -12,6 +12,7 @@ from django.utils.timezone import now
 
 from embeddings.models import Corpus, Group, Report, VectorSet, WordList
 from embeddings.models.owned import delete_account
+from embeddings.services import groups
 from embeddings.services.reports import editing
 from tests import data
 from tests.web.conftest import Member
@@ -26,10 +27,10 @@ def group_of(leader, name, *members):
     return group
 
 
-def open_to(member, thing, *groups):
+def open_to(member, thing, *chosen):
     area = "/lists/" if isinstance(thing, WordList) else thing.get_absolute_url()
     address = f"{area}{thing.id}/" if isinstance(thing, WordList) else area
-    return member.post(f"{address}publish/", {"groups": [group.id for group in groups]})
+    return member.post(f"{address}publish/", {"groups": [group.id for group in chosen]})
 
 
 @pytest.fixture
@@ -164,8 +165,17 @@ def test_everyone_keeps_their_own_work(world, owner, work, school, how):
     assert [status(ada, each) for each in (own, draft, frozen)] == [200] * 3
     assert "<mark>" not in ada.get(frozen.get_absolute_url()).text
     assert status(ada, world.corpus) == status(school.ben, own) == 404
-    assert status(owner, frozen) in (302, 404)
     assert Corpus.objects.count() == (how != "the teacher goes")
+    if how == "the teacher goes":
+        return
+    assert (status(owner, frozen), status(ada, group)) == (200, 404)
+    page = owner.get(group.get_absolute_url()).text
+    assert frozen.get_absolute_url() in page
+    assert "Has left" in page
+    (standing,) = (each for each in groups.standings(group) if each.hand_ins)
+    assert standing.latest == [frozen]
+    owner.post(f"/groups/{group.id}/delete/", {"delete": ""})
+    assert (status(owner, frozen), status(ada, frozen)) == (404, 200)
 
 
 def test_queued_work_stops_when_its_owner_has_left(world, owner, work, school):
