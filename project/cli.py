@@ -6,7 +6,7 @@ import sys
 from django.conf import settings
 from django.core.management import execute_from_command_line
 
-from embeddings.core import machine
+from embeddings.core.system import machine
 
 # These work on files alone, so they start quickly and leave no data folder behind.
 _WITHOUT_PORTAL = {"tokens", "train", "convert", "ask", "embed", "columns", "ready-made", "fetch"}

@@ -8,8 +8,9 @@ import environ
 
 from embeddings.accounts.identity_provider import IdentityProvider
 from embeddings.accounts.limits import PASTE_BYTES
-from embeddings.core import limits, machine, pretrained, ready_made
+from embeddings.core import limits, pretrained, ready_made
 from embeddings.core.errors import InputError
+from embeddings.core.system import machine
 from project.secret import kept_secret
 
 env = environ.Env()

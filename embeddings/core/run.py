@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from embeddings.core import machine
+from embeddings.core.system import machine
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")

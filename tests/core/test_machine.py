@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from embeddings.core import machine
+from embeddings.core.system import machine
 from tests import data
 
 GB = 2**30

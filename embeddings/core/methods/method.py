@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from embeddings import __version__
-from embeddings.core import machine, wording
+from embeddings.core import wording
 from embeddings.core.errors import Diverged, InputError
 from embeddings.core.methods.engine_registry import ENGINES
 from embeddings.core.params import Params, param
 from embeddings.core.run import Run
+from embeddings.core.system import machine
 from embeddings.core.text import stop_lists
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.training_record import Reading, TrainingRecord

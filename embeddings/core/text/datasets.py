@@ -10,9 +10,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from embeddings.core import machine
 from embeddings.core.errors import InputError
-from embeddings.core.system import downloads
+from embeddings.core.system import downloads, machine
 
 WIKIPEDIA_DUMP = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 SHA256 = {

@@ -13,7 +13,8 @@ import numpy as np
 import py3langid
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from embeddings.core import folders, machine
+from embeddings.core import folders
+from embeddings.core.system import machine
 
 _ARRAYS = ("nb_ptc", "nb_pc", "nb_classes", "tk_nextmove", "tk_output", "tk_row")
 

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import CommandError, CommandParser
 
-from embeddings.core import machine
+from embeddings.core.system import machine
 from embeddings.management import hosts
 from embeddings.management.portal_command import PortalCommand
 from embeddings.management.supervisor import Service, supervise, worker_services

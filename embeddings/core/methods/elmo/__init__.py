@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from embeddings.core import machine
 from embeddings.core.errors import InputError
 from embeddings.core.methods.engines import TORCH_BYTES
 from embeddings.core.methods.method import Estimate, Method
 from embeddings.core.methods.mixins import Dense
 from embeddings.core.params import param
+from embeddings.core.system import machine
 from embeddings.core.text.corpus import Corpus
 
 # Documents are cut into sequences ("runs") of at most this many tokens.

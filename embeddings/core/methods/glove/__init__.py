@@ -5,7 +5,6 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from embeddings.core import machine
 from embeddings.core.errors import InputError
 from embeddings.core.methods.counting.params import Counted
 from embeddings.core.methods.engine_registry import trainers_in
@@ -15,6 +14,7 @@ from embeddings.core.methods.mixins import AddsContext, Dense
 from embeddings.core.methods.warm_start import WarmStarted
 from embeddings.core.params import param
 from embeddings.core.run import Run
+from embeddings.core.system import machine
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.vectors import Vectors
 

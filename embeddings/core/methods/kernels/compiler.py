@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba.core import cgutils, codegen
 from numba.extending import intrinsic
 
-from embeddings.core import machine
+from embeddings.core.system import machine
 
 
 def _cache_folder() -> str:

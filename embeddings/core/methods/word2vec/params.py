@@ -5,13 +5,14 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from embeddings.core import limits, machine
+from embeddings.core import limits
 from embeddings.core.errors import InputError
 from embeddings.core.methods.engines import TORCH_BYTES, Iterative
 from embeddings.core.methods.method import Estimate
 from embeddings.core.methods.mixins import AddsContext, Dense, Windowed
 from embeddings.core.methods.warm_start import WarmStarted
 from embeddings.core.params import param
+from embeddings.core.system import machine
 from embeddings.core.text.corpus import Corpus
 
 # Below this many tokens, the torch engine's default is one thread, which makes the run repeatable.
