@@ -85,7 +85,7 @@ def read_again(request: HttpRequest, id: UUID, body: Derived) -> Any:
     corpus = access.own_one(member(request), Corpus, id)
     if not corpus.upload.is_kept:
         raise InputError("The files of this corpus were not kept; send them again.")
-    options = TextOptions.stored(corpus.options | body.options)
+    options = TextOptions.parse(corpus.options | body.options)
     return Status(
         201, submit.reading(corpus.upload, body.name or corpus.name, options, corpus.sheet_id)
     )

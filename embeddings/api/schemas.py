@@ -223,10 +223,6 @@ class Link(AnyLink):
     losses: list[str] = Field([], description="What it was meant to show, and does not.")
 
     @staticmethod
-    def resolve_params(link: models.ShareLink) -> dict[str, Any]:
-        return LinkContents(link).params
-
-    @staticmethod
     def resolve_vector_sets(link: models.ShareLink) -> list[models.VectorSet]:
         return LinkContents(link).vector_sets
 

@@ -77,18 +77,11 @@ def download(
     return vectors_download(grants.for_member(member(request), id), extension)
 
 
-def _released_name(name: str) -> dict[str, Any]:
-    """Keep a route's released operation id after its function was renamed, because generated
-    clients name their methods after that id."""
-    return {"url_name": name, "operation_id": f"embeddings_api_vector_sets_{name}"}
-
-
 @router.post(
     "/{uuid:id}/resamples",
     response=answers({201: list[schemas.Job]}),
-    **_released_name("start_stability_runs"),
 )
-def start_resamples(request: HttpRequest, id: UUID, body: RunsParams) -> Any:
+def start_stability_runs(request: HttpRequest, id: UUID, body: RunsParams) -> Any:
     """Repeats the training on resampled text. The `stability` analysis reads the results."""
     grant = grants.for_owner(member(request), id)
     return Status(201, submit.resampling(grant, body.runs))
@@ -97,9 +90,8 @@ def start_resamples(request: HttpRequest, id: UUID, body: RunsParams) -> Any:
 @router.delete(
     "/{uuid:id}/resamples",
     response=answers({204: None}),
-    **_released_name("discard_stability_runs"),
 )
-def discard_resamples(request: HttpRequest, id: UUID) -> Any:
+def discard_stability_runs(request: HttpRequest, id: UUID) -> Any:
     access.own_one(member(request), VectorSet, id).discard_resamples()
     return Status(204, None)
 

@@ -21,22 +21,19 @@ def param(
     several: bool = False,
     choices: Mapping[str, str] | None = None,
     only_when: Mapping[str, list[str]] | None = None,
-    hidden: bool = False,
     **bounds: Any,
 ) -> Any:
     """Declare a parameter.
 
     `choices` gives each value of a Literal its label. `only_when` names the values of other
     parameters under which this one has any effect. With `several`, the value is a list with
-    commas, which a form may send as repeated fields. A `hidden` parameter is stored like any
-    other, but forms do not show it.
+    commas, which a form may send as repeated fields.
     """
     extra: dict[str, Any] = {
         "advanced": advanced,
         "group": group,
         "multiline": multiline,
         "several": several,
-        "hidden": hidden,
         "labels": dict(choices or {}),
         "only_when": dict(only_when or {}),
     }
@@ -60,7 +57,6 @@ class Spec:
     only_when: dict[str, list[str]]
     minimum: float | None
     maximum: float | None
-    hidden: bool = False
 
     def applies_to(self, values: Mapping[str, Any]) -> bool:
         return all(
@@ -166,7 +162,6 @@ class Params(BaseModel):
                 only_when=schema["only_when"],
                 minimum=schema.get("minimum", schema.get("exclusiveMinimum")),
                 maximum=schema.get("maximum"),
-                hidden=schema["hidden"],
             )
             for name, schema in cls.model_json_schema()["properties"].items()
         ]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
+from embeddings.core.text.options import from_stored
 from embeddings.core.text.report import FileReport
 
 # This stands in a record in place of a value that was withheld from its reader.
@@ -128,6 +129,8 @@ class TrainingRecord(Mapping[str, Any]):
         known = {name: facts.pop(name) for name in _FIELDS if name in facts}
         known |= {name: kind(**known[name]) for name, kind in _PARTS.items() if known.get(name)}
         known["debiasings"] = [Debiasing(**each) for each in known.get("debiasings", ())]
+        if known.get("text_options"):
+            known["text_options"] = from_stored(known["text_options"])
         is_word2vec = known.get("method") in _WORD2VEC_FAMILY and known.get("engine") == "compiled"
         if is_word2vec and facts.get("loop_version") != WORD2VEC_LOOP:
             known["repeatable"] = False

@@ -98,12 +98,9 @@ class Skipped:
     litter: bool = False
 
 
-def is_packed(head: bytes, as_first_release: bool = False) -> bool:
-    """With `as_first_release`, here and below, only the kinds of file that the first release knew
-    are recognized. A corpus that it stored must give the same files when it is read again."""
-    compressed = any(magic.match(head) for magic, _ in _DECOMPRESSORS)
-    later = bool(_ZSTD.match(head)) or head.startswith(_SEVEN_ZIP)
-    return compressed or _is_zip(head) or _is_tar(head) or (later and not as_first_release)
+def is_packed(head: bytes) -> bool:
+    compressed = any(magic.match(head) for magic, _ in _DECOMPRESSORS) or bool(_ZSTD.match(head))
+    return compressed or _is_zip(head) or _is_tar(head) or head.startswith(_SEVEN_ZIP)
 
 
 def _is_zip(head: bytes) -> bool:
@@ -114,11 +111,11 @@ def _is_tar(head: bytes) -> bool:
     return head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]
 
 
-def package_kind(source: Source, as_first_release: bool = False) -> str | None:
+def package_kind(source: Source) -> str | None:
     if not _is_zip(source.head(4)):
         return None
     with zipfile.ZipFile(source.path) as archive:
-        if not as_first_release and (declared := packages.declared_kind(archive)):
+        if declared := packages.declared_kind(archive):
             return declared
         names = set(archive.namelist())
     return next((kind for member, kind in _PACKAGES.items() if member in names), None)
@@ -131,11 +128,8 @@ def _label(name: str) -> str:
 
 
 class Unpacker:
-    def __init__(
-        self, folder: Path, most_bytes: int, run: Run, as_first_release: bool = False
-    ) -> None:
+    def __init__(self, folder: Path, most_bytes: int, run: Run) -> None:
         self.folder, self.most_bytes, self.run = folder, most_bytes, run
-        self.as_first_release = as_first_release
         self.bytes = self.files = self.spooled = 0
 
     def unpack(self, sources: Iterable[Source]) -> list[Source | Skipped]:
@@ -161,9 +155,7 @@ class Unpacker:
 
     def _open(self, source: Source, depth: int) -> Iterator[Source | Skipped]:
         head = source.head(512)
-        if not is_packed(head, self.as_first_release) or package_kind(
-            source, self.as_first_release
-        ):
+        if not is_packed(head) or package_kind(source):
             self._count_file()
             if _is_zip(head):
                 with zipfile.ZipFile(source.path) as package:

@@ -207,7 +207,7 @@ class Vectors:
         weights = (name for name in arrays if name.startswith("network."))
         vectors.network = {name.partition(".")[2]: arrays[name] for name in weights} or None
         if description["normalizer"]:
-            vectors.normalizer = Normalizer(**description["normalizer"])
+            vectors.normalizer = Normalizer.from_stored(description["normalizer"])
         if ngrams := description["subwords"]:
             vectors.subwords = Subwords(arrays["subwords.keys"], arrays["subwords.rows"], **ngrams)
         return vectors

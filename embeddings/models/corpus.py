@@ -88,8 +88,7 @@ class Corpus(Openable):
 
     @property
     def text_options(self) -> TextOptions:
-        """Use this to read the files again. `options` lacks any that a later release added."""
-        return TextOptions.stored(self.options)
+        return TextOptions.parse(self.options)
 
     def earlier_encodings(self) -> dict[str, str]:
         """The encoding that was guessed for each file when this upload was first read."""
@@ -125,7 +124,7 @@ class Corpus(Openable):
     def open(self) -> encoded.Corpus:
         if not self.folder:
             raise InputError("The corpus has not been read; its page says why.")
-        types = self.options.get("column_types", "")
+        types = self.options["column_types"]
         return open_folders.cached(
             storage.fetch(self.folder),
             lambda folder: encoded.Corpus(folder, self.open_sheet(), types),

@@ -3,8 +3,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-# Released migrations import `new_token` from here.
-from embeddings.models.owned import new_token as new_token
+from embeddings.models.owned import new_token
 from embeddings.models.vector_set import VectorSet
 
 

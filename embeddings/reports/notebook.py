@@ -9,7 +9,7 @@ import nbformat
 from nbformat import v4
 
 from embeddings import __version__
-from embeddings.core.text.options import BEFORE_THEY_EXISTED, TextOptions
+from embeddings.core.text.options import TextOptions
 from embeddings.core.training_record import NOT_SHARED
 from embeddings.reports.document import Document, Entry, listed
 from embeddings.reports.markdown import escaped
@@ -165,7 +165,7 @@ def _reading(number: int, text: Text, enclosed: Enclosures) -> str:
     defaults = TextOptions().model_dump()
     options = {
         name: value
-        for name, value in (BEFORE_THEY_EXISTED | text.options).items()
+        for name, value in text.options.items()
         if value not in (NOT_SHARED, defaults.get(name))
     }
     given = {"files": enclosed.files.get(text.id), "sheet": enclosed.sheets.get(text.id)}

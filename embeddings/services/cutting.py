@@ -43,7 +43,7 @@ def make_parts(corpus: Corpus, cut: Cut, parts: list[Part], joined: bool = False
         names = [cut.name_of(part) for part in group]
         label = ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
         label += f", {cut.narrowed_to}" * bool(cut.narrowed_to)
-        options = TextOptions.stored(corpus.options | {"where": where})
+        options = TextOptions.parse(corpus.options | {"where": where})
         name = f"{corpus.name[:100]}: {label}"
         made.append(submit.reading(corpus.upload, name, options, corpus.sheet_id))
     return made

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 from uuid import UUID
 
 from embeddings.accounts.grants import KINDS, Grant
 from embeddings.core.params import Spec
 from embeddings.models import Corpus, ShareLink, VectorSet
-from embeddings.services.sharing import stored_values
 from embeddings.tabs import TABS
 from embeddings.tabs.tab import Tab
 
@@ -22,10 +20,6 @@ class LinkContents:
         return TABS[self.link.analysis]
 
     @cached_property
-    def params(self) -> dict[str, Any]:
-        return stored_values(self.link, self.tab.analysis)
-
-    @cached_property
     def _grant(self) -> Grant:
         return Grant(self.link.opens_on, self.link.owner, self.link)
 
@@ -33,9 +27,9 @@ class LinkContents:
     def _named(self) -> dict[str, list[VectorSet | Corpus | None]]:
         """The rows that each parameter names, with None for one that the link has lost."""
         named = {}
-        for name in (name for name in KINDS if self.params.get(name)):
+        for name in (name for name in KINDS if self.link.params.get(name)):
             rows = {row.id: row for row in self._grant.choices(name)}
-            named[name] = [rows.get(UUID(id.strip())) for id in self.params[name].split(",")]
+            named[name] = [rows.get(UUID(id.strip())) for id in self.link.params[name].split(",")]
         return named
 
     @cached_property
@@ -65,13 +59,13 @@ class LinkContents:
         return [
             (spec.label, self._shown(spec))
             for spec in self.tab.params.specs()
-            if spec.name in self.params and spec.name != "others"
+            if spec.name in self.link.params and spec.name != "others"
         ]
 
     def _shown(self, spec: Spec) -> str:
         if spec.name in self._named:
             return ", ".join(row.name if row else "(gone)" for row in self._named[spec.name])
-        value = str(self.params[spec.name])
+        value = str(self.link.params[spec.name])
         return spec.choices.get(value, value)
 
     @property

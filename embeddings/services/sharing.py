@@ -111,16 +111,10 @@ def link_to_report(report: Report, options: LinkParams) -> ReportLink:
     return report.links.create(owner=report.owner, **options.as_fields())
 
 
-def stored_values(link: ShareLink, analysis: Analysis) -> dict[str, Any]:
-    """Older links also hold the values of fields that were hidden, which are left out here."""
-    unused = {spec.name for spec in analysis.params.unused(link.params)}
-    return {name: value for name, value in link.params.items() if name not in unused}
-
-
 def opening_values(grant: Grant, analysis: Analysis) -> dict[str, Any]:
     """The parameters of the view that the grant's link opens on, as its holder may see them."""
     assert grant.link
-    stored = stored_values(grant.link, analysis)
+    stored = grant.link.params
     files = [name for name in FILE_PARAMS if name in stored]
     values = {name: value for name, value in stored.items() if name not in files}
     sets = dict.fromkeys([grant.vector_set, *grant.link.vector_sets.all()])

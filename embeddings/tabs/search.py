@@ -8,15 +8,7 @@ from embeddings.tabs.tab import Context, Linker, Tab, Tables
 _HEADINGS = {
     "Meaning": ("Meaning", "by these vectors"),
     "BM25": ("Words", "by BM25"),
-    "SIF": ("Meaning", "by SIF"),
-    "TF-IDF": ("Words", "by TF-IDF"),
 }
-
-
-def _further(data: Data) -> list[Row]:
-    """A transformer's results are in both lists of the data, and are shown once."""
-    shown = {each["encoder"] for each in data["rankings"]}
-    return [each for each in data["searches"] if each["encoder"] not in shown]
 
 
 def _searched(data: Data) -> str:
@@ -33,14 +25,13 @@ def present(data: Data, params: SearchParams, grant: Linker) -> Context:
 
     return {
         "rankings": list(map(headed, data["rankings"])),
-        "further": list(map(headed, _further(data))),
         "searched": _searched(data) if data["rankings"] else "",
     }
 
 
 def tables(data: Data) -> Tables:
     def line(encoder: str, row: Row) -> Row:
-        score = row.get("score", row.get("cosine"))
+        score = row["score"]
         return {
             "encoder": encoder,
             "document": row["document"],
@@ -50,7 +41,7 @@ def tables(data: Data) -> Tables:
             "score": score,
         } | {key: value for key, value in row.items() if key in ("position", "length", "citation")}
 
-    lists = [*data["rankings"], *_further(data)]
+    lists = data["rankings"]
     return {"Results": [line(each["encoder"], row) for each in lists for row in each["results"]]}
 
 

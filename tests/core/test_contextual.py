@@ -126,11 +126,11 @@ def test_a_sentence_transformer_searches_and_keeps_its_encodings(subject, tmp_pa
     search, run = analysis_named("search"), Run(cache=tmp_path)
     params = search.params(query="a robbery", model="mini")
     first = search.compute(subject, params, run)
-    assert first["searches"][1]["results"][0]["text"].startswith("Thieves")
+    assert first["rankings"][0]["results"][0]["text"].startswith("Thieves")
     monkeypatch.setattr("embeddings.core.documents.texts.Texts.text", lambda *_: "")
     assert (
-        search.compute(subject, params, run)["searches"][1]["results"][0]["cosine"]
-        == first["searches"][1]["results"][0]["cosine"]
+        search.compute(subject, params, run)["rankings"][0]["results"][0]["score"]
+        == first["rankings"][0]["results"][0]["score"]
     )
 
 

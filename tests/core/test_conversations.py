@@ -255,7 +255,7 @@ def test_prose_that_looks_a_little_like_a_conversation_is_read_whole(read, text)
 
 @pytest.mark.parametrize(
     "options",
-    [{"format": "text"}, {"rules": 1}, {"tokenizer": "letters"}, {"tokenizer": "whitespace"}],
+    [{"format": "text"}, {"tokenizer": "letters"}, {"tokenizer": "whitespace"}],
 )
 def test_a_chat_can_be_read_as_it_is(read, options):
     assert "ann" in " ".join(read("13/02/2024, 09:14 - Ann: Hello", **options).words)

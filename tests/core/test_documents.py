@@ -113,7 +113,7 @@ def test_two_sentences(labelled):
     assert cosines("apple", "nothing known") == [None, None]
 
 
-def test_search_finds_meaning_where_tf_idf_finds_words(labelled, read):
+def test_search_finds_meaning_where_bm25_finds_words(labelled, read):
     lines = [
         "apple pear",
         "Plum, cherry & melon.",
@@ -127,13 +127,9 @@ def test_search_finds_meaning_where_tf_idf_finds_words(labelled, read):
         "search",
         query="apple quince",
     )
-    by_meaning, by_words = (each["results"] for each in found["searches"])
-    assert lines[1] in [row["text"] for row in by_meaning[:3]]
-    peer = TfidfVectorizer().fit(lines)
-    expected = (peer.transform(lines) @ peer.transform(["apple"]).T).toarray()[:, 0]
-    assert {row["text"]: row["cosine"] for row in by_words} == pytest.approx(
-        {line: cosine for line, cosine in zip(lines, expected, strict=True) if cosine}
-    )
+    _, by_meaning, by_words = ([row["text"] for row in e["results"]] for e in found["rankings"])
+    assert lines[1] in by_meaning[:3]
+    assert set(by_words) == {line for line in lines if "apple" in line}
     assert [entry["typed"] for entry in found["missing"]] == ["quince"]
 
 

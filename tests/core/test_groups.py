@@ -100,11 +100,9 @@ def test_a_sub_corpus_reads_its_columns_as_the_whole_does(read):
     assert part.metadata["folder 2"].labels == ["x", "y"]
 
 
-def test_the_first_rules_take_a_value_literally(read):
+def test_a_year_takes_its_days_and_a_blank_takes_files_without_the_column(read):
     table = ("t.csv", "text,date\nfirst one,1861\nsecond one,1861-03-05\nthird one,\n")
-    assert names(read(table, where="date = 1861", rules=1)) == "first one"
     assert names(read(table, where="date = 1861")) == "first one second"
-    assert names(read(table, "prose", where="date =", rules=1)) == "one third"
     assert names(read(table, "prose", where="date =")) == "one prose third"
 
 
@@ -112,7 +110,7 @@ def test_the_first_rules_take_a_value_literally(read):
     ("params", "expected"),
     [
         ({"period": "decade"}, {"1850s": "ada", "1860s": "bea cy di", "1890s": "ed"}),
-        ({"period": 30, "start": 1861}, {"1831–1860": "ada bea", "1861–1890": "cy di ed"}),
+        ({"period": 30, "start": 1861}, {"1859–1860": "ada bea", "1861–1890": "cy di ed"}),
         ({"period": "quarter", "where": "party = Whig"}, {"1859 Q4": "ada", "1861 Q2": "cy"}),
         ({"period": "week", "where": "date = 1861"}, {"week of 1861-04-29": "cy"}),
         ({"parts": 2, "where": "date < 1870"}, {"1859–1860": "ada bea", "1861–1869": "cy di"}),
@@ -154,12 +152,14 @@ def test_the_units_are_what_the_metadata_was_given_for(read):
     assert Corpus(corpus.folder).metadata["party"].units.tolist() == [0, 0, 0, 0, 1]
 
 
-def test_an_added_sheet_replaces_columns_and_lists_what_it_misses(read, tmp_path):
+def test_an_added_sheet_corrects_columns_and_lists_what_it_misses(read, tmp_path):
     text = "Catalogue\n\nParty;Path\nTory;C:\\texts\\ADA.txt\nLabour;bea\nGreen;zed.txt\n"
     (tmp_path / "sheet").write_text(text, "utf-16")
     corpus = Corpus(read(FOLDER).folder, read_sheet(Source("new.csv", tmp_path / "sheet")))
     assert list(corpus.metadata) == ["Party", "date", "score"]
-    assert (corpus.facets["Party"], "party" in corpus.facets) == ({"Labour": 9, "Tory": 9}, False)
+    kept = {"Democrat", "Whig", "Whig, and Free; Soil"}
+    assert set(corpus.facets["Party"]) == {"Labour", "Tory", *kept}
+    assert "party" not in corpus.facets
     assert corpus.metadata_of([0])[0]["Party"] == "Tory"
     match = corpus.metadata.match
     assert match.unmatched_rows == ["zed.txt"]

@@ -22,7 +22,7 @@ from embeddings.core.text import (
     vocabulary,
 )
 from embeddings.core.text.blocks import Block
-from embeddings.core.text.options import TEXT_RULES, TextOptions
+from embeddings.core.text.options import TextOptions
 from embeddings.core.text.storer import Storer
 from embeddings.core.unpacking import Source
 from tests.languages import STORIES
@@ -54,7 +54,6 @@ CHOICES = {
     "web_addresses": ["drop", "whole", "text"],
     "stop_words": ["", "cat, 王様"],
     "replacements": ["", "", "cat = www.cat.org/a; of = out of"],
-    "rules": range(1, TEXT_RULES + 1),
     **dict.fromkeys(SWITCHES.split(), (False, True)),
 }
 

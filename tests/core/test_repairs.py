@@ -9,8 +9,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from embeddings.core.text import passages
-from embeddings.core.text.options import BEFORE_THEY_EXISTED
 from tests.files import documents, pdf, table
+
+NO_REPAIRS = {
+    "strip_markup": False,
+    "fix_mojibake": False,
+    "join_hyphens": False,
+    "drop_furniture": False,
+    "language_rules": False,
+    "web_addresses": "text",
+}
 
 seeded = settings(max_examples=40, deadline=None, derandomize=True)
 
@@ -65,7 +73,7 @@ def test_a_cell_is_repaired(read, cell, expected, note):
     ],
 )
 def test_text_that_only_looks_messy_is_left_alone(read, cell):
-    assert words(read(table(cell))) == words(read(table(cell), **BEFORE_THEY_EXISTED))
+    assert words(read(table(cell))) == words(read(table(cell), **NO_REPAIRS))
 
 
 @seeded
@@ -79,7 +87,7 @@ def test_a_cell_that_was_saved_as_html_reads_like_the_plain_one(read, parts):
 @pytest.mark.parametrize("tokenizer", ["letters", "whitespace"])
 def test_the_plain_tokenizers_get_no_repairs(read, tokenizer):
     messy = table("<p>l'homme didn&#39;t cafÃ© https://t.co/x govern-\nment</p>")
-    before = read(messy, tokenizer=tokenizer, **BEFORE_THEY_EXISTED)
+    before = read(messy, tokenizer=tokenizer, **NO_REPAIRS)
     assert words(read(messy, tokenizer=tokenizer)) == words(before)
     assert "39" in words(before) or "didn t" in words(before)
 

@@ -115,7 +115,7 @@ def test_a_last_row_that_only_resembles_totals_is_read(read, rows, last):
     assert documents(read(SAVED["csv"](rows)))[-1] == last
 
 
-@pytest.mark.parametrize("options", [{"rules": 1}, {"header": "single", "drop_furniture": False}])
-def test_both_guesses_can_be_turned_off(read, options):
+def test_both_guesses_can_be_turned_off(read):
+    options = {"header": "single", "drop_furniture": False}
     rows = [GROUPS, HEADER, *ROWS, ["", "Total", "", "47"]]
     assert documents(read(SAVED["csv"](rows), **options)) == ["text", *TEXTS, "total"]

@@ -1,26 +1,44 @@
-"""Stored options and stored vectors go on tokenizing as they did when they were stored."""
+"""Stored corpora and vectors go on finding the words that they were stored with."""
 
 import json
 
+import numpy as np
+import pytest
+
+from embeddings.core.errors import InputError
 from embeddings.core.run import Run
+from embeddings.core.text import passages
+from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.encoder import encode
-from embeddings.core.text.options import BEFORE_THEY_EXISTED, TextOptions
+from embeddings.core.text.options import TextOptions
+from embeddings.core.training_record import TrainingRecord
 from embeddings.core.unpacking import Source
-from tests import data
+from embeddings.core.vectors import Vectors
+from embeddings.core.words import lookup
 
 
-def test_every_later_option_says_how_text_was_read_before_it():
-    (stored,) = (data.ROOT / "tests/release/surface").glob("*openapi*")
-    released = json.dumps(json.loads(stored.read_text()))
-    later = {name for name in TextOptions.model_fields if f'"{name}"' not in released}
-    assert later <= BEFORE_THEY_EXISTED.keys()
+@pytest.mark.parametrize("more", [{}, {"rules": 1, "language_rules": False}])
+def test_a_stored_elision_is_still_one_word(read, more):
+    folder = read("Voici l'homme et son bateau.", language="fr", language_rules=False).folder
+    manifest = json.loads((folder / "manifest.json").read_text())
+    del manifest["options"]["language_rules"]
+    manifest["options"] |= more
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    corpus = Corpus(folder)
+    assert passages.quote(corpus, 1)["match"] == "l'homme"
+
+    normalizer = {"tokenizer": "words", "lowercase": True, "language": "fr", **more}
+    description = {"normalizer": normalizer, "subwords": None}
+    vectors = Vectors.assemble(corpus.words, {"rows": np.eye(5, dtype=np.float32)}, description)
+    assert lookup.find(vectors, "L’homme").word == "l'homme"
+
+    record = TrainingRecord.of({"method": "ppmi", "text_options": manifest["options"]})
+    assert record.text_options == corpus.options.model_dump()
 
 
-def test_a_new_default_does_not_reach_stored_options():
-    class Later(TextOptions):
-        rules: int = 2
-
-    assert (Later().rules, Later.stored({"lowercase": False}).rules) == (2, 1)
+def test_there_is_no_choice_of_rules():
+    with pytest.raises(InputError, match="no parameter rules"):
+        TextOptions.parse({"rules": 1})
 
 
 def test_a_further_reading_keeps_the_encoding_that_the_first_one_found(tmp_path):

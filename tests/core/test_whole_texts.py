@@ -61,7 +61,7 @@ def test_search_finds_what_stands_past_the_models_limit(subject, copy):
     subject = replace(subject, models=Models(sentence={"m": str(short)}))
     for query, document in [("eruption", "document 1"), ("piano music", "document 2")]:
         found = ask(subject, "search", query=query, model="m")
-        assert found["searches"][1]["results"][0]["document"].endswith(document)
+        assert found["rankings"][0]["results"][0]["document"].endswith(document)
     assert (found["readings"]["documents"]["in_parts"], found["readings"]["query"]["in_parts"]) == (
         2,
         0,

@@ -9,6 +9,7 @@ import html
 import io
 import json
 import traceback
+from importlib import import_module
 from itertools import pairwise
 
 import numpy as np
@@ -26,17 +27,20 @@ _TYPED = [
 _MESSAGES = {"notes", "warnings", "error", "problem", "reason", "setting", "encoder", "measure"}
 
 
-def ask_everything(checkout, data_dir, stored):
-    """The answers by topic. A topic that fails holds its traceback, and the others still run."""
+def ask_everything(checkout, data_dir, stored, module):
+    """The answers to the `TOPICS` of a module in this folder. A topic that fails holds its
+    traceback, and the others still run."""
     # Where anyone may sign up, the page for an invitation opens whether or not it is valid.
-    return process.call(checkout, data_dir, _ask_each_topic, stored, FIRTH_SIGN_UP="invitation")
+    return process.call(
+        checkout, data_dir, _ask_each_topic, stored, module, FIRTH_SIGN_UP="invitation"
+    )
 
 
-def _ask_each_topic(stored):
+def _ask_each_topic(stored, module):
     ada = Visitor(stored["keys"]["ada"])
     ada.sign_in("ada", stored["password"])
     answers = {}
-    for topic, ask in TOPICS.items():
+    for topic, ask in import_module(f"tests.release.{module}").TOPICS.items():
         try:
             answers[topic] = _without_messages(ask(ada, stored))
         except Exception:

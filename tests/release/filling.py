@@ -44,7 +44,7 @@ def fill(keys):
     for path in (f"corpora/{corpora['table']}", f"vector-sets/{sets['table']}"):
         checked(ada.api("patch", path, {"published": True}, content_type="application/json"), 200)
     stored["waiting"] = _unfinished_jobs(ada, corpora)
-    _forget_this_machine()
+    forget_this_machine()
     return stored
 
 
@@ -165,7 +165,7 @@ def _unfinished_jobs(ada, corpora):
     }
 
 
-def _forget_this_machine():
+def forget_this_machine():
     from django.contrib.sessions.models import Session
     from django.db import connection
 

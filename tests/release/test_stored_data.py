@@ -4,23 +4,27 @@ import math
 
 import pytest
 
-from tests.release import answers, archives, process, records
+from tests.release import answers, archives, classroom, process, records
 
-RELEASES = sorted(path.parent.name for path in archives.STORED.glob("*/expected.json"))
+FOLDERS = sorted(path.parent.name for path in archives.STORED.glob("*/expected.json"))
+CLASSROOMS = [name for name in FOLDERS if name.endswith("-classroom")]
+RELEASES = [name for name in FOLDERS if name not in CLASSROOMS]
 OPENERS = {"data folder": archives.open_data_folder, "backup": archives.restore_backup}
 
 
 class Portal:
     """A data folder or a backup, opened and asked every question once."""
 
-    def __init__(self, release, source, temporary):
+    def __init__(self, release, source, temporary, module):
         self.source = source
         expected = records.read(archives.STORED / release / "expected.json")
         self.data_dir = OPENERS[source](process.TODAY, archives.STORED / release, temporary)
         self.released = expected["answers"]
         for name in answers.CORRECTED_RESULTS:
-            self.released["kept results"].pop(name, None)
-        self.today = answers.ask_everything(process.TODAY, self.data_dir, expected["stored"])
+            self.released.get("kept results", {}).pop(name, None)
+        self.today = answers.ask_everything(
+            process.TODAY, self.data_dir, expected["stored"], module
+        )
 
     def answer(self, topic):
         if isinstance(self.today[topic], str):
@@ -32,7 +36,14 @@ class Portal:
     scope="module", params=[(r, source) for r in RELEASES for source in OPENERS], ids=" ".join
 )
 def portal(request, tmp_path_factory):
-    return Portal(*request.param, tmp_path_factory.mktemp("release"))
+    return Portal(*request.param, tmp_path_factory.mktemp("release"), "answers")
+
+
+@pytest.fixture(
+    scope="module", params=[(r, source) for r in CLASSROOMS for source in OPENERS], ids=" ".join
+)
+def school(request, tmp_path_factory):
+    return Portal(*request.param, tmp_path_factory.mktemp("release"), "classroom")
 
 
 def differences(released, today, at):
@@ -55,10 +66,19 @@ def _close(a, b):
     return floats and math.isclose(a, b, rel_tol=1e-4, abs_tol=1e-5)
 
 
-@pytest.mark.parametrize("topic", [topic for topic in answers.TOPICS if topic != "checkpoint"])
-def test_the_answers_are_those_of_the_release(portal, topic):
+def check(portal, topic):
     if faults := list(differences(portal.released[topic], portal.answer(topic), topic)):
         pytest.fail("\n".join(["These answers have changed:", *faults]), pytrace=False)
+
+
+@pytest.mark.parametrize("topic", [topic for topic in answers.TOPICS if topic != "checkpoint"])
+def test_the_answers_are_those_of_the_release(portal, topic):
+    check(portal, topic)
+
+
+@pytest.mark.parametrize("topic", classroom.TOPICS)
+def test_a_class_keeps_its_work(school, topic):
+    check(school, topic)
 
 
 def test_an_interrupted_job_resumes_from_its_checkpoint(portal):
@@ -74,9 +94,10 @@ def test_every_stored_file_matches_its_checksum(portal):
     process.manage(process.TODAY, portal.data_dir, "verify")
 
 
-def test_the_first_release_is_among_those_opened():
-    """Without its folder the tests above would be skipped, and would not fail."""
+def test_both_releases_are_among_those_opened():
+    """Without their folders the tests above would be skipped, and would not fail."""
     assert "0.1.0" in RELEASES
+    assert "1f097b7-classroom" in CLASSROOMS
 
 
 def test_only_added_keys_and_rounding_are_forgiven():

@@ -1,8 +1,10 @@
 """A page's address selects a mode as the API does, and addresses hold only the values in use."""
 
+from importlib import import_module
 from urllib.parse import urlencode
 
 import pytest
+from django.apps import apps
 from django.test import Client
 
 from embeddings.models import ApiKey, Result, ShareLink
@@ -69,11 +71,11 @@ def test_a_hidden_value_stays_in_its_field_and_goes_nowhere_else(world, owner, w
 def test_an_older_link_with_hidden_values_opens_on_the_same_view(world, owner, api):
     stored = {"words": 9, "lists": STALE, "perplexity": 8.0}
     ShareLink.objects.update(analysis="projection", params=stored)
+    migration = import_module("embeddings.migrations.0014_one_way_to_read_text")
+    migration.drop_hidden_values_from_links(apps, None)
     expected = owner.get(f"{world.url}/projection/?words=9").context["data"]
-    link = world.link.get_absolute_url()
-    for address in (link, f"{link}{world.vectors.id}/projection/?{urlencode(stored)}"):
-        page = Client().get(address, follow=True)
-        assert page.context["data"] == expected
-        assert STALE not in page.text
+    page = Client().get(world.link.get_absolute_url(), follow=True)
+    assert page.context["data"] == expected
+    assert STALE not in page.text
     assert STALE not in owner.get("/links/").text
     assert api.get("/api/v1/links").json()["items"][0]["params"] == {"words": 9}

@@ -36,7 +36,7 @@ def shown(declared: type[Params], values: Mapping[str, Any]) -> dict[str, str]:
     return {
         spec.label: text(values[spec.name], spec.choices)
         for spec in sorted(declared.specs(), key=lambda spec: spec.advanced)
-        if spec.name in values and spec.applies_to(values) and not spec.hidden
+        if spec.name in values and spec.applies_to(values)
         # Most text options concern only some kinds of file, so they are shown only if changed.
         if spec.group in ("", "Words") or values[spec.name] != spec.default
     }

@@ -1,7 +1,6 @@
 """Which documents answer a query best: by meaning, by its words, and by both together?"""
 
 import numpy as np
-from scipy import sparse
 
 from embeddings.core import limits, pretrained
 from embeddings.core.documents import averaging, embedding, ranking, texts
@@ -26,14 +25,8 @@ class SearchParams(Params):
     top: int = top_param(10)
 
 
-def _by_tf_idf(counts: sparse.csr_array, asked: np.ndarray) -> np.ndarray:
-    idf = texts.inverse_frequencies(counts)
-    query = texts.tf_idf(sparse.csr_array(asked[None]), idf)
-    return texts.tf_idf(counts, idf) @ query.toarray()[0]
-
-
-def _listed(documents: texts.Texts, scores: Scores, top: int, name: str) -> list[Row]:
-    """The best documents under each scoring, with the score under the key `name`."""
+def _listed(documents: texts.Texts, scores: Scores, top: int) -> list[Row]:
+    """The best documents under each scoring."""
     found = {
         encoder: [n for n in lookup.largest(each, top) if each[n] > 0]
         for encoder, each in scores.items()
@@ -46,7 +39,7 @@ def _listed(documents: texts.Texts, scores: Scores, top: int, name: str) -> list
             "encoder": encoder,
             "results": [
                 described[n]
-                | {name: float(scores[encoder][n]), "metadata": metadata[documents.documents[n]]}
+                | {"score": float(scores[encoder][n]), "metadata": metadata[documents.documents[n]]}
                 for n in numbers
             ],
         }
@@ -55,13 +48,10 @@ def _listed(documents: texts.Texts, scores: Scores, top: int, name: str) -> list
 
 
 def compute(subject: Subject, params: SearchParams, run: Run) -> Data:
-    """`rankings` holds the answer. `searches` holds the cosines that the first release gave, in the
-    order that programs expect them."""
     if not params.query:
-        return {"rankings": [], "searches": [], "missing": []}
+        return {"rankings": [], "missing": []}
     vectors, documents = subject.vectors, texts.Texts(subject, run)
     table, counts = averaging.bags_of(vectors, [params.query])
-    (by_sif,) = averaging.without(documents.common, table.means(counts, weighted=True))
     meaning = documents.embedded() @ embedding.of_counts(vectors, table, counts)[0]
     by_model, readings = {}, {}
     if params.model:
@@ -77,26 +67,20 @@ def compute(subject: Subject, params: SearchParams, run: Run) -> Data:
     both = ranking.combined(by_model.get(params.model, meaning), by_words)
     # The list that is usually best comes first, and a transformer does better without BM25.
     scores = {**by_model, "Combined": both, "Meaning": meaning, "BM25": by_words}
-    cosines = {
-        "SIF": documents.sif() @ by_sif,
-        **by_model,
-        "TF-IDF": _by_tf_idf(documents.counts, asked),
-    }
     absent = [word for word, known in zip(table.words, table.known, strict=True) if not known]
     return {
         "documents": documents.corpus.documents,
         "passages": len(documents),
         "readings": readings,
         "cut": len(documents) > documents.corpus.documents,
-        "rankings": _listed(documents, scores, params.top, "score"),
-        "searches": _listed(documents, cosines, params.top, "cosine"),
+        "rankings": _listed(documents, scores, params.top),
         "unseen": table.unseen(vectors),
         "missing": lookup.explain_all(vectors, absent),
     }
 
 
 def finish(subject: Subject, params: SearchParams, data: Data) -> Data:
-    rows = [row for each in (*data["rankings"], *data["searches"]) for row in each["results"]]
+    rows = [row for each in data["rankings"] for row in each["results"]]
     citations.add_to(subject.corpus, rows)
     for row in rows:
         row["metadata"] = texts.corpus_of(subject).shown_metadata(row["metadata"])
@@ -105,7 +89,6 @@ def finish(subject: Subject, params: SearchParams, data: Data) -> Data:
 
 def check(subject: Subject, params: SearchParams) -> None:
     texts.require_passages(subject)
-    averaging.check_room_for_sif(subject.vectors)
     if params.query:
         texts.check_encoder(subject, params.model)
 

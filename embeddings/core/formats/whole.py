@@ -16,7 +16,7 @@ from pydantic import TypeAdapter
 from embeddings.core import limits
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS
-from embeddings.core.text.options import BEFORE_THEY_EXISTED, TextOptions
+from embeddings.core.text.options import TextOptions
 from embeddings.core.text.tokenizers import Normalizer
 from embeddings.core.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
@@ -139,7 +139,7 @@ def _checked_record(stored: Mapping[str, Any]) -> TrainingRecord:
     _require(not record.curve or METHODS[record.method].loss)
     # A value may be `NOT_SHARED`, so only its type is checked.
     defaults = TextOptions().model_dump()
-    _require(record.text_options.keys() >= defaults.keys() - BEFORE_THEY_EXISTED.keys())
+    _require(record.text_options.keys() == defaults.keys())
     _require(
         all(type(value) is type(defaults[name]) for name, value in record.text_options.items())
     )

@@ -21,7 +21,7 @@ from embeddings.core.text.metadata.columns import Column
 from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.text.metadata.table import Metadata
 from embeddings.core.text.metadata.types import types_in
-from embeddings.core.text.options import TextOptions
+from embeddings.core.text.options import TextOptions, from_stored
 from embeddings.core.text.report import FileReport
 from embeddings.core.text.tokenizers import Normalizer
 
@@ -47,7 +47,7 @@ class Corpus:
         `column_types` that were chosen later."""
         manifest = folders.read_manifest(folder, FORMAT, VERSION)
         self.folder = folder
-        self.options = TextOptions.stored(manifest["options"])
+        self.options = TextOptions.parse(from_stored(manifest["options"]))
         if column_types is not None:
             self.options = self.options.model_copy(update={"column_types": column_types})
         self.sheet = sheet

@@ -175,7 +175,7 @@ def find_sheets(
             with (
                 File(
                     source,
-                    TextOptions(encoding=options.encoding, header="yes", rules=options.rules),
+                    TextOptions(encoding=options.encoding, header="yes"),
                     report,
                     earlier,
                 ) as file,

@@ -54,7 +54,7 @@ def encode(
     """
     run.begin("Unpacking")
     with tempfile.TemporaryDirectory(dir=run.scratch) as unpacked, Writer(folder) as writer:
-        unpacker = Unpacker(Path(unpacked), limits.CORPUS_BYTES, run, options.rules == 1)
+        unpacker = Unpacker(Path(unpacked), limits.CORPUS_BYTES, run)
         entries = unpacker.unpack(sources)
         files = [entry for entry in entries if isinstance(entry, Source)]
         encodings = earlier_encodings or {}

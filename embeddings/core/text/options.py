@@ -11,9 +11,6 @@ from embeddings.core.params import Params, param
 from embeddings.core.text.encoding import known_encoding
 from embeddings.core.text.metadata import types
 
-# The version of the rules by which text is cleaned and tokenized. Raise it whenever a change gives
-# other tokens for the same options, and keep the old behaviour for the older versions.
-TEXT_RULES = 2
 # The clean-ups that are on by default, each with the value that turns it off.
 _NO_CLEAN_UPS: dict[str, Any] = {
     "strip_markup": False,
@@ -23,17 +20,7 @@ _NO_CLEAN_UPS: dict[str, Any] = {
     "language_rules": False,
     "web_addresses": "text",
 }
-# Stored options lack any option that was added after they were stored. Each later option needs an
-# entry here, with the value under which text is read as it was before.
-BEFORE_THEY_EXISTED: dict[str, Any] = {
-    **_NO_CLEAN_UPS,
-    "rules": 1,
-    "drop_quotes": False,
-    "social_words": False,
-    "lemmas": False,
-    "mask": False,
-    "column_types": "",
-}
+BEFORE_THEY_EXISTED: dict[str, Any] = {}
 
 
 def pairs_in(text: str) -> dict[str, str]:
@@ -261,20 +248,6 @@ class TextOptions(Params):
         group="Files",
         max_length=limits.WHERE_CHARACTERS,
     )
-    rules: int = param(
-        TEXT_RULES,
-        "Text rules",
-        "The version of Firth's rules for cleaning and tokenizing. A corpus keeps its own.",
-        group="Files",
-        hidden=True,
-        ge=1,
-        le=TEXT_RULES,
-    )
-
-    @classmethod
-    def stored(cls, values: Mapping[str, Any]) -> Self:
-        """Parse options that any release stored, so that they read text as they did then."""
-        return cls.parse({**BEFORE_THEY_EXISTED, **values})
 
     @field_validator("social_words", "web_addresses")
     @classmethod
@@ -339,11 +312,13 @@ class TextOptions(Params):
     def tokenized(self) -> bool:
         return self.tokenizer == "whitespace"
 
-    @property
-    def condition(self) -> tuple[str, str] | None:
-        """`where` as a single field and value, which was its only form in the first release."""
-        field, _, value = self.where.partition("=")
-        return (field.strip(), value.strip()) if self.where else None
+
+def from_stored(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Today's options for text that is already tokenized, from those in its stored file. A clean-up
+    that the file does not name was not done. Some files also have `rules`, which is no option."""
+    not_done = _NO_CLEAN_UPS | {"drop_quotes": False}
+    named = {name: value for name, value in options.items() if name != "rules"}
+    return TextOptions().model_dump() | not_done | named
 
 
 TEXT_PRESETS: dict[str, dict[str, Any]] = {

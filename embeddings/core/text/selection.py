@@ -26,7 +26,6 @@ from embeddings.core.unpacking import Skipped, Source
 
 _REPORT_EVERY_ROWS = 20_000
 _SAMPLED_VALUES = 20_000
-_BLANK = "\0"
 
 
 class _Sampler:
@@ -73,17 +72,13 @@ class Selection:
         self._entries = [entry for entry in real if entry.name not in sheet_names]
         self._numbers = {id(entry): number for number, entry in enumerate(self._entries)}
         self._unreadable: set[int] = set()
-        # Under the first text rules, "column =" selects blank cells, but not the rows and files
-        # that lack the column altogether. To tell them apart, blank cells are given a value.
-        literally = options.rules == 1
-        self._blank = _BLANK * (literally and options.where.partition("=")[1:] == ("=", ""))
         self._fields = [
             field
             for field in conditions.fields_in(options.where)
             if field not in conditions.PLACES and not file_names.FOLDER_LEVEL.fullmatch(field)
         ]
         files = [
-            FileCells(name, self._marked(described.get(name, {})), self.from_names.get(name, {}))
+            FileCells(name, described.get(name, {}), self.from_names.get(name, {}))
             for name in (entry.name for entry in self._entries)
         ]
         sheet = sheet and sheets.as_read_with(sheet, options)
@@ -91,11 +86,8 @@ class Selection:
         metadata = metadata.with_types(chosen := types_in(options.column_types))
         self.types = {name: column.settled_type for name, column in metadata.items()}
         self._metadata = metadata.with_sheet(sheet).with_types(chosen) if sheet else metadata
-        self._results = conditions.evaluate(options.where + self._blank, self._metadata, literally)
+        self._results = conditions.evaluate(options.where, self._metadata)
         self._bounds = np.searchsorted(metadata.files, np.arange(len(files) + 1))
-
-    def _marked(self, cells: Row) -> Row:
-        return {name: cell or self._blank for name, cell in cells.items()} if self._blank else cells
 
     def _survey(
         self, files: Sequence[FileCells], sheet: Sheet | None
@@ -110,7 +102,7 @@ class Selection:
                 catalog.value_of(known, f) for f in self._fields
             ):
                 for cells in self._cells_in(number, entry):
-                    yield number, 1, self._marked(sampler.thinned(cells))
+                    yield number, 1, sampler.thinned(cells)
             if cells is None:
                 yield number, 1, {}
 

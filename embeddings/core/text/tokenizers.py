@@ -3,9 +3,10 @@
 import re
 import string
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import cache, cached_property, partial
+from typing import Any
 
 import regex
 from icu4py.breakers import WordBreaker
@@ -88,8 +89,6 @@ class Normalizer:
     lowercase: bool
     language: str = ""
     replacements: str = ""
-    # See `TEXT_RULES`. Vectors that were stored without a version follow the first.
-    rules: int = 1
     # These are text options. The defaults are for vectors that were stored without them.
     language_rules: bool = False
     web_addresses: str = "text"
@@ -101,6 +100,11 @@ class Normalizer:
         options = options.in_effect
         shared = (field.name for field in fields(cls) if field.name != "language")
         return cls(language=language, **{name: getattr(options, name) for name in shared})
+
+    @classmethod
+    def from_stored(cls, values: Mapping[str, Any]) -> "Normalizer":
+        """Some stored vectors also have `rules`, which has no effect on their tokens."""
+        return cls(**{name: value for name, value in values.items() if name != "rules"})
 
     @property
     def separators(self) -> str:

@@ -94,9 +94,7 @@ class ParamsForm(forms.Form):
                     for s in specs
                 ),
             )
-            for title, group in groupby(
-                (s for s in self.specs if not s.hidden), lambda spec: spec.group
-            )
+            for title, group in groupby(self.specs, lambda spec: spec.group)
             if (specs := list(group))
         ]
 

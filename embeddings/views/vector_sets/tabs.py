@@ -13,7 +13,7 @@ from embeddings.core.errors import InputError
 from embeddings.core.formats import EXPORTS
 from embeddings.services import exports
 from embeddings.services.asking import Answer, ask
-from embeddings.services.sharing import opening_values, terms_for
+from embeddings.services.sharing import terms_for
 from embeddings.tabs import GROUPS, TABS
 from embeddings.tabs.tab import Tab
 from embeddings.views import guide
@@ -34,16 +34,6 @@ def tab_named(name: str) -> Tab:
     if name not in TABS:
         raise Http404
     return TABS[name]
-
-
-def _values(request: HttpRequest, grant: Grant, tab: Tab) -> Mapping[str, Any]:
-    """An older link led to an address that also held the values of hidden fields. Its visitors may
-    have kept that address, so there those values must not select a mode."""
-    if grant.link and grant.link.analysis == tab.name:
-        stored = {name: str(value) for name, value in grant.link.params.items()}
-        if stored == {name: request.GET[name] for name in request.GET if name != "table"}:
-            return opening_values(grant, tab.analysis)
-    return request.GET
 
 
 def _is_just_opened(request: HttpRequest) -> bool:
@@ -143,7 +133,7 @@ def page(request: HttpRequest, grant: Grant, tab: Tab, values: Mapping[str, Any]
 def show(request: HttpRequest, grant: Grant, tab: str) -> HttpResponse:
     """A POST tries a failed analysis again."""
     shown = tab_named(tab)
-    return page(request, grant, shown, _values(request, grant, shown))
+    return page(request, grant, shown, request.GET)
 
 
 @shareable
@@ -167,7 +157,7 @@ def form_only(request: HttpRequest, grant: Grant, tab: str) -> HttpResponse:
 def table(request: HttpRequest, grant: Grant, tab: str) -> HttpResponse:
     """Download as CSV the table that `?table=` names, or else the first one that has rows."""
     shown = tab_named(tab)
-    form, answer = _answer(request, grant, shown, _values(request, grant, shown))
+    form, answer = _answer(request, grant, shown, request.GET)
     if answer.data is None:
         return _render(request, grant, shown, form, answer)
     tables = {slugify(title): rows for title, rows in shown.downloads(answer.data).items()}

@@ -10,7 +10,6 @@ from typing import Any
 from embeddings.core import unpacking
 from embeddings.core.errors import InputError
 from embeddings.core.text.encoding import Guess, guess_encoding
-from embeddings.core.text.options import TEXT_RULES
 from embeddings.core.text.readers import (
     aozora,
     chat_lines,
@@ -38,9 +37,8 @@ class Format:
     recognizes: Callable[[str, File], object] = lambda text, file: False
     # A pattern for the first bytes of a binary format.
     signature: bytes = b""
-    # The first version of the text rules that has it. A corpus with older rules reads such a file
-    # as it did when it was stored.
-    since: int = 1
+    # Whether it is looked for in a .txt file even if the tokenizer takes the text as it is.
+    basic: bool = False
     # Whether `recognizes` is so sure that it is asked first, whatever the file's extension.
     unmistakable: bool = False
     # Whether the reader also has `grids(file)`, which yields each sheet's cells.
@@ -55,42 +53,44 @@ FORMATS = {
     "EPUB": Format("epub"),
     "DOCX": Format("docx"),
     "XLSX": Format("xlsx", has_sheets=True),
-    "PowerPoint": Format("pptx", since=2),
-    "ODT": Format("odt", (), signs.of_flat("text"), since=2),
-    "ODP": Format("odt", (), signs.of_flat("presentation"), since=2),
-    "ODS": Format("ods", (), signs.of_flat("spreadsheet"), since=2, has_sheets=True),
-    "XLS": Format("xls", since=2, has_sheets=True),
-    "DOC": Format("doc", since=2),
-    "RTF": Format("rtf", signature=rb"(\xef\xbb\xbf)?\s*\{\\rtf", since=2),
-    "Parquet": Format("parquet", signature=rb"PAR1[\x00-\x08\x15-\x1f]", since=2),
-    "Slack": Format("slack", (), slack.recognizes, since=2, unmistakable=True),
+    "PowerPoint": Format("pptx"),
+    "ODT": Format("odt", (), signs.of_flat("text")),
+    "ODP": Format("odt", (), signs.of_flat("presentation")),
+    "ODS": Format("ods", (), signs.of_flat("spreadsheet"), has_sheets=True),
+    "XLS": Format("xls", has_sheets=True),
+    "DOC": Format("doc"),
+    "RTF": Format("rtf", signature=rb"(\xef\xbb\xbf)?\s*\{\\rtf"),
+    "Parquet": Format("parquet", signature=rb"PAR1[\x00-\x08\x15-\x1f]"),
+    "Slack": Format("slack", (), slack.recognizes, unmistakable=True),
     # Programs often save JSON under another extension.
     "JSON": Format(
         "records",
         (".json", ".jsonl", ".ndjson"),
         lambda text, file: records.looks_like_json(text),
+        basic=True,
         unmistakable=True,
     ),
-    "Telegram": Format("telegram", (), signs.of_telegram, since=2, unmistakable=True),
-    "CoNLL": Format("conll", (".conllu", ".conllx"), conll.recognizes, since=2, unmistakable=True),
-    "subtitles": Format("subtitles", (".srt", ".vtt", ".sbv"), subtitles.recognizes, since=2),
-    "mail": Format("mail", (".eml", ".emlx", ".mbox"), signs.of_mail, since=2),
-    "chat": Format("chat", (), chat_lines.recognizes, since=2),
-    "labelled": Format("labelled", (), labelled.recognizes, since=2),
-    "MediaWiki": Format("mediawiki", (), signs.of_root("mediawiki"), since=2),
-    "ALTO": Format("alto", (), signs.of_root("alto"), since=2),
-    "PAGE": Format("page_xml", (), signs.of_root("PcGts"), since=2),
-    "vertical": Format("vertical", (".vrt", ".vert", ".conll"), vertical.recognizes, since=2),
-    "HTML": Format("html", (".html", ".htm", ".xhtml"), signs.of_html),
-    "XML": Format("xml", (), signs.of_xml),
+    "Telegram": Format("telegram", (), signs.of_telegram, unmistakable=True),
+    "CoNLL": Format("conll", (".conllu", ".conllx"), conll.recognizes, unmistakable=True),
+    "subtitles": Format("subtitles", (".srt", ".vtt", ".sbv"), subtitles.recognizes),
+    "mail": Format("mail", (".eml", ".emlx", ".mbox"), signs.of_mail),
+    "chat": Format("chat", (), chat_lines.recognizes),
+    "labelled": Format("labelled", (), labelled.recognizes),
+    "MediaWiki": Format("mediawiki", (), signs.of_root("mediawiki")),
+    "ALTO": Format("alto", (), signs.of_root("alto")),
+    "PAGE": Format("page_xml", (), signs.of_root("PcGts")),
+    "vertical": Format("vertical", (".vrt", ".vert", ".conll"), vertical.recognizes),
+    "HTML": Format("html", (".html", ".htm", ".xhtml"), signs.of_html, basic=True),
+    "XML": Format("xml", (), signs.of_xml, basic=True),
     "CSV": Format(
         "delimited",
         (".csv", ".tsv", ".tab"),
         lambda text, file: delimited.looks_like_table(text, file.options),
+        basic=True,
     ),
-    "Markdown": Format("markdown", (".md", ".markdown"), signs.of_markdown),
-    "Aozora": Format("aozora", (), aozora.recognizes, since=2),
-    "text": Format("plain", (), lambda text, file: True),
+    "Markdown": Format("markdown", (".md", ".markdown"), signs.of_markdown, basic=True),
+    "Aozora": Format("aozora", (), aozora.recognizes),
+    "text": Format("plain", (), lambda text, file: True, basic=True),
 }
 _NOT_READ = {
     b"\x89PNG": "an image",
@@ -107,12 +107,8 @@ def _refusal(name: str, kind: str) -> InputError:
     )
 
 
-def _formats(rules: int) -> dict[str, Format]:
-    return {name: each for name, each in FORMATS.items() if each.since <= rules}
-
-
-def _by_signature(head: bytes, rules: int = TEXT_RULES) -> str | None:
-    signed = (name for name, each in _formats(rules).items() if each.signature)
+def _by_signature(head: bytes) -> str | None:
+    signed = (name for name, each in FORMATS.items() if each.signature)
     return next((name for name in signed if re.match(FORMATS[name].signature, head)), None)
 
 
@@ -155,29 +151,12 @@ def _check_text(source: Source, head: bytes, encoding: str) -> None:
 
 def _binary_format(file: File) -> str | None:
     check_readable(file.source, file.chosen_encoding or "auto")
-    rules = file.options.rules
-    kind = unpacking.package_kind(file.source, rules == 1) or _by_signature(file.head, rules)
+    kind = unpacking.package_kind(file.source) or _by_signature(file.head)
     if file.head.startswith(old_office.SIGNATURE):
         kind = old_office.format_of(file.source)
-    if kind in _formats(rules):
-        return kind
-    if kind and kind not in FORMATS and (rules, kind) != (1, "OpenDocument"):
+    if kind and kind not in FORMATS:
         raise _refusal(file.name, f"in the {kind} format")
-    if rules == 1 and (kind or _was_refused(file)):
-        raise InputError(
-            f"{file.name} is in a format that Firth did not read when this corpus was made; "
-            "upload it as a new corpus."
-        )
-    return None
-
-
-def _was_refused(file: File) -> bool:
-    """Whether the first release refused a file that `check_readable` now lets through."""
-    if not (unpacking.is_packed(file.head) or _by_signature(file.head)):
-        return False
-    return file.head.startswith((b"{\\rtf", b"7z\xbc\xaf")) or is_binary(
-        file.head, guess_encoding(file.head)
-    )
+    return kind
 
 
 def _text_format(file: File) -> str:
@@ -188,8 +167,8 @@ def _text_format(file: File) -> str:
     # Tokenized text may begin with <s>, <p> or a bracket, which are tokens there and not markup.
     if options.tokenized and is_bare:
         return "CSV" if options.text_column != "auto" else "text"
-    # The textbook's tokenizer reads a text file with nothing left out, as it always has.
-    formats = _formats(1 if is_bare and options.takes_text_as_it_is else options.rules).items()
+    as_it_is = is_bare and options.takes_text_as_it_is
+    formats = [(name, each) for name, each in FORMATS.items() if each.basic or not as_it_is]
     return next(
         chain(
             (name for name, each in formats if each.unmistakable and each.recognizes(text, file)),

@@ -26,21 +26,21 @@ class _Part(Walker):
     # Whether the current run is raised, a mark that the author chose for a note, or hidden.
     raised = is_own_mark = is_hidden = False
 
-    def __init__(self, marks: Marks, rules: int) -> None:
+    def __init__(self, marks: Marks) -> None:
         super().__init__()
-        self.marks, self.rules = marks, rules
+        self.marks = marks
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "txbxContent":
             self.found.append("\n\n")
         elif tag == "r":
             self.raised = self.is_own_mark = self.is_hidden = False
-        elif tag == "vanish" and self.path[-3:-1] == ["r", "rPr"] and self.rules >= 2:
+        elif tag == "vanish" and self.path[-3:-1] == ["r", "rPr"]:
             self.is_hidden = without_prefixes(attributes).get("val") not in ("0", "false", "off")
         elif tag in ("vertAlign", "rStyle") and self.path[-3:-1] == ["r", "rPr"]:
             value = without_prefixes(attributes).get("val")
             self.raised |= value == "superscript" or value in _NOTE_STYLES
-        elif tag in _NOTE_REFERENCES and self.rules >= 2:
+        elif tag in _NOTE_REFERENCES:
             self.is_own_mark = "customMarkFollows" in without_prefixes(attributes)
             self.found.append(" ")
 
@@ -58,10 +58,10 @@ class _Part(Walker):
             self.found.append(self.marks.strip(text, self.raised))
 
 
-def _parts(package: zipfile.ZipFile, rules: int) -> list[str]:
+def _parts(package: zipfile.ZipFile) -> list[str]:
     """Word's web version and other programs use other names, which the relationships give."""
     parts = dict(_USUAL_PARTS)
-    if rules >= 2 and (main := packages.main_part(package)):
+    if main := packages.main_part(package):
         parts |= {each.kind: each.part for each in packages.related(package, main)}
         parts["officeDocument"] = main
     return [parts[kind] for kind in _USUAL_PARTS if packages.holds(package, parts[kind])]
@@ -69,9 +69,9 @@ def _parts(package: zipfile.ZipFile, rules: int) -> list[str]:
 
 def _text(file: File) -> Iterator[str]:
     package, marks = file.enter_context(zipfile.ZipFile(file.source.path)), Marks(file)
-    for name in _parts(package, file.options.rules):
+    for name in _parts(package):
         with package.open(name) as part:
-            yield from _Part(marks, file.options.rules).walk(blocks_of(part))
+            yield from _Part(marks).walk(blocks_of(part))
     marks.report()
 
 

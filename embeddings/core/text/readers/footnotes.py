@@ -19,7 +19,7 @@ class Marks:
 
     def strip(self, text: str, raised: bool) -> str:
         """The text, or a space in place of a mark. Raised letters, as in "1st", stay."""
-        if self.file.options.rules < 2 or not self.file.options.drop_furniture:
+        if not self.file.options.drop_furniture:
             return text
         is_power = text in ("2", "3") and _UNIT.search(self.before)
         if raised and not is_power and _MARK.fullmatch(text):

@@ -70,7 +70,7 @@ def _names(header: Cells, width: int) -> list[str]:
 
 
 def _may_have_more_headers(file: File) -> bool:
-    return file.options.rules >= 2 and file.options.header in ("auto", "yes")
+    return file.options.header in ("auto", "yes")
 
 
 def _completes_header(rows: list[Cells]) -> bool:
@@ -128,7 +128,7 @@ def rows_of(grid: Iterable[Cells], file: File, separator: str = "") -> Iterator[
     ]
     amounts = _amounts(regular)
     wordiest = names.index(max(amounts, key=amounts.__getitem__)) if amounts else width - 1
-    if options.rules >= 2 and options.drop_furniture:
+    if options.drop_furniture:
         grid = totals.without_totals(grid, sample[has_header:], report)
     for cells in grid:
         if cells in headers:

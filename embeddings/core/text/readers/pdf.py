@@ -93,14 +93,13 @@ def _without(text: str, spans: list[list[int]]) -> str:
 
 def _pages(file: File) -> Iterator[str]:
     options = file.options
-    # With the hyphen put back, the cleaner can tell a broken word from a compound. The first text
-    # rules, and the tokenizers that follow them, join every such word.
-    first_rules = options.rules < 2 or options.takes_text_as_it_is
-    hyphen = "" if first_rules and not options.join_hyphens else "-\n"
+    # With the hyphen put back, the cleaner can tell a broken word from a compound. The tokenizers
+    # that take text as it is get no cleaner, so for them every such word is joined.
+    hyphen = "" if options.takes_text_as_it_is else "-\n"
     pages = blank = numbers = marks = 0
     for page in file.enter_context(closing(_raw_pages(file))):
         text = page["text"]
-        if page["glyphs"] and options.rules >= 2:
+        if page["glyphs"]:
             text = reading_order([Glyph(*glyph) for glyph in page["glyphs"]])
         elif options.drop_furniture:
             text, marks = _without(text, page["raised"]), marks + len(page["raised"])

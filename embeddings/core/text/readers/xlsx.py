@@ -84,8 +84,7 @@ def grids(file: File) -> Iterator[Sheet]:
     file.enter_context(warnings.catch_warnings(action="ignore", category=UserWarning))
     stream = file.enter_context(file.source.path.open("rb"))
     reader: Any = ExcelReader(stream, read_only=True, data_only=True)
-    if file.options.rules >= 2:
-        reader.archive = _Package(stream)
+    reader.archive = _Package(stream)
     reader.read()
     book = reader.wb
     file.callback(book.close)
