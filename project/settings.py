@@ -4,16 +4,15 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import environ
-
 from embeddings.accounts.identity_provider import IdentityProvider
 from embeddings.accounts.limits import PASTE_BYTES
 from embeddings.core import limits, pretrained, ready_made
 from embeddings.core.errors import InputError
 from embeddings.core.system import machine
+from project.environment import Env
 from project.secret import kept_secret
 
-env = environ.Env()
+env = Env()
 
 DATA_DIR = Path(env.str("FIRTH_DATA_DIR", "") or "~/.firth").expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -1,6 +1,7 @@
 """Gives every error of the API the same JSON structure."""
 
 from http import HTTPStatus
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -11,6 +12,7 @@ from embeddings import storage
 from embeddings.api.auth import PREFIX, Handler
 from embeddings.core.errors import InputError
 from embeddings.core.params import InvalidParams
+from embeddings.core.params import explain as explain_value
 from embeddings.models.usage import OverQuota
 from embeddings.services.reports.editing import Conflict
 
@@ -24,6 +26,7 @@ _CODES = {
     422: "invalid",
     503: "unavailable",
 }
+_TYPES = {"str", "int", "float", "bool", "uuid"}
 _MESSAGES = {
     401: "Send a key that has not been revoked, as in: Authorization: Bearer KEY.",
     404: "There is no such thing, or it is not open to you.",
@@ -58,6 +61,15 @@ def error(
     )
 
 
+def _name_in(problem: dict[str, Any]) -> str:
+    """The name of the value at fault. pydantic's path to it also holds places in lists, and the
+    types that the value might have had."""
+    steps = [str(step) for step in problem["loc"]]
+    if problem["type"] == "extra_forbidden":
+        return steps[-1]
+    return [step for step in steps if step.isidentifier() and step not in _TYPES][-1]
+
+
 def explain(request: HttpRequest, fault: Exception) -> HttpResponse:
     """Turn an error that the caller can act on into a response. Any other error is raised again, so
     that Django logs it and `one_shape` formats the response."""
@@ -71,12 +83,12 @@ def explain(request: HttpRequest, fault: Exception) -> HttpResponse:
         case InputError():
             return error(422, str(fault), fields={fault.field: str(fault)} if fault.field else None)
         case ValidationError():
-            fields = {str(each["loc"][-1]): f"{each['msg']}." for each in fault.errors}
-            return error(
-                422, " ".join(f"{name}: {text}" for name, text in fields.items()), fields=fields
-            )
+            fields = {_name_in(each): explain_value(_name_in(each), each) for each in fault.errors}
+            return error(422, " ".join(fields.values()), fields=fields)
         case AuthenticationError():
             return error(401)
+        case HttpError(status_code=400) if fault.__cause__:
+            return error(400, "The request's body is not JSON; check its quotes and brackets.")
         case HttpError():
             return error(fault.status_code, str(fault))
         case PermissionDenied():

@@ -71,6 +71,52 @@ def no_effect(name: str, mode: str, current: str, allowed: list[str]) -> str:
     )
 
 
+# What a value should be, for each of pydantic's types of error. The fields are from its context.
+_SHOULD = {
+    "missing": "be given",
+    "extra_forbidden": "be left out, as there is no such setting",
+    "unexpected_keyword_argument": "be left out, as there is no such setting",
+    "greater_than": "be more than {gt}",
+    "greater_than_equal": "be at least {ge}",
+    "less_than": "be less than {lt}",
+    "less_than_equal": "be at most {le}",
+    "finite_number": "be a finite number",
+    "literal_error": "be {expected}",
+    "enum": "be {expected}",
+    "string_too_short": "not be empty",
+    "string_too_long": "have at most {max_length} characters",
+    "string_pattern_mismatch": "have only ordinary characters",
+    "string_unicode": "have only ordinary characters",
+    "too_short": "have {min_length} or more items",
+    "too_long": "have {max_length} or fewer items",
+    "int_parsing_size": "be a smaller number",
+    # These stand for every type of error that begins with the word, such as "int_parsing".
+    "int": "be a whole number",
+    "float": "be a number, such as 0.5",
+    "bool": "be true or false",
+    "string": "be text",
+    "uuid": "be an id, as Firth gave it",
+    "list": "be a list",
+    "tuple": "be a list",
+    "dict": "be an object with names and values",
+    "model": "be an object with names and values",
+}
+
+
+def explain(label: str, problem: Mapping[str, Any]) -> str:
+    """One of pydantic's errors, as a sentence about the value that is called `label`."""
+    kind = problem["type"]
+    if kind == "value_error":
+        # Our own validators raise these, with a whole sentence.
+        return str(problem["ctx"]["error"])
+    should = _SHOULD.get(kind) or _SHOULD.get(kind.split("_")[0], "be another kind of value")
+    context = {
+        name: f"{value:,.15g}" if isinstance(value, int | float) else value
+        for name, value in problem.get("ctx", {}).items()
+    }
+    return f"{label} should {should.format(**context)}."
+
+
 class InvalidParams(InputError):
     """One message for each parameter at fault."""
 
@@ -100,7 +146,7 @@ class Params(BaseModel):
             by_field = {}
             for problem in error.errors():
                 name = str(problem["loc"][0]) if problem["loc"] else ""
-                by_field[name] = cls._explain(name, problem["msg"])
+                by_field[name] = cls._explain(name, problem)
             raise InvalidParams(by_field) from None
 
     @classmethod
@@ -136,13 +182,11 @@ class Params(BaseModel):
         return self.model_copy(update={s.name: s.default for s in self.unused(self.model_dump())})
 
     @classmethod
-    def _explain(cls, name: str, message: str) -> str:
-        if message.startswith("Value error, "):
-            return message.removeprefix("Value error, ")
-        if name not in cls.model_fields:
+    def _explain(cls, name: str, problem: Mapping[str, Any]) -> str:
+        if name and name not in cls.model_fields:
             offered = ", ".join(cls.model_fields) or "none"
             return f"There is no parameter {name} here; choose from {offered}."
-        return f"{cls.model_fields[name].title} {message.partition(' ')[2]}."
+        return explain((name and cls.model_fields[name].title) or "This", problem)
 
     @classmethod
     @cache

@@ -106,7 +106,7 @@ def test_a_refused_upload_keeps_what_was_typed_and_a_run_cancels(page, portal):
     page.get_by_label("Epochs").fill("1000")
     page.get_by_label("Dimension").fill("0")
     button(page, "Train").click()
-    expect(page.locator("#id_dim_error")).to_contain_text("greater than or equal to 1")
+    expect(page.locator("#id_dim_error")).to_contain_text("at least 1")
     page.get_by_label("Dimension").fill("300")
     with portal.holding_training():
         button(page, "Train").click()

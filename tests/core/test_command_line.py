@@ -70,7 +70,7 @@ def test_convert_pairs_a_matrix_with_its_words_and_names_respelt_words(firth, tm
         ("train text.txt --method skipgram --out no/o.vec", "cannot be written"),
         (
             "train text.txt --method skipgram --out o.vec --dim 0",
-            "--dim: Dimension should be greater",
+            "--dim: Dimension should be at least 1",
         ),
         ("train text.txt --method skipgram --out o.vec --shift 2", "no parameter --shift"),
         ("train text.txt --method skipgram --out o.vec --min-count 9999", "No word reaches"),

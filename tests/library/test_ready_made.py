@@ -58,7 +58,7 @@ def test_an_unknown_start_is_named(listed):
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
-        (ENTRY.replace("licence", "license"), "licence: Field required"),
+        (ENTRY.replace("licence", "license"), "licence should be given"),
         (ENTRY + "file = 'a.txt'", "either file, or model"),
         (ENTRY.replace("[few]", "['A few']"), "lower-case letters"),
         (ENTRY.replace("[few]", ""), "should be a table"),

@@ -88,7 +88,7 @@ def test_a_sweep_queues_a_run_for_each_value(owner, corpus):
 @pytest.mark.parametrize(
     ("sweep", "values", "message"),
     [
-        ("window", "2, 99", "With “99”: Window should be less"),
+        ("window", "2, 99", "With “99”: Window should be at most"),
         ("window", "", "give its values"),
         ("seed", " ".join(map(str, range(13))), "12 values at most"),
         ("batch_size", "64, 128", "has no effect while engine is auto"),

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from embeddings import __version__
 from embeddings.core import wording
 from embeddings.core.errors import InputError
+from embeddings.core.params import explain
 from embeddings.core.pretrained import citation_of
 from embeddings.core.pretrained.hub import REVISIONS
 from embeddings.core.run import Run
@@ -134,7 +135,7 @@ def _read(path: Path) -> list[Entry]:
         except TypeError:
             problem = f"it should be a table, under the heading [{name}]"
         except ValidationError as error:
-            problem = "; ".join(f"{each['loc'][0]}: {each['msg']}" for each in error.errors())
+            problem = "; ".join(explain(str(e["loc"][0]), e).rstrip(".") for e in error.errors())
         else:
             if not re.fullmatch(r"[a-z][a-z0-9-]{0,59}", name):
                 problem = "a name has only lower-case letters, digits and hyphens"

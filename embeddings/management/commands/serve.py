@@ -1,6 +1,7 @@
 import http.client
 import os
 import socket
+from argparse import ArgumentTypeError
 from typing import Any
 
 from django.conf import settings
@@ -13,12 +14,18 @@ from embeddings.management.portal_command import PortalCommand
 from embeddings.management.supervisor import Service, supervise, worker_services
 
 
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise ArgumentTypeError("it should be a whole number from 0 to 65535")
+    return int(text)
+
+
 class Command(PortalCommand):
     help = "Migrate, then run the web server and Celery workers until stopped."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in.")
-        parser.add_argument("--port", type=int, default=8000, help="0 picks a free one.")
+        parser.add_argument("--port", type=_port, default=8000, help="0 picks a free one.")
         parser.add_argument(
             "--published-on",
             metavar="ADDRESS",
