@@ -7,8 +7,8 @@ from sklearn.decomposition import MiniBatchDictionaryLearning
 from sklearn.linear_model import orthogonal_mp
 
 from embeddings.core.analysis import senses
-from embeddings.core.documents.averaging import unit
 from embeddings.core.linear_algebra import sparse_coding
+from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.run import Run
 from tests.asking import ask, trained
 

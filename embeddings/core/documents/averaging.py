@@ -10,17 +10,10 @@ from scipy import sparse
 from scipy.sparse.linalg import svds
 
 from embeddings.core.errors import InputError
+from embeddings.core.linear_algebra.scaling import SIF_A as SIF_A
+from embeddings.core.linear_algebra.scaling import unit as unit
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup
-
-# A word with this relative frequency gets the weight 1/2. The value is from the SIF paper.
-SIF_A = 1e-3
-
-
-def unit(rows: np.ndarray) -> np.ndarray:
-    """Scale rows to length 1. Rows of zeros stay zeros."""
-    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
-    return np.asarray(np.divide(rows, lengths, out=np.zeros_like(rows), where=lengths > 1e-9))
 
 
 def frequencies(vectors: Vectors) -> np.ndarray:

@@ -1,16 +1,13 @@
 """The one batched training loop, on CUDA when there is a GPU and on the CPU otherwise."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any, Protocol
 
 import numpy as np
 import torch
 
-from embeddings.core.errors import InputError
 from embeddings.core.methods import checkpoints
 from embeddings.core.methods.losses import LossTally
-from embeddings.core.run import Run
 
 Batch = Sequence[torch.Tensor]
 
@@ -32,30 +29,6 @@ class Problem(Protocol):
 
     def descend(self, losses: torch.Tensor, done: float) -> None:
         """Take one optimizer step. `done` is the fraction of the whole run that is finished."""
-
-
-@contextmanager
-def device_for(run: Run, threads: int) -> Iterator[torch.device]:
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    run.facts["device"] = device.type
-    if device.type == "cuda":
-        # A GPU adds up gradients in no fixed order.
-        run.facts["repeatable"] = False
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    try:
-        # The sparse gradients are always valid, and checking them would take an extra pass.
-        with torch.sparse.check_sparse_tensor_invariants(False):  # type: ignore[no-untyped-call]
-            yield device
-    except torch.OutOfMemoryError:
-        raise InputError(
-            "The GPU ran out of memory; lower the batch size or the dimension, "
-            "or choose the compiled engine."
-        ) from None
-    finally:
-        torch.set_num_threads(before)
-        if device.type == "cuda":
-            torch.cuda.empty_cache()
 
 
 def new_table(values: np.ndarray, device: torch.device) -> torch.Tensor:

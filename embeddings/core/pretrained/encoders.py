@@ -8,7 +8,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from embeddings.core.errors import InputError
-from embeddings.core.methods.torch_engine import device_for
+from embeddings.core.linear_algebra.devices import device_for
 from embeddings.core.pretrained import whole_texts
 from embeddings.core.pretrained.loading import check_tokenizer, load
 from embeddings.core.run import Run

@@ -12,8 +12,8 @@ from typing import Any, Literal
 import numpy as np
 import torch
 
-from embeddings.core.documents.averaging import unit
-from embeddings.core.methods.torch_engine import device_for
+from embeddings.core.linear_algebra.devices import device_for
+from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.pretrained.loading import check_tokenizer, load
 from embeddings.core.run import Run
 

@@ -10,7 +10,8 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from torch.nn import functional
 
-from embeddings.core.methods.torch_engine import device_for, new_table
+from embeddings.core.linear_algebra.devices import device_for
+from embeddings.core.methods.torch_engine import new_table
 from embeddings.core.run import Run
 
 # Features have length 1, for which this much regularization suits a wide range of tasks.

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from embeddings.core.linear_algebra.devices import device_for
 from embeddings.core.methods import torch_engine
 from embeddings.core.methods.counting.term_document import column_starts
 from embeddings.core.methods.elmo import RUN_TOKENS, ElmoParams
@@ -28,7 +29,7 @@ _LARGEST_GRADIENT = 1.0
 
 def train(corpus: Corpus, params: ElmoParams, run: Run) -> Vectors:
     run.begin("Preparing")
-    with torch_engine.device_for(run, run.threads) as device:
+    with device_for(run, run.threads) as device:
         torch.manual_seed(params.seed)
         problem = LanguageModel(corpus, params, device)
         tally = LossTally(

@@ -7,6 +7,7 @@ import torch
 from scipy import sparse
 from torch.nn import functional
 
+from embeddings.core.linear_algebra.devices import device_for
 from embeddings.core.methods import torch_engine
 from embeddings.core.methods.counting import cooccurrence
 from embeddings.core.methods.glove import GloveParams
@@ -22,7 +23,7 @@ def train(corpus: Corpus, params: GloveParams, run: Run) -> Vectors:
     run.begin("Preparing")
     # We use one thread so that sums run in a fixed order. GloVe is then repeatable whatever the
     # `threads` parameter says.
-    with torch_engine.device_for(run, threads=1) as device:
+    with device_for(run, threads=1) as device:
         problem = LeastSquares(counts, params, device, run)
         untrained = float(np.log(counts.data.max())) ** 2 + 1
         tally = LossTally(run, params.epochs, corpus.tokens, untrained, ("rate", params.rate))

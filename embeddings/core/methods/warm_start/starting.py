@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from embeddings.core.documents.averaging import SIF_A, unit
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.reduction import centred_and_reduced, mapped
+from embeddings.core.linear_algebra.scaling import SIF_A, unit
 from embeddings.core.methods import ppmi_svd
 from embeddings.core.methods.counting import cooccurrence
 from embeddings.core.methods.mixins import Windowed

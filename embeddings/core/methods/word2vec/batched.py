@@ -8,6 +8,7 @@ import torch
 from torch.nn import functional
 
 from embeddings.core import folders
+from embeddings.core.linear_algebra.devices import device_for
 from embeddings.core.methods import torch_engine
 from embeddings.core.methods.kernels.stream import BREAK, GAP, buffer_for, gather
 from embeddings.core.methods.losses import LossTally
@@ -32,7 +33,7 @@ def train(corpus: Corpus, params: Word2VecParams, run: Run) -> Vectors:
     run.begin("Preparing")
     # Unlike the kernels, torch adds up its gradients in an order that depends on the threads.
     run.facts["repeatable"] = params.threads == 1
-    with torch_engine.device_for(run, run.threads) as device:
+    with device_for(run, run.threads) as device:
         problem = Prediction(corpus, params, device, run.start)
         start = problem.bags.first_columns(torch_engine.to_numpy(problem.inputs))
         untrained = max(math.log(len(problem.bags.words)), (params.negatives + 1) * math.log(2))
