@@ -1,3 +1,6 @@
+import sys
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.special import log_softmax
@@ -109,8 +112,7 @@ def test_torch_diverges_with_advice(topics):
 @pytest.mark.parametrize("method", ITERATIVE)
 def test_auto_takes_the_kernels_for_a_long_run_beside_a_gpu(topics, method, monkeypatch):
     monkeypatch.setattr("torch.cuda.is_available", lambda: True)
-    monkeypatch.setattr(data, "fake_engine", lambda corpus, params, run: None, raising=False)
-    trainers = {"compiled": "tests.data:fake_engine", "torch": "tests.data:never_looked_up"}
+    monkeypatch.setitem(sys.modules, "fake.compiled", SimpleNamespace(train=lambda *given: None))
     params, run = METHODS[method].resolve(topics, {"epochs": 1000, "dim": 1000}), Run()
-    engines.train_on_best(trainers, topics, params, run)
+    engines.train_on_engine("fake", topics, params, run)
     assert (run.facts["engine"], params.uses_gpu) == ("compiled", False)

@@ -18,8 +18,3 @@ ENGINES = {
 }
 # This is the faster one, with or without a GPU.
 DEFAULT_ENGINE = "compiled"
-
-
-def trainers_in(package: str) -> dict[str, str]:
-    """The dotted path of each engine's `train` function, for a method that has them all."""
-    return {name: f"{package}.{engine.module}:train" for name, engine in ENGINES.items()}

@@ -1,7 +1,6 @@
 """Chooses an engine for the methods that can run on several."""
 
-import pkgutil
-from collections.abc import Mapping
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
 from embeddings.core.methods import checkpoints
@@ -59,13 +58,10 @@ class Iterative(MethodParams):
         return None if self.engine == "auto" else self.engine
 
 
-def train_on_best(
-    trainers: Mapping[str, str], corpus: Corpus, params: Iterative, run: Run
-) -> Vectors:
-    """`trainers` names each engine's `train` function by dotted path. The kernels are faster than
-    torch on a GPU too (see docs/performance.md), so torch runs only where it is required."""
+def train_on_engine(package: str, corpus: Corpus, params: Iterative, run: Run) -> Vectors:
+    """Call the engine's `train` in a method's `package`. The kernels are faster than torch on a GPU
+    too (see docs/performance.md), so torch runs only where it is required."""
     saved = checkpoints.saved_state(run)
     engine = saved["facts"]["engine"] if saved else params.required_engine or DEFAULT_ENGINE
     run.facts["engine"] = engine
-    vectors: Vectors = pkgutil.resolve_name(trainers[engine])(corpus, params, run)
-    return vectors
+    return import_module(f"{package}.{ENGINES[engine].module}").train(corpus, params, run)

@@ -7,8 +7,7 @@ import numpy as np
 
 from embeddings.core.errors import InputError
 from embeddings.core.methods.counting.params import Counted
-from embeddings.core.methods.engine_registry import trainers_in
-from embeddings.core.methods.engines import TORCH_BYTES, Iterative, train_on_best
+from embeddings.core.methods.engines import TORCH_BYTES, Iterative, train_on_engine
 from embeddings.core.methods.method import Estimate, Method
 from embeddings.core.methods.mixins import AddsContext, Dense
 from embeddings.core.methods.warm_start import WarmStarted
@@ -129,7 +128,7 @@ def train(corpus: Corpus, params: GloveParams, run: Run) -> Vectors:
     if params.first_vectors == "counts":
         run.start = starting.from_counts(corpus, params, run)
     try:
-        return train_on_best(trainers_in(__name__), corpus, params, run)
+        return train_on_engine(__name__, corpus, params, run)
     finally:
         run.start = None
 

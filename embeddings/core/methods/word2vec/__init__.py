@@ -1,7 +1,6 @@
 """What skip-gram, CBOW and fastText share."""
 
-from embeddings.core.methods.engine_registry import trainers_in
-from embeddings.core.methods.engines import train_on_best
+from embeddings.core.methods.engines import train_on_engine
 from embeddings.core.methods.word2vec.params import Word2VecParams
 from embeddings.core.run import Run
 from embeddings.core.text.corpus import Corpus
@@ -24,4 +23,4 @@ TEXTBOOK_SETTINGS = {
 
 
 def train(corpus: Corpus, params: Word2VecParams, run: Run) -> Vectors:
-    return train_on_best(trainers_in(__name__), corpus, params, run)
+    return train_on_engine(__name__, corpus, params, run)
