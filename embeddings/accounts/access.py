@@ -153,3 +153,7 @@ def invitations(token: str) -> QuerySet[Invitation]:
     """The invitation with this token, unless it has expired or has no places left."""
     usable = Invitation.objects.filter(token=token, places__gt=0, expires__gt=timezone.now())
     return usable.none() if settings.SIGN_UP == "closed" else usable.filter(owner__is_active=True)
+
+
+def drafts_of(owner: User) -> QuerySet[Report]:
+    return own(owner, Report).filter(handed_in=None).order_by("-changed").only("name", "owner")

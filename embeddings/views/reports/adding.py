@@ -4,10 +4,8 @@ import math
 from typing import Any
 from uuid import UUID
 
-from django.contrib.auth.models import User
 from django.core.exceptions import BadRequest
 from django.db import transaction
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -22,12 +20,6 @@ from embeddings.tabs import TABS
 from embeddings.views.common.requests import chosen, member
 from embeddings.views.common.responses import INVALID, htmx
 from embeddings.views.vector_sets.question_form import QuestionForm
-
-
-def drafts_of(owner: User) -> QuerySet[Report]:
-    return (
-        access.own(owner, Report).filter(handed_in=None).order_by("-changed").only("name", "owner")
-    )
 
 
 def _zoom(request: HttpRequest) -> list[float]:
@@ -48,7 +40,7 @@ def _add(request: HttpRequest, grant: grants.Grant, tab: str) -> Report:
         if not (id := request.POST.get("report")):
             name = printable(request.POST.get("name", ""))[:NAME_LENGTH]
             report = editing.make(grant.member, name or "Untitled report")
-        elif draft := chosen(drafts_of(grant.member), id):
+        elif draft := chosen(access.drafts_of(grant.member), id):
             report = draft
         else:
             raise InputError("That report was deleted; choose another.")
@@ -69,6 +61,6 @@ def add(request: HttpRequest, id: UUID) -> HttpResponse:
         context["added_to"] = _add(request, grant, tab)
     except InputError as error:
         context |= {"problem": error, "sent": request.POST}
-    context["drafts"] = drafts_of(grant.member)
+    context["drafts"] = access.drafts_of(grant.member)
     status = INVALID if "problem" in context else 200
     return render(request, "reports/adding.html#form", context, status=status)

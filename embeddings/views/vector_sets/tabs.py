@@ -8,6 +8,7 @@ from django.shortcuts import render
 from django.utils.text import slugify
 from django.views.decorators.http import require_http_methods, require_safe
 
+from embeddings.accounts.access import drafts_of
 from embeddings.accounts.grants import Grant
 from embeddings.core.errors import InputError
 from embeddings.core.formats import EXPORTS
@@ -24,7 +25,6 @@ from embeddings.views.common.responses import (
     htmx,
     page_or_fragment,
 )
-from embeddings.views.reports.adding import drafts_of
 from embeddings.views.vector_sets import resamples
 from embeddings.views.vector_sets.question_form import QuestionForm
 from embeddings.views.vector_sets.shareable import shareable
