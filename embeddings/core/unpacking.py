@@ -16,7 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from embeddings.core import deflate64, limits, packages, wording
+from embeddings.core import limits, wording
+from embeddings.core.archives import deflate64, packages
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.run import Run
 
@@ -205,7 +206,7 @@ class Unpacker:
 
     def _seven_zip(self, source: Source) -> list[Source | Skipped]:
         # py7zr is slow to import, and the web process never needs it.
-        from embeddings.core import seven_zip
+        from embeddings.core.archives import seven_zip
 
         found: list[Source | Skipped] = []
 

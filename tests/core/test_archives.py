@@ -9,7 +9,8 @@ import zlib
 import inflate64
 import pytest
 
-from embeddings.core import deflate64, limits
+from embeddings.core import limits
+from embeddings.core.archives import deflate64
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.unpacking import zstd
 from tests import files

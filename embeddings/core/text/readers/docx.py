@@ -3,7 +3,7 @@
 import zipfile
 from collections.abc import Iterator
 
-from embeddings.core import packages
+from embeddings.core.archives import packages
 from embeddings.core.text.pieces import lines_of
 from embeddings.core.text.readers.file import File, Prose
 from embeddings.core.text.readers.footnotes import Marks

@@ -4,7 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 
-from embeddings.core import packages
+from embeddings.core.archives import packages
 from embeddings.core.errors import InputError
 from embeddings.core.text.pieces import lines_of
 from embeddings.core.text.readers.file import File, Prose

@@ -1,0 +1,1 @@
+"""Unpacks compressed files and archives."""
