@@ -12,11 +12,11 @@ from scipy import sparse
 from embeddings.core import folders
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.compact_rows import CompactRows
-from embeddings.core.subwords import Subwords
 from embeddings.core.text.folding import FoldedIndex
 from embeddings.core.text.phrases import with_phrases
 from embeddings.core.text.tokenizers import Normalizer
 from embeddings.core.training_record import TrainingRecord
+from embeddings.core.vector_parts.subwords import Subwords
 
 FORMAT = "firth-vectors"
 VERSION = 1

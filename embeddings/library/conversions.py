@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from embeddings.core.errors import InputError
-from embeddings.core.subwords import Subwords
+from embeddings.core.vector_parts.subwords import Subwords
 from embeddings.core.vectors import Vectors
 
 

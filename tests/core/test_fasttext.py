@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from embeddings.core.methods.word2vec import bags
-from embeddings.core.subwords import ngram_hashes
+from embeddings.core.vector_parts.subwords import ngram_hashes
 from embeddings.core.vectors import Vectors
 from tests import data
 from tests.core.test_analyses import ask

@@ -10,7 +10,7 @@ import numpy as np
 from embeddings.core import limits
 from embeddings.core.errors import InputError
 from embeddings.core.formats.collector import Collector
-from embeddings.core.subwords import Subwords, ngram_hashes
+from embeddings.core.vector_parts.subwords import Subwords, ngram_hashes
 
 MAGIC = (793712314).to_bytes(4, "little")
 _BLOCK_WORDS = 5_000

@@ -22,9 +22,9 @@ from embeddings.core.formats import (
 )
 from embeddings.core.formats.collector import Collector
 from embeddings.core.run import Run
-from embeddings.core.subwords import Subwords
 from embeddings.core.training_record import ImportedFile, TrainingRecord
 from embeddings.core.unpacking import Skipped, Source, Unpacker, package_kind
+from embeddings.core.vector_parts.subwords import Subwords
 from embeddings.core.vectors import Vectors
 
 _PAPERWORK = re.compile(r"(?i)(^|/)(readme|licen[cs]e|copying|notice|meta\.json)[^/]*$")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from embeddings.core.methods.warm_start.starting import Start
-from embeddings.core.subwords import Subwords
+from embeddings.core.vector_parts.subwords import Subwords
 from embeddings.core.vectors import Vectors
 
 

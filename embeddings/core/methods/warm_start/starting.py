@@ -12,8 +12,8 @@ from embeddings.core.methods.counting import cooccurrence
 from embeddings.core.methods.mixins import Windowed
 from embeddings.core.methods.warm_start import Prior, matching
 from embeddings.core.run import Run
-from embeddings.core.subwords import Subwords
 from embeddings.core.text.corpus import Corpus
+from embeddings.core.vector_parts.subwords import Subwords
 from embeddings.core.vectors import Vectors
 
 # The model also encodes this many of the prior's own words, to find the map into the prior's space.

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from embeddings.core.methods.warm_start.starting import Start
 from embeddings.core.methods.word2vec.params import MOST_NGRAM_ROWS, Word2VecParams
-from embeddings.core.subwords import Subwords, ngram_hashes
 from embeddings.core.text.corpus import Corpus
+from embeddings.core.vector_parts.subwords import Subwords, ngram_hashes
 from embeddings.core.vectors import Vectors
 
 

@@ -1,0 +1,1 @@
+"""What a vector set holds beside its rows."""
