@@ -13,6 +13,7 @@ from typing import Any
 from embeddings.core import limits, unpacking, wording
 from embeddings.core.errors import InputError
 from embeddings.core.formats import workbooks
+from embeddings.core.table_shape import trimmed
 from embeddings.core.text import datasets, readers
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.readers import delimited
@@ -94,9 +95,7 @@ def _lines(file: File) -> list[Line]:
     lines = []
     for number, cells in enumerate(grid, 1):
         cells = [unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip() for cell in cells]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
+        if cells := trimmed(cells):
             lines.append((number, cells))
     return lines
 

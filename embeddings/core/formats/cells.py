@@ -8,7 +8,7 @@ from typing import IO
 
 import numpy as np
 
-Cells = list[str]
+from embeddings.core.table_shape import Cells, trimmed
 
 _LINE_CHARACTERS = 2**20
 _NUMBER = re.compile(r"(?i)\s*[-+]?(\d++[.,]?\d*+|[.,]\d++)(e[-+−]?\d+)?\s*", re.ASCII)
@@ -100,12 +100,6 @@ def rows_of(lines: Iterator[str], separator: str) -> Iterator[Cells]:
             line = _until_quote_closes(line, lines)
         if cells := trimmed(split(line.rstrip("\r\n"), separator)):
             yield cells
-
-
-def trimmed(cells: Cells) -> Cells:
-    while cells and not cells[-1].strip(" \t"):
-        cells.pop()
-    return cells
 
 
 def _until_quote_closes(first: str, lines: Iterator[str]) -> str:

@@ -1,7 +1,6 @@
 """Vectors in a table, as R, pandas and spreadsheets save them, and matrices of bare numbers."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -11,15 +10,13 @@ import numpy as np
 
 from embeddings.core import wording
 from embeddings.core.formats import cells, columns
-from embeddings.core.formats.cells import Cells
 from embeddings.core.formats.collector import Collector
+from embeddings.core.table_shape import DECLARATION, SEPARATORS, Cells, usual_width
 
-# The first of these wins a tie.
-_SEPARATORS = "\t;|, "
+# Vectors, unlike texts, may also be separated by spaces.
+_SEPARATORS = "".join(SEPARATORS.values()) + " "
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 50_000
-# Excel can declare the separator in a first line such as `sep=;`.
-_DECLARATION = re.compile(r'"?sep=(.)"?\s*')
 # `0 1` is not a shape, but the header that pandas gives to two columns.
 _SHAPE = re.compile(r"(?!\s*0\s+1\s)\s*(\d{1,12})[ \t]+(\d{1,9})\s*")
 # A phrase in quotes, or a cell before a tab in which a quote is doubled.
@@ -49,7 +46,7 @@ def _numbers_in(row: Cells) -> int:
 
 def separator_of(lines: list[str]) -> str:
     """The separator that finds the most numbers."""
-    if lines and (declared := _DECLARATION.fullmatch(lines[0])) and declared[1] in _SEPARATORS:
+    if lines and (declared := DECLARATION.match(lines[0])) and declared[1] in _SEPARATORS:
         return declared[1]
 
     def numbers(separator: str) -> tuple[int, int]:
@@ -86,10 +83,9 @@ def sample_of(rows: Iterator[Cells]) -> list[Cells]:
 def layout_of(sample: list[Cells], has_word_file: bool) -> Layout | None:
     """None if the rows are not a table of numbers."""
     counts = list(map(_numbers_in, sample))
-    widths = Counter(len(row) for row, count in zip(sample, counts, strict=True) if count)
-    if not widths:
+    if not any(counts):
         return None
-    width = max(widths, key=lambda width: (widths[width], width))
+    width, _ = usual_width(row for row, count in zip(sample, counts, strict=True) if count)
     usual = median_high(n for row, n in zip(sample, counts, strict=True) if n and len(row) == width)
 
     def is_header(n: int) -> bool:

@@ -9,8 +9,8 @@ from typing import Any
 from embeddings.core import limits, wording
 from embeddings.core.errors import InputError
 from embeddings.core.formats import cells, npy, parquet, text_files, workbooks
-from embeddings.core.formats.cells import Cells
 from embeddings.core.formats.columns import WORD_NAME
+from embeddings.core.table_shape import Cells
 from embeddings.core.unpacking import Source
 
 # The word of each row. A row that the file gives no word has None.

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from embeddings.core.formats import cells
-from embeddings.core.formats.cells import Cells
+from embeddings.core.table_shape import Cells, trimmed
 from embeddings.core.text import readers
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.readers import old_office
@@ -25,4 +24,4 @@ def opened(source: Source) -> Iterator[Iterator[Cells]]:
     """The rows that are not blank, without the empty cells at their ends."""
     report = FileReport(source.name, format="a spreadsheet")
     with File(source, TextOptions(), report) as file, file.blame_file():
-        yield filter(None, map(cells.trimmed, readers.first_sheet(file) or ()))
+        yield filter(None, map(trimmed, readers.first_sheet(file) or ()))

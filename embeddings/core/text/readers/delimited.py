@@ -2,24 +2,19 @@
 
 import csv
 import io
-import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 from embeddings.core import limits
+from embeddings.core.table_shape import DECLARATION, SEPARATORS, Cells, usual_width
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.readers.file import File, Table
 from embeddings.core.text.readers.headers import is_header
-from embeddings.core.text.readers.layout import Cells, has_text, rows_of
+from embeddings.core.text.readers.layout import has_text, rows_of
 
-# The comma comes last so that it loses ties, because it also occurs in prose and in numbers.
-SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ","}
 _SAMPLE_CHARACTERS = 2**18
 _LEAST_EVENNESS = 0.8
-# Excel can declare the separator in a first line such as `sep=;`.
-_DECLARATION = re.compile(r'"?sep=(.)"?\r?\n')
 
 csv.field_size_limit(limits.CELL_CHARACTERS)
 
@@ -48,19 +43,12 @@ def _rows(text: str, separator: str, quoted: bool) -> list[Cells]:
     return list(filter(has_text, Dialect(separator, quoted).parse(io.StringIO(text, newline=""))))
 
 
-def _usual_width(rows: list[Cells]) -> tuple[int, float]:
-    """The commonest number of columns, and the share of rows that have it."""
-    widths = Counter(map(len, rows))
-    columns = max(widths, key=lambda width: (widths[width], width))
-    return columns, widths[columns] / len(rows)
-
-
 def _may_be_table(text: str) -> bool:
     """A quick test that nearly all prose fails, and every table passes."""
     for separator in filter(text.__contains__, SEPARATORS.values()):
         for quoted in (True, False) if '"' in text else (True,):
             if rows := _rows(text, separator, quoted):
-                columns, evenness = _usual_width(rows)
+                columns, evenness = usual_width(rows)
                 if columns > 1 and evenness > _LEAST_EVENNESS:
                     return True
     return False
@@ -72,7 +60,7 @@ def _measure(text: str, separator: str, quoted: bool) -> Dialect:
     rows = _rows(text, separator, quoted)
     if not rows:
         return Dialect(separator)
-    columns, evenness = _usual_width(rows)
+    columns, evenness = usual_width(rows)
     later = [cell for row in raw for cell in row[1:] if cell]
     spaced = sum(cell[0] == " " for cell in later) > 0.5 * len(later)
     first = len(rows[0]) == 1, is_header(rows[0], rows[1:200])
@@ -109,7 +97,7 @@ def _best(text: str, options: TextOptions) -> Dialect:
 def looks_like_table(text: str, options: TextOptions) -> bool:
     """Whether a file without a table's extension is a table. Prose with a comma in every line must
     not count as one."""
-    if _DECLARATION.match(text):
+    if DECLARATION.match(text):
         return True
     if not _may_be_table(text):
         return False
@@ -129,7 +117,7 @@ def looks_like_table(text: str, options: TextOptions) -> bool:
 def grid_of(text: str) -> list[Cells]:
     """The cells of a small file that has three or more columns. They may also be separated by
     spaces alone."""
-    if declared := _DECLARATION.match(text):
+    if declared := DECLARATION.match(text):
         text, dialect = "\n" + text[declared.end() :], Dialect(declared[1], columns=3)
     else:
         dialect = _best(text[:_SAMPLE_CHARACTERS], TextOptions())
@@ -142,7 +130,7 @@ def read(file: File) -> Iterator[Table]:
     sample = file.open_text(newline="").read(_SAMPLE_CHARACTERS)
     text = file.open_text(newline="")
     lines = iter(partial(text.readline, limits.CELL_CHARACTERS), "")
-    if declared := _DECLARATION.match(sample):
+    if declared := DECLARATION.match(sample):
         next(lines)
     dialect = Dialect(declared[1], columns=2) if declared else _best(sample, file.options)
     prose = (

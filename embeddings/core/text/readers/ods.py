@@ -7,8 +7,8 @@ can number billions in a small file. So we stream the XML.
 from collections.abc import Iterator
 from itertools import groupby, repeat
 
+from embeddings.core.table_shape import Cells
 from embeddings.core.text.readers.file import File, Table
-from embeddings.core.text.readers.layout import Cells
 from embeddings.core.text.readers.odt import HIDDEN, SPACES, content_of
 from embeddings.core.text.readers.sheets import NUMBERED_ROWS, Sheet, note_hidden, tables_of
 from embeddings.core.text.readers.xml import Walker, without_prefixes

@@ -8,8 +8,8 @@ from typing import Any
 import xlrd
 
 from embeddings.core.errors import InputError
+from embeddings.core.table_shape import Cells
 from embeddings.core.text.readers.file import File, Table
-from embeddings.core.text.readers.layout import Cells
 from embeddings.core.text.readers.sheets import Sheet, cell_text, note_hidden, tables_of
 
 # About the years 1 and 9999, as Excel counts days. LibreOffice counts backwards before 1900.
