@@ -6,13 +6,13 @@ Use `shared` and `shakespeare` only for figures that belong to one corpus, since
 
 import pytest
 
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.run import Run
 from embeddings.core.text import wikipedia_sample
 from embeddings.core.text.encoder import encode
 from embeddings.core.text.options import TEXT_PRESETS, TextOptions
 from embeddings.core.text.samples import SAMPLES
-from embeddings.core.unpacking import Source
 from tests import data, skipping
 from tests.asking import trained
 

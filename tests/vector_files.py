@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.formats.importing import import_vectors
 from embeddings.core.run import Run
-from embeddings.core.unpacking import Source
 from embeddings.library.vector_files import in_memory
 
 WORDS = ["cat", "dog"]

@@ -10,7 +10,9 @@ from functools import cache
 from statistics import median
 from typing import Any
 
-from embeddings.core import limits, unpacking, wording
+from embeddings.core import limits, wording
+from embeddings.core.archives import unpacking
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.formats import workbooks
 from embeddings.core.table_shape import trimmed
@@ -20,7 +22,6 @@ from embeddings.core.text.readers import delimited
 from embeddings.core.text.readers.file import File
 from embeddings.core.text.report import FileReport
 from embeddings.core.text.tokenizers import Normalizer
-from embeddings.core.unpacking import Source
 
 WORD_PAIRS, SENTENCE_PAIRS, ANALOGIES = "word pairs", "sentence pairs", "analogies"
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 import numpy as np
 
 from embeddings.core import folders, wording
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.text import corpus as stored
 from embeddings.core.text.encoder import encode
@@ -22,7 +23,6 @@ from embeddings.core.text.metadata.conditions import as_conditions
 from embeddings.core.text.metadata.cuts import CutParams
 from embeddings.core.text.metadata.types import as_option, types_in
 from embeddings.core.text.options import TEXT_PRESETS, TextOptions
-from embeddings.core.unpacking import Source
 from embeddings.library import sources
 from embeddings.library.arguments import parse
 from embeddings.library.errors import ReadingWarning

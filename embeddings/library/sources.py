@@ -15,12 +15,12 @@ from typing import Any
 
 import numpy as np
 
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.text.encoding import guess_encoding
 from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.text.pieces import peek
 from embeddings.core.text.sheets import read_sheet
-from embeddings.core.unpacking import Source
 
 _FILE_NAME = re.compile(r"[^\s@:]*[^\s.]\.[A-Za-z]\w{1,7}")
 _ITEMS_TO_JUDGE_BY = 20

@@ -5,13 +5,13 @@ from django.db import models
 from django.urls import reverse
 
 from embeddings import storage
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.text import corpus as encoded
 from embeddings.core.text.metadata import conditions
 from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.samples import SAMPLES
-from embeddings.core.unpacking import Source
 from embeddings.models import open_folders
 from embeddings.models.group import Openable
 from embeddings.models.metadata_sheet import MetadataSheet

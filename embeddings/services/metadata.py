@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.text import corpus as encoded
 from embeddings.core.text.metadata import types
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.sheets import read_sheet
-from embeddings.core.unpacking import Source
 from embeddings.models import Corpus, MetadataSheet, Usage
 from embeddings.models.owned import NAME_LENGTH, owner_locked
 

@@ -55,10 +55,10 @@ def elmo(corpus):
 
 
 def our_reading(text, out, **options):
+    from embeddings.core.archives.unpacking import Source
     from embeddings.core.run import Run
     from embeddings.core.text.encoder import encode
     from embeddings.core.text.options import TextOptions
-    from embeddings.core.unpacking import Source
 
     Path(out).mkdir(exist_ok=True)
     began = time.perf_counter()

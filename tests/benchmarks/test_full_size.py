@@ -7,8 +7,8 @@ import pytest
 from django.conf import settings
 
 from embeddings.core import benchmarks
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.questions.subject import Subject
-from embeddings.core.unpacking import Source
 from embeddings.tabs.contextual import BANK
 from tests.asking import ask
 from tests.benchmarks.contestants import scores

@@ -11,8 +11,8 @@ import pytest
 
 from embeddings.core import limits
 from embeddings.core.archives import deflate64
+from embeddings.core.archives.unpacking import zstd
 from embeddings.core.errors import InputError, OverLimit
-from embeddings.core.unpacking import zstd
 from tests import files
 from tests.files import documents
 

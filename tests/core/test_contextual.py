@@ -14,11 +14,11 @@ from transformers import AutoModel, AutoTokenizer
 
 from embeddings.core import benchmarks
 from embeddings.core.analysis import analysis_named
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.pretrained import Models, encoders, loading
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
-from embeddings.core.unpacking import Source
 from embeddings.core.vectors import Vectors
 from embeddings.tabs.contextual import BANK
 from tests import data, skipping

@@ -5,10 +5,10 @@ from gensim.test.utils import datapath
 from scipy import stats
 
 from embeddings.core import benchmarks
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.questions.subject import Subject
 from embeddings.core.statistics import scoring
-from embeddings.core.unpacking import Source
 from embeddings.core.vectors import Vectors
 from tests import files
 from tests.asking import ask

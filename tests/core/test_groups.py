@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.run import Run
 from embeddings.core.text import citations
@@ -14,7 +15,6 @@ from embeddings.core.text.metadata.cuts import CutParams
 from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.sheets import read_sheet
-from embeddings.core.unpacking import Source
 from tests import files
 
 SPEECHES = [

@@ -11,11 +11,11 @@ from gensim.test.utils import datapath
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.formats import EXPORTS
 from embeddings.core.formats.importing import import_vectors
 from embeddings.core.run import Run
-from embeddings.core.unpacking import Source
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup
 from tests import files

@@ -12,6 +12,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from embeddings.core import limits
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError, OverLimit, Stopped
 from embeddings.core.run import Run
 from embeddings.core.text import (
@@ -24,7 +25,6 @@ from embeddings.core.text import (
 from embeddings.core.text.blocks import Block
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.storer import Storer
-from embeddings.core.unpacking import Source
 from tests.languages import STORIES
 
 AWKWARD = """

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.run import Run
 from embeddings.core.text import passages
@@ -12,7 +13,6 @@ from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.encoder import encode
 from embeddings.core.text.options import TextOptions
 from embeddings.core.training_record import TrainingRecord
-from embeddings.core.unpacking import Source
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup
 

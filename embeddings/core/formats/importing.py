@@ -7,6 +7,7 @@ from pathlib import Path
 
 from embeddings import __version__
 from embeddings.core import limits, wording
+from embeddings.core.archives.unpacking import Skipped, Source, Unpacker, package_kind
 from embeddings.core.errors import InputError
 from embeddings.core.formats import (
     fasttext,
@@ -23,7 +24,6 @@ from embeddings.core.formats import (
 from embeddings.core.formats.collector import Collector
 from embeddings.core.run import Run
 from embeddings.core.training_record import ImportedFile, TrainingRecord
-from embeddings.core.unpacking import Skipped, Source, Unpacker, package_kind
 from embeddings.core.vector_parts.subwords import Subwords
 from embeddings.core.vectors import Vectors
 

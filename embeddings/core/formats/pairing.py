@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from embeddings.core import wording
+from embeddings.core.archives.unpacking import Source, package_kind
 from embeddings.core.errors import InputError
 from embeddings.core.formats import (
     cells,
@@ -19,7 +20,6 @@ from embeddings.core.formats import (
     workbooks,
 )
 from embeddings.core.formats.collector import Collector
-from embeddings.core.unpacking import Source, package_kind
 
 _WORD_FILE_NAME = re.compile(r"(?i)(meta|vocab|word|token|label|term|key|name)[^/]*$")
 _SURELY_WORDS = re.compile(r"(?i)(metadata|vocab|vocabulary|labels)\.\w+$")

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import IO
 
 from embeddings.core import limits
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.formats import cells, tables, word2vec
 from embeddings.core.formats.collector import Collector
 from embeddings.core.text.encoding import guess_encoding, sample_of
-from embeddings.core.unpacking import Source
 
 JSON_START = re.compile(
     r'\s*(\{\s*"(\\.|[^"\n])*"\s*:|\[\s*(\[\s*[-\d]|\{\s*"|"(\\.|[^"\n])*"\s*[,\]]))'

@@ -9,12 +9,12 @@ import numpy as np
 from huggingface_hub.errors import HfHubHTTPError
 from tqdm.auto import tqdm
 
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError, Stopped
 from embeddings.core.formats.importing import import_vectors
 from embeddings.core.pretrained import hub
 from embeddings.core.ready_made import Entry
 from embeddings.core.run import Run
-from embeddings.core.unpacking import Source
 from embeddings.core.vectors import Vectors
 
 _DOWNLOADING = "Downloading"

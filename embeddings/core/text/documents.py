@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from embeddings.core import limits, wording
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.text import catalog, readers
 from embeddings.core.text.catalog import Row
@@ -18,7 +19,6 @@ from embeddings.core.text.readers.file import File, Prose, Table
 from embeddings.core.text.readers.layout import text_columns
 from embeddings.core.text.report import FileReport
 from embeddings.core.text.sheets import masked
-from embeddings.core.unpacking import Source
 
 # Some text, whether a document ends after it, and that document's metadata.
 Piece = tuple[str, bool, Row]

@@ -9,6 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from embeddings.core import folders, limits, wording
+from embeddings.core.archives.unpacking import Skipped, Source, Unpacker
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.run import Run
 from embeddings.core.text import catalog, language, stop_lists
@@ -30,7 +31,6 @@ from embeddings.core.text.tally import Tally
 from embeddings.core.text.tokenizers import Normalizer
 from embeddings.core.text.vocabulary import Vocabulary
 from embeddings.core.text.writer import Writer
-from embeddings.core.unpacking import Skipped, Source, Unpacker
 
 _SAMPLE_CHARACTERS = 20_000
 _PREVIEW_CHARACTERS = 160

@@ -12,10 +12,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.system import downloads
 from embeddings.core.text import datasets, wikipedia_sample
 from embeddings.core.text.options import TEXT_PRESETS
-from embeddings.core.unpacking import Source
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from functools import cache
 
 import numpy as np
 
+from embeddings.core.archives.unpacking import Skipped, Source
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.run import Run
 from embeddings.core.text import catalog, sheets
@@ -22,7 +23,6 @@ from embeddings.core.text.metadata.types import types_in
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.readers.file import File
 from embeddings.core.text.report import FileReport
-from embeddings.core.unpacking import Skipped, Source
 
 _REPORT_EVERY_ROWS = 20_000
 _SAMPLED_VALUES = 20_000

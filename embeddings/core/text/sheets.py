@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import islice
 
 from embeddings.core import limits, wording
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.text import readers
 from embeddings.core.text.catalog import Row
@@ -13,7 +14,6 @@ from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.readers.file import File, Table
 from embeddings.core.text.report import FileReport
-from embeddings.core.unpacking import Source
 
 
 def read_sheet(source: Source) -> Sheet:

@@ -10,9 +10,9 @@ from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest
 
 from embeddings.accounts.limits import PASTE_BYTES, UPLOAD_BYTES
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.limits import UPLOAD_FILES
-from embeddings.core.unpacking import Source
 from embeddings.services.uploads import printable
 
 Row = TypeVar("Row", bound=Model)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from embeddings.core import unpacking
+from embeddings.core.archives import unpacking
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.text.encoding import Guess, guess_encoding
 from embeddings.core.text.readers import (
@@ -24,7 +25,6 @@ from embeddings.core.text.readers import (
     vertical,
 )
 from embeddings.core.text.readers.file import File, Prose, Table
-from embeddings.core.unpacking import Source
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from functools import cached_property, partial
 from typing import IO
 
 from embeddings.core import limits, wording
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.text import catalog
 from embeddings.core.text.encoding import guess_encoding, sample_of
 from embeddings.core.text.options import TextOptions, pairs_in
 from embeddings.core.text.pieces import COLOUR_CODE
 from embeddings.core.text.report import FileReport
-from embeddings.core.unpacking import Source
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import olefile
 
+from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
-from embeddings.core.unpacking import Source
 
 SIGNATURE = b"\xd0\xcf\x11\xe0"
 # Each kind is recognized by a stream that only it contains.
