@@ -16,7 +16,11 @@ def listed(names: list[str], most: int = 10) -> str:
     quoted = [f"“{shortened(name)}”" for name in names[:most]]
     if len(names) > most:
         quoted.append("others")
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+    return joined(quoted)
+
+
+def joined(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def size(byte_count: float) -> str:

@@ -57,6 +57,20 @@ class Reference:
 
 WORKS = [
     Reference(
+        "Chen, Song Xi and Qin, Ying-Li",
+        "2010",
+        "A Two-Sample Test for High-Dimensional Data with Applications to Gene-Set Testing",
+        "The Annals of Statistics",
+        38,
+    ),
+    Reference(
+        "Efron, Bradley",
+        "2004",
+        "Large-Scale Simultaneous Hypothesis Testing: The Choice of a Null Hypothesis",
+        "Journal of the American Statistical Association",
+        99,
+    ),
+    Reference(
         "Antoniak, Maria and Mimno, David",
         "2018",
         "Evaluating the Stability of Embedding-based Word Similarities",

@@ -11,24 +11,32 @@ def _cosines(groups: list[Row], data: Data) -> charts.Figure | None:
     if not groups:
         return None
     words, traces = [row["word"] for row in groups[0]["cosines"]], []
+    usual: list[tuple[float, float, float]] = []
     for number, word in enumerate(words):
         rows, marker = [group["cosines"][number] for group in groups], charts.series(number)
         shift = 0.6 * (number + 0.5) / len(words) - 0.3
         places, values = [n + shift for n in range(len(rows))], [row["corrected"] for row in rows]
         hover = [f"{word}: {value:.3f}" for value in values]
+        usual += [
+            (place, row["usual_low"], row["usual_high"])
+            for place, row in zip(places, rows, strict=True)
+            if row["usual_low"] is not None
+        ]
         traces.append(
             charts.dots(values, places, hover, size=9, opacity=1, **marker)
             | {"error_x": studies.error_bars(rows, "corrected", marker["color"])}
             | {"name": charts.label(word), "customdata": [row["url"] for row in rows]}
         )
+    if usual:
+        traces.insert(0, studies.usual_ranges(usual, 0.27 / len(words)))
     layout = {
-        "xaxis": charts.axis("Cosine, corrected for noise"),
+        "xaxis": charts.axis("Cosine, without noise and drift"),
         "yaxis": studies.row_names([group["value"] for group in groups]),
         "showlegend": True,
         "meta": {"opens": True, "height": 120 + len(groups) * (24 + 12 * len(words))},
     }
     title = f"Cosines of “{data['word']}” with other words, by {data['by']}"
-    about = "Bars are 95% intervals."
+    about = f"Bars are 95% intervals. {studies.BAND_TEXT}"
     return studies.captioned({"data": traces, "layout": layout}, title, about, data)
 
 
@@ -82,11 +90,7 @@ def summary(data: Data, params: GroupsParams) -> Summary | None:
         },
         {f"Typical of {group['value']}": group["passages"] for group in groups if group["enough"]},
         [studies.CAVEAT],
-        studies.method(
-            data,
-            f"Groups were compared by {sample.SHUFFLES:,} shuffles of their labels and as many "
-            "sign flips, and the larger p-value is given. Intervals of cosines are by jackknife.",
-        ),
+        studies.method(data, "Intervals of cosines are by jackknife."),
     )
 
 

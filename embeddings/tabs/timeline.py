@@ -1,9 +1,10 @@
-from itertools import groupby, product
+from itertools import groupby
 from typing import Any
 
 from embeddings.core.analysis.timeline import ANALYSIS, TimelineParams
 from embeddings.core.questions.analysis import Data, Row
 from embeddings.core.studies import sample
+from embeddings.core.studies.controls import LEVEL
 from embeddings.tabs import charts, maps, studies
 from embeddings.tabs.summary import Summary, columns
 from embeddings.tabs.tab import Context, Linker, Tab, Tables
@@ -27,21 +28,24 @@ def _line(values: list[float | None], rows: list[Row], name: str, number: int) -
     }
 
 
-def _band(cosines: list[Row], number: int) -> dict[str, Any]:
-    """One closed shape for each run of periods that have an interval."""
+def _outline(rows: list[Row], low: str, high: str) -> tuple[list[float | None], list[float | None]]:
+    """One closed shape for each run of periods that have a range."""
     x: list[float | None] = []
     y: list[float | None] = []
-    for is_known, run in groupby(range(len(cosines)), lambda n: cosines[n].get("low") is not None):
+    for is_known, run in groupby(range(len(rows)), lambda n: rows[n].get(low) is not None):
         if is_known:
             places = list(run)
             # A lone period's band is widened, or it would have no area.
             outline = [places[0] - 0.15, places[0] + 0.15] if len(places) == 1 else places
             x += [*outline, *outline[::-1], None]
-            y += [cosines[round(n)]["high"] for n in outline]
-            y += [*(cosines[round(n)]["low"] for n in outline[::-1]), None]
-    style = {"fill": "toself", "fillcolor": charts.series(number)["color"], "opacity": 0.13}
-    hidden = {"hoverinfo": "skip", "showlegend": False, "legendgroup": str(number)}
-    return {"type": "scatter", "mode": "none", "x": x, "y": y, **style, **hidden}
+            y += [rows[round(n)][high] for n in outline]
+            y += [*(rows[round(n)][low] for n in outline[::-1]), None]
+    return x, y
+
+
+def _usual_band(rows: list[Row]) -> list[dict[str, Any]]:
+    x, y = _outline(rows, "usual_low", "usual_high")
+    return [studies.shaded(x, y, charts.MUTED, name=studies.BAND)] if x else []
 
 
 def _over_time(traces: list[dict[str, Any]], data: Data, **y_axis: Any) -> charts.Figure:
@@ -57,49 +61,65 @@ def _over_time(traces: list[dict[str, Any]], data: Data, **y_axis: Any) -> chart
         "showlegend": any(trace.get("name") for trace in traces),
         "meta": {"opens": True},
     }
-    if (turn := data["turning_point"]) and turn["p_value"] <= 0.05:
-        at, dashes = (
-            labels.index(turn["label"]) - 0.5,
-            {"color": charts.MUTED, "width": 1, "dash": "dash"},
-        )
-        layout["shapes"] = [
-            {"type": "line", "x0": at, "x1": at, "y0": 0, "y1": 1, "yref": "paper", "line": dashes}
-        ]
     return {"data": traces, "layout": layout}
 
 
-def _cosines(series: list[Row], data: Data) -> charts.Figure | None:
-    bands, lines = [], list[dict[str, Any]]()
-    for (place, word), each in product(enumerate(data["followed"]), series):
-        cosines: list[Row] = [
-            row["cosines"][place] if row["cosines"] else {} for row in each["periods"]
-        ]
+def _turning_line(data: Data, traces: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A dashed line as high as the other traces, if the word changed."""
+    turn, labels = data["turning_point"], [row["label"] for row in data["periods"]]
+    if not turn or turn["p_value"] > LEVEL or len(labels) == 2:
+        return []
+    heights = [y for trace in traces for y in trace["y"] if y is not None]
+    at = labels.index(turn["label"]) - 0.5
+    line = charts.line([at, at], [min(heights), max(heights)], "", name="Clearest change")
+    dashes = {"color": charts.MUTED, "width": 1, "dash": "dash"}
+    return [line | {"line": dashes, "hoverinfo": "skip", "hovertemplate": None}]
+
+
+def _cosines(series: list[Row], data: Data, place: int) -> charts.Figure | None:
+    """The figure for one of the words that are followed. Each has a band of its own."""
+
+    def cosines_in(periods: list[Row]) -> list[Row]:
+        return [row["cosines"][place] if row["cosines"] else {} for row in periods]
+
+    word, intervals, lines = data["followed"][place], [], []
+    for number, each in enumerate(series):
+        cosines, colour = cosines_in(each["periods"]), charts.series(number)["color"]
         rows = [
             row | {"url": own.get("url", "")}
             for row, own in zip(each["periods"], cosines, strict=True)
         ]
-        name = ", ".join(filter(None, [word, each["value"]]))
-        bands.append(_band(cosines, len(lines)))
-        lines.append(_line([own.get("corrected") for own in cosines], rows, name, len(lines)))
-    if not any(band["x"] for band in bands):
+        x, y = _outline(cosines, "low", "high")
+        intervals.append(studies.shaded(x, y, colour, showlegend=False, legendgroup=str(number)))
+        values = [own.get("corrected") for own in cosines]
+        lines.append(_line(values, rows, each["value"] or data["word"], number))
+    if not any(each["x"] for each in intervals):
         return None
-    figure = _over_time(bands + lines, data, **charts.axis("Cosine, corrected for noise"))
-    about = (
-        "Bands are 95% intervals, gaps are periods with too little data, and a dashed line is the "
-        "likeliest turning point."
-    )
+    traces = [*_usual_band(cosines_in(data["periods"])), *intervals, *lines]
+    traces += _turning_line(data, traces)
+    figure = _over_time(traces, data, **charts.axis("Cosine, without noise and drift"))
+    figure["layout"]["meta"]["height"] = 320
+    about = f"Coloured bands are 95% intervals. {studies.BAND_TEXT}"
     if data["chosen_by_firth"]:
-        about += " The words were picked for changing most, which overstates their change."
-    return studies.captioned(figure, f"Cosines of “{data['word']}” over time", about, data)
+        about += " The word was picked for changing most, which overstates its change."
+    title = f"The cosine of “{data['word']}” with “{word}” over time"
+    return studies.captioned(figure, title, about, data)
 
 
 def _frequency(series: list[Row], data: Data) -> charts.Figure:
     lines = [
-        _line([row["per_million"] for row in each["periods"]], each["periods"], each["value"], n)
-        for n, each in enumerate(series)
+        _line(
+            [row["per_million"] for row in each["periods"]],
+            each["periods"],
+            each["value"] or data["word"],
+            number,
+        )
+        for number, each in enumerate(series)
     ]
-    figure = _over_time(lines, data, **charts.axis("Uses per million tokens", rangemode="tozero"))
-    figure["layout"]["meta"] |= {"height": 240, "caption": "Gaps are periods without any text."}
+    traces = [*_usual_band(data["periods"]), *lines]
+    figure = _over_time(traces, data, **charts.axis("Uses per million tokens", rangemode="tozero"))
+    caption = f"Gaps are periods without any text. {studies.BAND_TEXT}"
+    figure["layout"]["meta"] |= {"height": 280, "caption": caption}
     return charts.titled(figure, f"Frequency of “{data['word']}” over time")
 
 
@@ -146,12 +166,21 @@ def present(data: Data, params: TimelineParams, grant: Linker) -> Context:
     series = [each | {"periods": linked(each["periods"])} for each in series]
     return {
         "series": series,
-        "cosines": _cosines(series, data),
+        "followed": [
+            {"word": word, "id": f"cosines-{place + 1}" if place else "cosines", "figure": figure}
+            for place, word in enumerate(data["followed"])
+            if (figure := _cosines(series, data, place))
+        ],
         "frequency": _frequency(series, data),
         "path": _path(data, params, grant),
         "caveat": studies.CAVEAT,
         "fewest": sample.FEWEST_USES,
     }
+
+
+def figures(data: Data, context: Context) -> dict[str, charts.Figure]:
+    cosines = {each["id"]: each["figure"] for each in context.get("followed", ())}
+    return cosines | {name: context[name] for name in ("frequency", "path") if context.get(name)}
 
 
 def tables(data: Data) -> Tables:
@@ -185,9 +214,9 @@ def summary(data: Data, params: TimelineParams) -> Summary | None:
         notes=[studies.CAVEAT],
         method=studies.method(
             data,
-            "The turning point is the best single cut between periods, and was tested against the "
-            f"best cut in each of {sample.SHUFFLES:,} shuffles. Intervals of cosines are by "
-            "jackknife.",
+            "The test averages over every cut between periods, and the turning point is the "
+            "clearest cut. Intervals of cosines are by jackknife. Frequency was tested by where "
+            "the texts lie that are rich in the word.",
         ),
     )
 
@@ -199,5 +228,6 @@ TAB = Tab(
     "only a corpus with dates.",
     tables=tables,
     present=present,
+    figures=figures,
     summary=summary,
 )

@@ -4,6 +4,7 @@ import copy
 import tempfile
 import time
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -27,15 +28,24 @@ def asked(subject, name, **params):
     return analysis.compute(subject, analysis.params.parse(params), run)
 
 
+def relabelled(subject, labels, units=None, dated=False):
+    """The corpus with a column `half` that has these labels for its files, and perhaps its dates.
+    `units` joins files into longer texts."""
+    corpus = copy.copy(subject.corpus)
+    files, date = corpus.metadata.files, corpus.metadata.date
+    units = files if units is None else units[files]
+    columns = {"half": Column("half", ["first", "second"], labels[files], "file", units)}
+    corpus._all_metadata = replace(
+        corpus.metadata, columns=columns | ({"date": date} if dated else {})
+    )
+    return Subject(subject.vectors, corpus=corpus)
+
+
 def with_random_halves(subject, rng, swapped=0.0):
     """Deals the speeches into halves. In the second, pairs of words of 150 to 500 uses stand for
     each other in the share `swapped` of their uses. Returns that subject and those words."""
-    corpus = copy.copy(subject.corpus)
-    files = corpus.metadata.files
-    halves = (rng.permutation(files[-1] + 1) % 2)[files]
-    corpus._all_metadata = copy.copy(corpus.metadata)
-    column = Column("half", ["first", "second"], halves, "file", files)
-    object.__setattr__(corpus._all_metadata, "columns", {"half": column})
+    corpus = relabelled(subject, rng.permutation(len(subject.corpus.files)) % 2).corpus
+    halves = corpus.metadata["half"].codes
     candidates = np.flatnonzero((corpus.counts >= 150) & (corpus.counts <= 500))
     chosen = rng.choice(candidates, PLANTED, replace=False)
     partner = np.arange(len(corpus.counts), dtype=np.int32)

@@ -81,7 +81,7 @@ def test_a_use_is_the_transform_of_its_mean_context(read):
         "b x c": ["ade"],
         "unk*": ["bcdef"],
     }.items():
-        found = made.embed(made.contexts(uses.find(subject, typed)[0]))
+        found = made.embedded(uses.find(subject, typed)[0])[1]
         assert found == pytest.approx(expected(*contexts), abs=1e-5)
     assert uses.find(subject, "j k, a, [a]*, zz")[1] == ["j k", "[a]*", "zz"]
 
@@ -92,10 +92,13 @@ def test_groups_find_a_planted_difference_and_no_other(speeches):
     assert words(blue["neighbors"][:5]) < RIVERS
     assert words(red["distinctive"][:5]) < FRUIT
     assert blue["cosines"][0]["low"] > red["cosines"][0]["high"]
-    assert (blue["instances"], blue["documents"], found["p_value"]) == (120, 60, 1 / 2000)
+    assert (blue["instances"], blue["documents"], found["p_value"] < 1e-4) == (120, 60, True)
     assert blue["passages"][0]["match"] == "bank"
-    assert "differ between Blue and Red (p ≤ 0.0005; 240 uses in 120 rows)" in found["sentence"]
-    assert "cannot tell" in ask(speeches, "groups", word="the", by="party")["sentence"]
+    assert found["sentence"].startswith(
+        "The contexts of “bank” differ between Blue and Red more than those of words of like "
+        "frequency (p ≤ 0.0001; 240 uses in 120 rows)"
+    )
+    assert ask(speeches, "groups", word="the", by="party")["sentence"].startswith("No evidence")
     assert ask(speeches, "groups", word="bank", unit="speaker")["units"] == 30
 
 
@@ -119,7 +122,7 @@ def test_nested_folders_are_grouped_by_the_outer_ones(speeches, read):
     for by in ("", "folder"):
         found = ask(subject, "groups", word="bank", by=by)["groups"]
         assert [(each["value"], each["instances"]) for each in found] == [("uk", 8), ("us", 8)]
-    assert len(ask(subject, "regression", word="bank")["terms"]) == 1
+    assert len(ask(subject, "regression", word="bank", by="folder 1")["terms"]) == 1
 
 
 def test_a_baseline_of_one_speaker_is_not_judged(speeches):
@@ -136,10 +139,10 @@ def test_the_timeline_finds_the_turn_and_leaves_a_gap(speeches):
     assert words(by_label["1930s"]["neighbors"]) < TOOLS
     assert by_label["1850s"]["cosines"][0]["low"] > 0 > by_label["1930s"]["cosines"][0]["high"]
     assert by_label["1850s"]["per_million"] == pytest.approx(1e6 / 78)
-    assert (found["turning_point"]["label"], found["turning_point"]["p_value"]) == ("1900s", 0.0005)
+    assert (found["turning_point"]["label"], found["p_value"] < 1e-4) == ("1900s", True)
     counts = [[row["instances"] for row in each["periods"]] for each in found["series"]]
     assert list(np.sum(counts, axis=0)) == [row["instances"] for row in found["periods"]]
-    assert "cannot tell" in ask(speeches, "timeline", word="bank", period=20)["sentence"]
+    assert "No evidence" in ask(speeches, "timeline", word="bank", period=20)["sentence"]
     by_speaker = ask(speeches, "timeline", word="mouse", period=10, unit="speaker")
     assert by_speaker["turning_point"]["label"] == "1900s"
 
@@ -154,26 +157,112 @@ def test_the_ranking_leads_with_the_planted_word(speeches):
         assert min(row["p_value"] for row in found) > 0
 
 
-def test_regression_holds_the_date_constant(speeches, read):
-    # Here the party mostly goes with the century, and so with what "mouse" means.
+@pytest.fixture(scope="module")
+def eras(speeches, read):
+    """Here the party mostly goes with the century, and so with what "mouse" means."""
     header, *rows = data.speech_table().splitlines()
     cells = [row.split(",") for row in rows]
     for n, row in enumerate(cells):
         is_late = row[1] >= "1900"
-        row[2:] = (
-            ("Blue", "Red")[is_late != (n % 5 == 0)],
-            ("early", "late")[is_late],
-            f"c{row[1][:2]}",
+        party, era = ("Blue", "Red")[is_late != (n % 5 == 0)], ("early", "late")[is_late]
+        row[2:] = party, era, f"c{row[1][:2]}", row[1][:4], str(n % 7)
+    header = f"{header.replace('speaker', 'era')},century,year,pages"
+    table = "\n".join([header, *map(",".join, cells)])
+    return Subject(speeches.vectors, corpus=read(("t.csv", table)))
+
+
+def test_an_era_is_not_reported_as_a_party(eras):
+    asked = {"word": "mouse", "by": "party"}
+    found = ask(eras, "groups", **asked, words="saw")
+    assert found["p_value"] > 0.05
+    assert found["sentence"].endswith("was compared only with texts of the same decade.")
+    blue, red = (group["cosines"][0] for group in found["groups"])
+    assert red["cosine"] - blue["cosine"] > 0.5
+    assert abs(red["corrected"] - blue["corrected"]) < 0.15
+    assert ask(eras, "groups", **asked, ignore_dates=True)["p_value"] < 0.01
+    assert ask(eras, "regression", **asked)["terms"][0]["p_value"] == found["p_value"]
+    ranking = ask(eras, "changes", by="party")
+    assert "mouse" not in words(row for row in ranking["words"] if row["q_value"] <= 0.05)
+    assert "same decade" in ranking["sentence"]
+
+
+def test_groups_that_never_meet_in_time_are_not_compared(eras):
+    for name, word in {"groups": {"word": "mouse"}, "changes": {}}.items():
+        assert (
+            "cannot be told from a change over time"
+            in ask(eras, name, by="era", **word)["sentence"]
         )
-    table = "\n".join([f"{header.replace('speaker', 'era')},century", *map(",".join, cells)])
-    subject = Subject(speeches.vectors, corpus=read(("t.csv", table)))
-    (alone,) = ask(subject, "regression", word="mouse", by="party")["terms"]
-    party, era = ask(subject, "regression", word="mouse", by="party, era")["terms"]
-    assert max(alone["p_value"], era["p_value"]) < 0.01 < party["p_value"]
-    assert party["low"] == 0 < era["low"]
-    assert set(era["towards"]) < TOOLS
-    with pytest.raises(InputError, match="“era” and “century” cannot be told apart"):
-        ask(subject, "regression", word="mouse", by="party,era,century")
+    found = ask(eras, "regression", word="mouse", by="era, date")
+    assert "era cannot be told from date" in found["sentence"]
+    assert (found["terms"][0]["p_value"], found["terms"][0]["towards"]) == (None, [])
+
+
+def test_regression_answers_for_each_column_that_was_asked(eras):
+    found = ask(eras, "regression", word="mouse", by="party, date, pages")
+    first = found["sentence"].partition(". ")[0]
+    assert "they vary with date (p ≤" in first
+    assert all(
+        f"no evidence that they vary with {name} (p =" in first for name in ("party", "pages")
+    )
+    party, date, _ = found["terms"]
+    assert party["low"] == 0 < date["low"]
+    assert set(date["towards"]) < TOOLS
+    for by in ("date,year", "party,era,century"):
+        with pytest.raises(InputError, match="cannot be told apart here, since they say the same"):
+            ask(eras, "regression", word="mouse", by=by)
+    with pytest.raises(InputError, match="Choose the columns to fit"):
+        ask(eras, "regression", word="mouse")
+
+
+@pytest.mark.parametrize("period", ["", "1900", "before 1899-06-01"])
+def test_one_question_gets_one_test_everywhere(speeches, period):
+    asked = {"by": "date", "period": period, "where": "date = 1850..1949"}
+    for row in ask(speeches, "changes", **asked)["words"][:3]:
+        timeline = ask(speeches, "timeline", word=row["word"], **asked)
+        assert {
+            timeline["p_value"],
+            timeline["turning_point"]["p_value"],
+            ask(speeches, "groups", word=row["word"], **asked)["p_value"],
+            ask(speeches, "regression", word=row["word"], **asked)["terms"][0]["p_value"],
+        } == {row["p_value"]}
+
+
+def test_before_and_after(speeches):
+    years = speeches.corpus.metadata.date.days.astype("datetime64[Y]").astype(int) + 1970
+    labels = [f"{years.min()}–1899", f"1900–{years.max()}"]
+    found = ask(speeches, "groups", word="mouse", period=1900)
+    assert [(each["value"], each["instances"]) for each in found["groups"]] == [
+        (labels[0], 2 * np.sum(years < 1900)),
+        (labels[1], 2 * np.sum(years >= 1900)),
+    ]
+    for period in (1900, 100):
+        assert ask(speeches, "changes", period=period)["groups"] == labels
+    (term,) = ask(speeches, "regression", word="mouse", by="date", period=1900)["terms"]
+    assert (term["name"], term["against"], term["per"]) == (f"date = {labels[1]}", labels[0], "")
+    for row in ask(speeches, "timeline", word="mouse", period="4 March 1905")["periods"]:
+        assert row["label"].endswith(" 1905-03-04")
+        assert (
+            ask(speeches, "uses", word="mouse", where=row["where"])["instances"] == row["instances"]
+        )
+    with pytest.raises(InputError, match="1700 leaves nothing on one side"):
+        ask(speeches, "timeline", word="mouse", period=1700)
+
+
+def test_a_word_is_not_its_own_neighbor(speeches):
+    found = ask(speeches, "timeline", word="wren, cro*", top=30)
+    near = [row["word"] for each in found["periods"] for row in each["neighbors"]]
+    near += [*found["turning_point"]["before"], *found["turning_point"]["after"]]
+    assert {*near, *words(found["path"]["words"])} & BIRDS == BIRDS - {"wren", "crow"}
+
+
+def test_a_column_of_many_values_gets_its_largest_groups(speeches, read):
+    texts = [row.split(",")[0] for row in data.speech_table(154).splitlines()[1:]]
+    rows = [f"{text},k{n % 77}" for n, text in enumerate(texts)] + [f"{texts[0]},k76"] * 3
+    subject = Subject(speeches.vectors, corpus=read(("t.csv", "\n".join(["text,kind", *rows]))))
+    found = ask(subject, "groups", word="bank", by="kind")
+    assert (len(found["groups"]), found["smaller_groups"]) == (60, 17)
+    assert "k76" in [group["value"] for group in found["groups"]]
+    assert ask(subject, "regression", word="bank", by="kind")["terms"][0]["against"] == "k76"
 
 
 def test_a_corpus_without_metadata_says_how_to_add_some(speeches, topics):

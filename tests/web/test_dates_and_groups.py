@@ -181,7 +181,7 @@ def test_the_api(talks, owner, stranger, work):
     assert (sheet["joined_to"], sheet["undescribed"]) == ("party", ["Tory"])
     assert api("get", f"{url}/parts?period=100&where=side = left").json()["parts"] == [
         {
-            "label": "1800–1899",
+            "label": "1859–1861",
             "where": "side = left; date = 1800..1899",
             "tokens": 970,
             "documents": 82,

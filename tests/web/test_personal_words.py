@@ -260,6 +260,14 @@ def test_a_sets_name_gives_no_address_away(train, owner, work):
     link = share(owner, vectors, "compare", f"others={other.id}&word=apple")
     page = fetched(Client(), link.get_absolute_url(), work).text
     assert "[MailAddress]" in page
-    assert not FOUND.search(re.sub(r'(?s)<fieldset class="choices">.*?</fieldset>', "", page))
+    assert not FOUND.search(page)
     report = add(owner, work, vectors, "neighbors", "word=apple")
     assert not FOUND.search(Client().get(link_to(owner, report)).text)
+
+
+def test_a_sweep_on_held_out_text_runs_with_stand_ins(train, owner, work):
+    other, vectors = train(), train()
+    query = f"others={other.id}"
+    link = share(owner, vectors, "sweep", query)
+    fetched(Client(), f"/s/{link.token}/{vectors.id}/sweep/?{query}", work)
+    assert not Job.objects.filter(status=Job.Status.FAILED).exists()

@@ -68,7 +68,6 @@ def test_a_link_without_passages_shows_the_same_numbers_and_nothing_of_the_text(
     for private in [
         QUOTE,
         *NAMES[:3],
-        "1850s",
         "> 1850",
         "@example.org",
         "/vector-sets/",

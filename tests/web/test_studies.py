@@ -59,7 +59,9 @@ def test_a_link_without_passages_shows_no_text_and_no_value(url, owner, opened):
             assert page.status_code == 200
             tables = "".join(client.get(each).text for each in page.context["tables"].values())
             seen = re.sub(r"[0-9a-f-]{36}|[\w-]{32,}", "", html.unescape(page.text) + tables)
-            assert bool(re.search(r"\b(Blue|Red|speaker 1|1840–)|zqxs|<mark>", seen)) == is_private
+            assert bool(re.search(r"\b(Blue|Red|speaker 1)|zqxs|<mark>", seen)) == is_private
+    periods = opened(Client(), f"{shared}timeline/?word=mouse&period=10").context["data"]["periods"]
+    assert periods[1]["label"] == "1850s"
     for refused in ("groups/?word=mouse wren", "groups/?word=bank&where=party=Red", "uses/?word=a"):
         assert "has not shared" in Client().get(shared + refused).text
     assert "zqx*” does not occur" in opened(Client(), f"{shared}groups/?word=zqx*").text

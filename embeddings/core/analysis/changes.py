@@ -1,6 +1,4 @@
-"""Which words' contexts differ most between groups or periods?"""
-
-from collections.abc import Iterator
+"""Which words' contexts differ most between groups or periods, and which words rose or fell?"""
 
 import numpy as np
 
@@ -11,22 +9,19 @@ from embeddings.core.params import param
 from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
-from embeddings.core.statistics.differences import Cells, Test, false_discovery_rates
-from embeddings.core.studies import design
-from embeddings.core.studies.sample import floor_text
+from embeddings.core.statistics.differences import false_discovery_rates
+from embeddings.core.studies import design, frequency, verdicts
+from embeddings.core.studies.comparison import Comparison
+from embeddings.core.studies.controls import Controls, as_share, on_one_thread
 from embeddings.core.studies.space import fitting_seconds, space_for
-from embeddings.core.studies.uses import Uses
-from embeddings.core.text.corpus import Corpus
 
-# A commoner word is judged on a sample of about this many uses. That is enough to find any
-# difference of interest, and it bounds the time for a word.
-_MOST_USES = 600
-_FIRST_SHUFFLES, _MOST_SHUFFLES = 299, 199_999
-_BLOCK_TOKENS = 2**22
 FALSE_DISCOVERY_RATE = 0.05
+TRENDS = ("rose", "fell", "new")
+# Each half gets this many more uses before their ratio is taken, or rare words would lead.
+_ADDED_USES = 5
 
 
-class ChangesParams(design.InPeriods, design.StudyParams):
+class ChangesParams(design.StudyParams):
     least: int = param(50, "Fewest uses", "", ge=4, le=10**9)
     top: int = param(50, "How many", "", ge=1, le=10**6)
 
@@ -42,139 +37,138 @@ def check(subject: Subject, params: ChangesParams) -> None:
         )
 
 
-def _tokens_in(corpus: Corpus, kept: np.ndarray) -> Iterator[np.ndarray]:
-    """The positions in the kept documents, a block at a time."""
-    for at in range(0, corpus.tokens, _BLOCK_TOKENS):
-        bounds = corpus.boundaries.clip(at, at + _BLOCK_TOKENS)
-        yield at + np.flatnonzero(np.repeat(kept, np.diff(bounds)))
+def _with_rates(rows: list[Row]) -> list[Row]:
+    rates = false_discovery_rates(np.array([row["p_value"] for row in rows]))
+    return [row | {"q_value": rate} for row, rate in zip(rows, rates.tolist(), strict=True)]
 
 
-def _sampled(subject: Subject, kept: np.ndarray, least: int) -> tuple[np.ndarray, dict[int, Uses]]:
-    """Every word's count in the kept documents, and a sample of each frequent word's uses."""
-    corpus, rng = subject.require_corpus(), np.random.default_rng(0)
-    counts = np.zeros(len(corpus.counts), np.int64)
-    for positions in _tokens_in(corpus, kept):
-        counts += np.bincount(corpus.ids[positions], minlength=len(counts))
-    frequent = np.flatnonzero(counts >= least)
-    frequent = frequent[np.argsort(-counts[frequent], kind="stable")].tolist()
-    ids = [id for id in frequent if corpus.has_text or corpus.words[id] in subject.vectors.index]
-    ids, chances = ids[: limits.RANKED_WORDS], np.zeros(len(counts))
-    chances[ids] = _MOST_USES / counts[ids]
-    drawn = np.concatenate(
-        [at[rng.random(len(at)) < chances[corpus.ids[at]]] for at in _tokens_in(corpus, kept)]
-    )
-    uses = Uses.at(corpus, drawn[np.argsort(corpus.ids[drawn], kind="stable")])
-    starts, ends = (
-        np.searchsorted(corpus.ids[uses.positions], ids, side) for side in ("left", "right")
-    )
-    return counts, {id: uses[start:end] for id, start, end in zip(ids, starts, ends, strict=True)}
+def _ranking(controls: Controls, ids: list[int], run: Run) -> list[Row]:
+    rows, words = [], controls.space.corpus.words
+    for done, (id, uses) in enumerate(zip(ids, controls.gathered(ids), strict=True)):
+        verdict = controls.verdict(uses, count := int(controls.counts[id]))
+        if estimate := verdict.estimate:
+            low_share = as_share(estimate.size - 2 * estimate.variance**0.5)
+            rows.append(
+                {"word": words[id], "count": count, "share": low_share}
+                | {"usual_share": as_share(verdict.usual.size), "controls": verdict.usual.controls}
+                | {"z": verdict.usual.z(estimate), "p_value": verdict.p_value}
+                | {"smallest_p": verdict.smallest_p}
+            )
+        run.report(done / len(ids))
+    # Evidence grows with a word's frequency, so it only decides which words are discoveries. Those
+    # are then ranked by the size of their difference.
+    for row in (rows := _with_rates(rows)):
+        row["score"] = row["share"] if row["q_value"] <= FALSE_DISCOVERY_RATE else -row["p_value"]
+    return sorted(rows, key=lambda row: (-row["score"], -row["z"]))
 
 
-def _p_values(test: Test) -> Row:
-    return {"p_value": test.p_value, "smallest_p": test.smallest_p}
+def _trends(controls: Controls, ids: list[int], labels: list[str]) -> Data:
+    """The words that rose, fell or are new between the earlier and the later half of the text."""
+    corpus = controls.space.corpus
+    texts = frequency.Texts.of(corpus, controls.comparison)
+    if not texts.has_halves:
+        return {}
+    added = 2e6 * _ADDED_USES / texts.tokens.sum()
+    rows = [
+        {"word": corpus.words[id], "count": int(controls.counts[id])} | row
+        for id, row in zip(ids, texts.trends(texts.counts_of_words(ids)), strict=True)
+    ]
+    rows = [row for row in _with_rates(rows) if row["q_value"] <= FALSE_DISCOVERY_RATE]
+    rows.sort(key=lambda row: -abs(np.log((row["later"] + added) / (row["earlier"] + added))))
+    for row in rows:
+        row["first_period"] = labels[row["first_period"]]
+    lists = {trend: [row for row in rows if row["trend"] == trend] for trend in TRENDS}
+    return lists | {"later_from": labels[texts.middle]}
 
 
-def _sentence(data: Data, words: list[Row]) -> str:
-    ranked = wording.counted(data["ranked"], "word")
+def _ranking_sentence(data: Data) -> str:
+    if data["tied_to_date"]:
+        return verdicts.tied_text(data, data["by"])
     if data["smallest_p"] > FALSE_DISCOVERY_RATE:
         return (
-            f"There are too few texts (counted by {data['unit']}) to test any of the {ranked}"
-            f"{floor_text(data['smallest_p'])}."
+            f"There are too few texts (counted by {data['unit']}) to test any word"
+            f"{verdicts.floor_text(data['smallest_p'])}."
         )
-    rate = f"at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}"
-    if not data["discoveries"]:
-        return f"Of {ranked}, none can be told to differ in its contexts by {data['by']}, {rate}."
-    first = wording.listed(
-        [row["word"] for row in words if row["q_value"] <= FALSE_DISCOVERY_RATE][:3]
+    claim = (
+        f"Of {wording.counted(data['ranked'], 'word')}, {data['discoveries']:,}"
+        if data["discoveries"]
+        else f"Of {wording.counted(data['ranked'], 'word')}, none"
     )
-    return (
-        f"Of {ranked}, {data['discoveries']:,} can be told to differ in context by {data['by']}, "
-        f"{rate}. The largest differences are those of {first}."
+    claim += " has contexts" if data["discoveries"] < 2 else " have contexts"
+    claim += (
+        f" that differ by {data['by']}{verdicts.beyond_controls(data)}, at a false discovery rate "
+        f"of {FALSE_DISCOVERY_RATE:.0%}."
     )
+    if first := [
+        row["word"] for row in data["words"][:3] if row["q_value"] <= FALSE_DISCOVERY_RATE
+    ]:
+        claim += f" The list is led by {wording.listed(first)}."
+    return f"{claim} {verdicts.held_text(data)}".strip()
 
 
+def _sentence(data: Data) -> str:
+    leaders = [
+        f"{wording.listed([data[trend][0]['word']])} {verb}"
+        for trend, verb in zip(TRENDS, ("rose most", "fell most", "is new"), strict=True)
+        if data[trend]
+    ]
+    in_frequency = f" In frequency, {wording.joined(leaders)}." if leaders else ""
+    return _ranking_sentence(data) + in_frequency
+
+
+@on_one_thread
 def compute(subject: Subject, params: ChangesParams, run: Run) -> Data:
     corpus = subject.require_corpus()
     grouping = design.grouping_for(corpus, params)
     units = design.Units.of(corpus.metadata_to_count_by, params.unit, [grouping.by])
-    space, rng = space_for(subject, params.window, run), np.random.default_rng(0)
+    comparison = Comparison.of(corpus, grouping, units, params)
+    space = space_for(subject, params.window, run)
     run.begin("Testing every word")
-    counts, sampled = _sampled(subject, (grouping.of_document >= 0) & units.has_one, params.least)
-
-    def cells_of(id: int) -> Cells | None:
-        documents = sampled[id].documents
-        groups, numbers = grouping.of_document[documents], units.of_uses(documents)
-        if len(np.unique(groups)) < 2 or len(np.unique(numbers)) < 2:
-            return None
-        return Cells(space.for_tests(sampled[id]), numbers, groups)
-
-    found: dict[int, Row] = {}
-    for done, id in enumerate(sampled):
-        if cells := cells_of(id):
-            test = cells.difference().draw(_FIRST_SHUFFLES, rng)
-            share = max(0.0, test.excess(deviations=2) / float(cells.sizes.sum()))
-            found[id] = {"share": share, "z": test.z} | _p_values(test)
-        run.report(done / len(sampled))
-    if not found:
-        raise InputError(
-            f"No word has {params.least} uses and is in two groups; ask for fewer uses.", "least"
-        )
-    # Among thousands of words, a discovery needs a far smaller p-value than a few hundred shuffles
-    # can give. The fewer words are candidates, the smaller it must be, and the more each gets.
-    run.begin("Testing the strongest again")
-    shuffles = _FIRST_SHUFFLES
-    while strong := [
+    controls = Controls(space, comparison)
+    ids = [
         id
-        for id, row in found.items()
-        if row["smallest_p"] < 0.01 and row["p_value"] <= 3 / (shuffles + 1)
-    ]:
-        wanted = min(_MOST_SHUFFLES, int(5 * len(found) / len(strong) / FALSE_DISCOVERY_RATE))
-        if wanted < 2 * shuffles:
-            break
-        shuffles = wanted
-        for done, id in enumerate(strong):
-            if cells := cells_of(id):
-                found[id] |= _p_values(cells.difference().draw(shuffles, rng, stop_early=True))
-            run.report(done / len(strong))
-    rates = false_discovery_rates(np.array([row["p_value"] for row in found.values()]))
-    words = [
-        {"word": corpus.words[id], "count": int(counts[id]), **row, "q_value": rate}
-        for (id, row), rate in zip(found.items(), rates.tolist(), strict=True)
-    ]
-    # Evidence grows with a word's frequency, so it only decides which words are discoveries. Those
-    # are then ranked by the size of their difference.
-    for row in words:
-        row["score"] = row["share"] if row["q_value"] <= FALSE_DISCOVERY_RATE else -row["p_value"]
-    words.sort(key=lambda row: (-row["score"], -row["z"]))
-    data = {
-        "by": grouping.by,
-        "period": grouping.period,
-        "is_by_date": grouping.by in corpus.metadata_to_count_by
-        and corpus.metadata_to_count_by[grouping.by].kind == "date",
+        for id in controls.commonest(params.least).tolist()
+        if corpus.has_text or corpus.words[id] in subject.vectors.index
+    ][: limits.RANKED_WORDS]
+    if not ids:
+        raise InputError(f"No word has {params.least:,} uses; ask for fewer uses.", "least")
+    words = _ranking(controls, ids, run)
+    data = grouping.described() | verdicts.date_facts(comparison)
+    data |= {
         "groups": [grouping.labels[n] for n in np.flatnonzero(grouping.tokens).tolist()],
         "unit": units.name,
         "window": params.window,
         "fit": space.fit,
+        "controls": max((row["controls"] for row in words), default=0),
         "ranked": len(words),
-        "only_the_commonest": len(sampled) == limits.RANKED_WORDS,
-        "untestable": len(sampled) - len(words),
-        "discoveries": int(np.sum(rates <= FALSE_DISCOVERY_RATE)),
-        "smallest_p": min(row["smallest_p"] for row in words),
-    }
-    return data | {"sentence": _sentence(data, words), "words": words}
+        "only_the_commonest": len(ids) == limits.RANKED_WORDS,
+        "untestable": len(ids) - len(words),
+        "discoveries": sum(row["q_value"] <= FALSE_DISCOVERY_RATE for row in words),
+        "smallest_p": min((row["smallest_p"] for row in words), default=1.0),
+        "words": words,
+        "later_from": "",
+    } | {trend: [] for trend in TRENDS}
+    if grouping.is_by_date and grouping.has_public_labels:
+        data |= _trends(controls, ids, grouping.labels)
+    return data | {"sentence": _sentence(data)}
+
+
+def finish(subject: Subject, params: ChangesParams, data: Data) -> Data:
+    return data | {name: data[name][: params.top] for name in ("words", *TRENDS)}
 
 
 def seconds(subject: Subject, params: ChangesParams) -> float:
     if (corpus := subject.corpus) is None:
         return 0.0
     words = min(limits.RANKED_WORDS, corpus.vocabulary_size(params.least))
-    return fitting_seconds(corpus, subject.vectors.dim) + 0.007 * words
+    return fitting_seconds(corpus, subject.vectors.dim) + 0.003 * words
 
 
 def without_text(subject: Subject, data: Data) -> Data:
-    words = [row for row in data["words"] if row["word"] in subject.vectors.index]
-    groups = [f"group {n + 1}" for n in range(len(data["groups"]))]
-    return data | {"words": words, "groups": groups, "sentence": _sentence(data, words)}
+    data = data | {"groups": design.public_labels(data, data["groups"])}
+    for name in ("words", *TRENDS):
+        data[name] = [row for row in data[name] if row["word"] in subject.vectors.index]
+    return data | {"sentence": _sentence(data)}
 
 
 ANALYSIS = Analysis(
@@ -186,7 +180,8 @@ ANALYSIS = Analysis(
     reads_corpus=True,
     quotes=True,
     without_text=without_text,
-    finish=lambda subject, params, data: data | {"words": data["words"][: params.top]},
+    finish=finish,
     finish_params=("top",),
+    version=2,
     check=check,
 )

@@ -9,16 +9,16 @@ from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import top_param, word_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
-from embeddings.core.statistics.differences import Cells
-from embeddings.core.studies import design, sample, uses
+from embeddings.core.studies import bands, design, sample, uses, verdicts
+from embeddings.core.studies.comparison import Comparison
+from embeddings.core.studies.controls import on_one_thread
 from embeddings.core.studies.sample import Sample
 from embeddings.core.text import citations
-from embeddings.core.words import lookup
 
 _TYPICAL, _DISTINCTIVE, _AMONG_NEAREST = 3, 8, 30
 
 
-class GroupsParams(design.InPeriods, design.StudyParams, design.OfWord):
+class GroupsParams(design.StudyParams, design.OfWord):
     words: str = word_param("Cosines with", "Other words, with commas.")
     top: int = top_param(10)
 
@@ -35,57 +35,53 @@ def check(subject: Subject, params: GroupsParams) -> None:
 def _distinctive(found: Sample, inside: np.ndarray) -> list[Row]:
     """Those of the group's nearest words that are nearer to it than to the other groups."""
     ours, theirs = (
-        found.space.cosines(found.vectors[side].mean(axis=0)) for side in (inside, ~inside)
+        found.space.cosines(found.adjusted[side].mean(axis=0)) for side in (inside, ~inside)
     )
     rows: list[Row] = [
         {"word": found.space.word_at(n), "cosine": float(ours[n]), "elsewhere": float(theirs[n])}
         | {"ratio": float(ours[n] / theirs[n]) if theirs[n] > 0.01 else None}
-        for n in lookup.largest(ours, _AMONG_NEAREST)
+        for n in found.nearest(ours, _AMONG_NEAREST)
         if ours[n] > theirs[n]
     ]
     return sorted(rows, key=lambda row: row["elsewhere"] - row["cosine"])[:_DISTINCTIVE]
 
 
 def _sentence(data: Data) -> str:
-    word, groups = f"“{data['word']}”", [each for each in data["groups"] if each["instances"]]
-    if data["p_value"] is None:
-        return f"{word} occurs in only one group, so there is nothing to compare."
+    groups = [each for each in data["groups"] if each["instances"]]
+    if len(groups) < 2:
+        return f"“{data['word']}” occurs in only one group, so there is nothing to compare."
     between = f"by {data['by']}"
     if len(groups) == 2:
         between = f"between {groups[0]['value']} and {groups[1]['value']}"
-    if data["smallest_p"] > 0.05:
-        return (
-            f"With {sample.basis(data)}, there are too few to test whether the contexts of {word} "
-            f"differ {between}{sample.floor_text(data['smallest_p'])}."
-        )
-    evidence = f"({sample.p_text(data)}; {sample.basis(data)})"
-    if data["p_value"] > 0.05:
-        return f"This text cannot tell whether the contexts of {word} differ {between} {evidence}."
     leanings = []
     for group in sorted(groups, key=lambda each: -each["instances"])[:2]:
         if words := [row["word"] for row in group["distinctive"][:2]]:
             leanings.append(f"nearer to {wording.listed(words)} for {group['value']}")
     detail = f": they are {', and '.join(leanings)}" if leanings else ""
-    return f"The contexts of {word} differ {between} {evidence}{detail}."
+    return verdicts.of_word(data, f"differ {between}", detail)
 
 
+@on_one_thread
 def compute(subject: Subject, params: GroupsParams, run: Run) -> Data:
     if not params.word:
         return {"groups": [], "p_value": None}
     corpus = subject.require_corpus()
     grouping = design.grouping_for(corpus, params)
     units = design.Units.of(corpus.metadata_to_count_by, params.unit, [grouping.by])
-    found = Sample.of(subject, params.word, params.window, grouping.of_document >= 0, units, run)
+    comparison = Comparison.of(corpus, grouping, units, params)
+    found = Sample.of(subject, params.word, params.window, comparison, run)
+    run.begin("Testing")
     chosen, codes = (
         sample.chosen_words(subject, params.words),
         grouping.of_document[found.uses.documents],
     )
     targets = {each.word: found.space.target(each) for each in chosen.found}
+    usual = bands.of_cosines(found, np.array(list(targets.values())), len(grouping.labels))
     groups = []
     for number in np.flatnonzero(grouping.tokens).tolist():
         inside = codes == number
         group = {"value": grouping.labels[number], "where": grouping.conditions[number]}
-        group |= found.summary(inside, targets, params.top)
+        group |= bands.with_bands(found.summary(inside, targets, params.top), usual[number])
         has_rest = group["enough"] and np.sum(~inside) >= sample.FEWEST_USES
         typical = found.by_fit(inside, unit(found.vectors[inside].sum(axis=0)))[:_TYPICAL]
         groups.append(
@@ -93,10 +89,8 @@ def compute(subject: Subject, params: GroupsParams, run: Run) -> Data:
             | {"distinctive": _distinctive(found, inside) if has_rest else []}
             | {"passages": [found.quote(n) for n in typical.tolist() if corpus.has_text]}
         )
-    run.begin("Testing")
-    cells = Cells(found.tested, found.units, codes)
-    data = found.facts | sample.tested(*cells.differences() if cells.count > 1 else ())
-    data |= {"by": grouping.by, "groups": groups, "missing": chosen.missing}
+    data = found.facts | found.test() | verdicts.date_facts(comparison) | grouping.described()
+    data |= {"groups": groups, "missing": chosen.missing}
     data["without_value"] = int(grouping.is_blank[found.everywhere.documents].sum())
     return data | {"sentence": _sentence(data)}
 
@@ -107,9 +101,10 @@ def finish(subject: Subject, params: GroupsParams, data: Data) -> Data:
 
 
 def without_text(subject: Subject, data: Data) -> Data:
+    labels = design.public_labels(data, [group["value"] for group in data["groups"]])
     groups = [
-        group | {"value": f"group {n}", "where": "", "passages": []}
-        for n, group in enumerate(data["groups"], 1)
+        group | {"value": label, "where": "", "passages": []}
+        for label, group in zip(labels, data["groups"], strict=True)
     ]
     data = data | {"groups": groups}
     return data | {"sentence": _sentence(data)}
@@ -125,5 +120,6 @@ ANALYSIS = Analysis(
     quotes=True,
     without_text=without_text,
     finish=finish,
+    version=2,
     check=check,
 )

@@ -1,8 +1,8 @@
-"""How did the contexts of a word change over time?"""
+"""How did the contexts of a word, and its frequency, change over time?"""
 
 import numpy as np
 
-from embeddings.core import limits, wording
+from embeddings.core import wording
 from embeddings.core.analysis.direction import pairs_in
 from embeddings.core.documents.averaging import unit
 from embeddings.core.documents.texts import corpus_of
@@ -12,8 +12,9 @@ from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import top_param, word_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
-from embeddings.core.statistics.differences import Cells
-from embeddings.core.studies import design, sample, uses
+from embeddings.core.studies import bands, design, frequency, sample, uses, verdicts
+from embeddings.core.studies.comparison import Comparison
+from embeddings.core.studies.controls import LEVEL, on_one_thread
 from embeddings.core.studies.design import Grouping
 from embeddings.core.studies.sample import Sample
 from embeddings.core.text.corpus import Corpus
@@ -25,7 +26,7 @@ _MAPPED_NEIGHBORS, _MOST_MAPPED = 3, 40
 _SIDE_WORDS, _AMONG_NEAREST = 5, 15
 
 
-class TimelineParams(design.InPeriods, design.StudyParams, design.OfWord):
+class TimelineParams(design.StudyParams, design.OfWord):
     words: str = word_param("Cosines with", "Other words, with commas.")
     axis: str = word_param("Along an axis", "A pair such as she-he, or several.")
     split: str = param("", "Split by", "", max_length=1000)
@@ -36,8 +37,7 @@ def _groupings(corpus: Corpus, params: TimelineParams) -> tuple[Grouping, Groupi
     by = params.by or design.default_date(corpus)
     if corpus.metadata_to_count_by.column(by, "by").kind == "category":
         raise InputError(f"“{by}” holds no dates or numbers; choose another, or use Groups.", "by")
-    periods = Grouping.of(corpus, by, params.period, params.where, limits.STUDIED_PERIODS)
-    periods.check_several()
+    periods = design.grouping_for(corpus, params, by)
     if not params.split:
         return periods, None
     return periods, Grouping.of(corpus, params.split, "", params.where, _MOST_SERIES, "split")
@@ -55,10 +55,15 @@ def check(subject: Subject, params: TimelineParams) -> None:
 
 
 def _periods(
-    found: Sample, periods: Grouping, within: np.ndarray, targets: dict[str, np.ndarray], top: int
+    found: Sample,
+    periods: Grouping,
+    within: np.ndarray,
+    targets: dict[str, np.ndarray],
+    usual: list[list[Row]],
+    top: int,
 ) -> list[Row]:
-    """`within` says which documents count."""
-    codes = np.where(within, periods.of_document, -1)
+    """`within` says which documents count, and `usual` has the bands of the targets."""
+    codes = np.where(within, found.comparison.groups, -1)
     size, corpus = len(periods.labels) + 1, found.space.corpus
     tokens = np.bincount(codes + 1, corpus.sizes, size)[1:]
     counts = np.bincount(codes[found.everywhere.documents] + 1, minlength=size)[1:]
@@ -66,30 +71,43 @@ def _periods(
     return [
         {"label": label, "where": periods.conditions[n], "tokens": int(tokens[n])}
         | {"per_million": float(1e6 * counts[n] / tokens[n]) if tokens[n] else None}
-        | found.summary(of_use == n, targets, top)
+        | bands.with_bands(found.summary(of_use == n, targets, top), usual[n])
         for n, label in enumerate(periods.labels)
     ]
 
 
-def _turning_point(found: Sample, periods: Grouping, codes: np.ndarray) -> Row | None:
-    # A unit that spans several periods is tested once, in the period of its median use.
-    order = np.lexsort((codes, found.units))
-    _, firsts, place, sizes = np.unique(
-        found.units[order], return_index=True, return_inverse=True, return_counts=True
-    )
-    settled = np.empty_like(codes)
-    settled[order] = codes[order][firsts + sizes // 2][place]
-    if not (best := Cells(found.tested, found.units, settled).turning_point()):
+def _turning_point(found: Sample, periods: Grouping, test: Row) -> Row | None:
+    """The cut only describes the change. Its p-value is that of the word's one test."""
+    if test["share"] is None:
         return None
-    later, space = codes >= best[0], found.space
-    before, after = (space.cosines(found.vectors[side].mean(axis=0)) for side in (~later, later))
+    first = found.clearest_cut()
+    later, space = periods.of_document[found.uses.documents] >= first, found.space
+    if later.all() or not later.any():
+        return None
+    before, after = (space.cosines(found.adjusted[side].mean(axis=0)) for side in (~later, later))
 
     def gained(ours: np.ndarray, theirs: np.ndarray) -> list[str]:
-        nearest = sorted(lookup.largest(ours, _AMONG_NEAREST), key=lambda n: theirs[n] - ours[n])
+        nearest = sorted(found.nearest(ours, _AMONG_NEAREST), key=lambda n: theirs[n] - ours[n])
         return [space.word_at(n) for n in nearest[:_SIDE_WORDS] if ours[n] > theirs[n]]
 
     sides = {"before": gained(before, after), "after": gained(after, before)}
-    return {"label": periods.labels[best[0]], **sides, **sample.tested(best[1])}
+    p_values = {key: test[key] for key in ("p_value", "smallest_p")}
+    return {"label": periods.labels[first], **sides, **p_values}
+
+
+def _frequency(found: Sample) -> Row | None:
+    """Periods are given by their numbers. None if only one has any text."""
+    texts = frequency.Texts.of(found.space.corpus, found.comparison)
+    if not texts.has_halves:
+        return None
+    counts = texts.counts_of_uses(found.everywhere)
+    (trend,), burst = texts.trends(counts), texts.burst(counts)
+    return trend | {
+        "trend": trend["trend"] if trend["p_value"] <= LEVEL else "",
+        "later_from": texts.middle,
+        "burst": burst if burst and burst["p_value"] <= LEVEL else None,
+        "in_one_text": float(counts.max() / counts.sum()),
+    }
 
 
 def _path(found: Sample, rows: list[Row], codes: np.ndarray) -> Row:
@@ -97,14 +115,14 @@ def _path(found: Sample, rows: list[Row], codes: np.ndarray) -> Row:
     if len(shown := [n for n, row in enumerate(rows) if row["enough"]]) < 3:
         return {"periods": [], "words": []}
     space = found.space
-    means = unit(np.array([found.vectors[codes == n].mean(axis=0) for n in shown]))
+    means = unit(np.array([found.adjusted[codes == n].mean(axis=0) for n in shown]))
     # Periods with few uses are mostly noise, so they have less say in the plane.
     weights = np.sqrt([rows[n]["instances"] for n in shown])
     centre = weights @ means / weights.sum()
     plane = np.linalg.svd((means - centre) * weights[:, None], full_matrices=False)[2][:2]
     plane = np.vstack([plane, np.zeros_like(plane)])[:2]
     plane[0] *= np.sign((means[-1] - means[0]) @ plane[0]) or 1
-    nearest = [lookup.largest(space.cosines(mean), _MAPPED_NEIGHBORS) for mean in means]
+    nearest = [found.nearest(space.cosines(mean), _MAPPED_NEIGHBORS) for mean in means]
     places = list(dict.fromkeys(n for rank in zip(*nearest, strict=True) for n in rank))[
         :_MOST_MAPPED
     ]
@@ -124,59 +142,89 @@ def _path(found: Sample, rows: list[Row], codes: np.ndarray) -> Row:
     }
 
 
-def _sentence(data: Data) -> str:
-    word, turn = f"“{data['word']}”", data["turning_point"]
-    if not turn or turn["smallest_p"] > 0.05:
-        floor = sample.floor_text(turn["smallest_p"]) if turn else ""
-        return (
-            f"With {sample.basis(data)}, there are too few to test whether the contexts of "
-            f"{word} changed{floor}."
-        )
-    evidence = f"({sample.p_text(turn)}; {sample.basis(data)})"
-    if turn["p_value"] > 0.05:
-        return f"This text cannot tell whether the contexts of {word} changed over time {evidence}."
-    detail = ""
-    if turn["before"] and turn["after"]:
+def _change_sentence(data: Data) -> str:
+    turn, labels = data["turning_point"], [row["label"] for row in data["periods"]]
+    difference, detail = "changed over time", ""
+    if len(labels) == 2:
+        difference = f"changed after the start of {verdicts.period_start(labels[1])}"
+    elif turn:
+        detail = f", most clearly at the start of {verdicts.period_start(turn['label'])}"
+    if turn and turn["before"] and turn["after"]:
         before, after = (wording.listed(turn[side][:2]) for side in ("before", "after"))
-        detail = f": before, they were nearer to {before}, and from then on to {after}"
-    return (
-        f"The contexts of {word} changed over time {evidence}, most clearly at the start of "
-        f"{'the ' * turn['label'].endswith('0s')}{turn['label']}{detail}."
-    )
+        detail += f": before, they were nearer to {before}, and from then on to {after}"
+    return verdicts.of_word(data, difference, detail)
 
 
+def _frequency_sentence(data: Data) -> str:
+    if not (found := data["frequency"]):
+        return ""
+    names = [verdicts.period_name(row["label"]) for row in data["periods"]]
+    burst, is_new = found["burst"], found["trend"] == "new" and len(names) > 2
+    if burst and not (is_new and burst["last"] == len(names) - 1):
+        first, last = names[burst["first"]], names[burst["last"]]
+        when = f"in {first}" if first == last else f"from {first} to {last}"
+        inside, outside = (verdicts.rate_text(burst[key]) for key in ("inside", "outside"))
+        return (
+            f"Its use peaked {when}, at {inside} per million tokens against {outside} at other "
+            f"times ({verdicts.p_text(burst)})."
+        )
+    if is_new:
+        return f"It is new, and first occurs in {names[found['first_period']]}."
+    if found["trend"]:
+        earlier, later = (verdicts.rate_text(found[key]) for key in ("earlier", "later"))
+        start = verdicts.period_start(data["periods"][found["later_from"]]["label"])
+        return (
+            f"Its use {'fell' if found['trend'] == 'fell' else 'rose'} from {earlier} per million "
+            f"tokens before {start} to {later} from then on ({verdicts.p_text(found)})."
+        )
+    if found["in_one_text"] > 0.5 and data["instances"] >= sample.FEWEST_USES:
+        return f"One text holds {found['in_one_text']:.0%} of its uses."
+    return ""
+
+
+def _sentence(data: Data) -> str:
+    return f"{_change_sentence(data)} {_frequency_sentence(data)}".strip()
+
+
+@on_one_thread
 def compute(subject: Subject, params: TimelineParams, run: Run) -> Data:
     if not params.word:
         return {"periods": [], "series": []}
     corpus = subject.require_corpus()
     periods, split = _groupings(corpus, params)
     units = design.Units.of(corpus.metadata_to_count_by, params.unit, [periods.by])
-    kept = periods.of_document >= 0
-    found = Sample.of(subject, params.word, params.window, kept, units, run)
+    comparison = Comparison.of(corpus, periods, units, params)
+    found = Sample.of(subject, params.word, params.window, comparison, run)
     space, codes = found.space, periods.of_document[found.uses.documents]
     chosen = sample.chosen_words(subject, params.words)
     pairs, absent = pairs_in(subject.vectors, params.axis, "axis")
     targets = {each.word: space.target(each) for each in chosen.found}
     if pairs:
         differences = [unit(space.target(a) - space.target(b)) for a, b in pairs]
-        targets[f"{pairs[0][0].word}–{pairs[0][1].word}"] = unit(np.sum(differences, axis=0))
+        name = ", ".join(f"{a.word}–{b.word}" for a, b in pairs)
+        targets[name] = unit(np.sum(differences, axis=0))
     run.begin("Testing")
-    turn = _turning_point(found, periods, codes)
+    test = found.test()
+    turn = _turning_point(found, periods, test)
     if not (params.words or params.axis) and turn:
         # With no words of the user's own, the chart follows those that mark the change.
         marking = lookup.find_each(subject.vectors, *turn["before"][:2], *turn["after"][:2])[0]
         targets = {each.word: space.target(each) for each in marking if each}
-    rows = _periods(found, periods, kept, targets, params.top)
+    usual = bands.of_cosines(found, np.array(list(targets.values())), len(periods.labels))
+    rows = _periods(found, periods, comparison.kept, targets, usual, params.top)
+    usual_rates = bands.of_frequency(found, np.array([row["tokens"] for row in rows]))
+    rows = [row | band for row, band in zip(rows, usual_rates, strict=True)]
     series = []
     for n in np.flatnonzero(split.tokens).tolist() if split else ():
         assert split
-        own = _periods(found, periods, split.of_document == n, targets, params.top)
+        own = _periods(found, periods, split.of_document == n, targets, usual, params.top)
         for row in own:
             row["where"] = row["where"] and f"{row['where']}; {split.conditions[n]}"
         series.append({"value": split.labels[n], "periods": own})
-    data = found.facts | {
-        "by": periods.by,
-        "period": periods.period,
+    data = found.facts | test | verdicts.date_facts(comparison) | periods.described()
+    data |= {
+        "smaller_groups": split.smaller_groups if split else 0,
+        "frequency": _frequency(found),
         "followed": list(targets),
         "chosen_by_firth": not (params.words or params.axis),
         "periods": rows,
@@ -190,22 +238,23 @@ def compute(subject: Subject, params: TimelineParams, run: Run) -> Data:
 
 
 def without_text(subject: Subject, data: Data) -> Data:
-    numbers = {row["label"]: f"period {n}" for n, row in enumerate(data["periods"], 1)}
+    labels = [row["label"] for row in data["periods"]]
+    public = dict(zip(labels, design.public_labels(data, labels), strict=True))
 
-    def numbered(*rows: Row) -> list[Row]:
+    def relabelled(*rows: Row) -> list[Row]:
         return [
-            row | {"label": numbers[row["label"]]} | dict.fromkeys(row.keys() & {"where"}, "")
+            row | {"label": public[row["label"]]} | dict.fromkeys(row.keys() & {"where"}, "")
             for row in rows
         ]
 
     data = data | {
-        "periods": numbered(*data["periods"]),
+        "periods": relabelled(*data["periods"]),
         "series": [
-            {"value": f"group {n}", "periods": numbered(*each["periods"])}
+            {"value": f"group {n}", "periods": relabelled(*each["periods"])}
             for n, each in enumerate(data["series"], 1)
         ],
-        "turning_point": data["turning_point"] and numbered(data["turning_point"])[0],
-        "path": data["path"] | {"periods": numbered(*data["path"]["periods"])},
+        "turning_point": data["turning_point"] and relabelled(data["turning_point"])[0],
+        "path": data["path"] | {"periods": relabelled(*data["path"]["periods"])},
     }
     return data | {"sentence": _sentence(data)}
 
@@ -219,5 +268,6 @@ ANALYSIS = Analysis(
     reads_corpus=True,
     quotes=True,
     without_text=without_text,
+    version=2,
     check=check,
 )

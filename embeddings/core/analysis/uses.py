@@ -13,6 +13,7 @@ from embeddings.core.questions.fields import id_param, word_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.studies import design, sample, uses
+from embeddings.core.studies.comparison import Comparison
 from embeddings.core.text import citations
 from embeddings.core.words import lookup
 
@@ -39,7 +40,8 @@ def compute(subject: Subject, params: UsesParams, run: Run) -> Data:
         return {"passages": []}
     corpus, vectors = subject.require_corpus(), subject.vectors
     kept, units = design.selected(corpus, params.where), design.Units(None, design.OCCURRENCE)
-    found = sample.Sample.of(subject, params.word, params.window, kept, units, run)
+    as_one_group = Comparison(np.where(kept, 0, -1), False, units)
+    found = sample.Sample.of(subject, params.word, params.window, as_one_group, run)
     direction = unit(found.vectors.mean(axis=0))
     (towards,), missing = lookup.find_each(vectors, params.towards)
     if towards:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embeddings.core.statistics.differences import Test, by_flipping, sums_by
+from embeddings.core.statistics.cells import sums_by
 
 FEWEST_UNITS = 4
 
@@ -51,9 +51,6 @@ class Effect:
     debiased: float
     low: float
     high: float
-    test: Test
-    # How many units of equal influence would give as much to go on.
-    effective_units: float
 
 
 class Regression:
@@ -91,9 +88,4 @@ class Regression:
         t = _quantile(together)
         middle = max(0.0, debiased) + 2 * t**2 * along
         reach = (middle**2 - max(0.0, debiased) ** 2 + 2 * t**2 * across) ** 0.5
-        # Without this column, its share of the fit goes back into the residuals.
-        shares = influence / influence.sum()
-        test = by_flipping(scores + np.outer(shares, beta), leverages - shares)
-        return Effect(
-            beta, debiased, max(0.0, middle - reach), middle + reach, test, _effective(together)
-        )
+        return Effect(beta, debiased, max(0.0, middle - reach), middle + reach)

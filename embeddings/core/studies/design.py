@@ -1,7 +1,6 @@
 """Which documents a study reads, which group each is in, and which belong together."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from pydantic import field_validator
@@ -9,9 +8,10 @@ from pydantic import field_validator
 from embeddings.core import limits, wording
 from embeddings.core.errors import InputError, NotShared
 from embeddings.core.params import Params, param
+from embeddings.core.questions.analysis import Data, Row
 from embeddings.core.questions.fields import id_param, word_param
 from embeddings.core.text.corpus import Corpus
-from embeddings.core.text.metadata import conditions, cuts
+from embeddings.core.text.metadata import conditions, cuts, periods
 from embeddings.core.text.metadata.columns import Column
 from embeddings.core.text.metadata.table import Metadata
 
@@ -29,24 +29,25 @@ class StudyParams(Params):
     where: str = param("", "Only where", "As in: date > 1900; party = Whig", max_length=1000)
     window: int = param(6, "Window", "Words to each side of a use.", ge=1, le=50)
     unit: str = param("", "Resample by", "What counts as one observation.", max_length=1000)
+    period: str = param(
+        "", "Period", "In years. A year or a date compares before and after.", max_length=40
+    )
+    ignore_dates: bool = param(
+        False,
+        "Ignore the dates",
+        "Compare groups even where they come from different times.",
+    )
+
+    @field_validator("period", mode="before")
+    @classmethod
+    def _check_period(cls, period: object) -> str:
+        return periods.tidied(period)
 
 
 class OfWord(Params):
     word: str = word_param(
         "Word", "Or a phrase, a pattern such as immigr*, or several with commas."
     )
-
-
-class InPeriods(Params):
-    period: str = param("", "Period", "For dates, in years.", max_length=20)
-
-    @field_validator("period", mode="before")
-    @classmethod
-    def _check_period(cls, period: object) -> str:
-        try:
-            return cuts.CutParams.parse({"period": period}).period
-        except InputError as error:
-            raise ValueError(str(error)) from None
 
 
 def _public_columns(corpus: Corpus) -> list[Column]:
@@ -62,7 +63,9 @@ def default_date(corpus: Corpus) -> str:
     return date.name
 
 
-def default_group(corpus: Corpus) -> str:
+def default_group(corpus: Corpus, period: str = "") -> str:
+    if period and corpus.metadata_to_count_by.date:
+        return default_date(corpus)
     categories = [each for each in _public_columns(corpus) if each.kind == "category"]
     few = [each.name for each in categories if len(each.labels) <= _USUAL_GROUPS]
     date = corpus.metadata_to_count_by.date
@@ -73,6 +76,12 @@ def default_group(corpus: Corpus) -> str:
             f"This corpus has no metadata to group by. To add some, {HOW_TO_ADD}.", "by"
         )
     return names[0]
+
+
+def only_column(corpus: Corpus) -> str:
+    """The column of a corpus that offers no choice, or else ""."""
+    name = default_group(corpus)
+    return name if len(_public_columns(corpus)) < 2 else ""
 
 
 def selected(corpus: Corpus, where: str) -> np.ndarray:
@@ -134,6 +143,15 @@ def _outermost(folders: list[cuts.Part], documents: int) -> list[cuts.Part]:
     return kept
 
 
+def _numbered(count: int) -> list[str]:
+    return [f"group {number}" for number in range(1, count + 1)]
+
+
+def public_labels(data: Data, labels: list[str]) -> list[str]:
+    """What a study's groups are called for a reader who may not read the text."""
+    return labels if data["has_public_labels"] else _numbered(len(labels))
+
+
 @dataclass(frozen=True)
 class Grouping:
     by: str
@@ -146,11 +164,26 @@ class Grouping:
     tokens: np.ndarray
     # Whether each document was left out for having no value.
     is_blank: np.ndarray
+    # The column, unless the groups are files or folders.
+    column: Column | None
+    # How many groups were left out to keep only the largest.
+    smaller_groups: int
+    # Periods say nothing private, so every reader gets their labels. Dates of birth do.
+    has_public_labels: bool
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.column is not None and self.column.kind != "category"
+
+    @property
+    def is_by_date(self) -> bool:
+        return self.column is not None and self.column.kind == "date"
 
     @classmethod
     def of(
         cls, corpus: Corpus, by: str, period: str, where: str, most: int, field: str = "by"
     ) -> "Grouping":
+        """Of more than `most` values, the largest are kept."""
         metadata = corpus.metadata_to_count_by
         selected(corpus, where)
         column = None if by in conditions.PLACES else metadata.column(by, field)
@@ -167,24 +200,42 @@ class Grouping:
             ) from None
         parts = [part for part in cut.parts if part.label]
         parts = _outermost(parts, corpus.documents) if by == "folder" else parts
-        if len(parts) > most:
-            way_out = "choose a longer period" if is_ordered else "narrow it with “Only where”"
+        if is_ordered and len(parts) > limits.STUDIED_PERIODS:
             raise InputError(
-                f"“{cut.by}” gives {len(parts):,} groups, and {most} is the most; {way_out}.",
-                "period" if is_ordered else field,
+                f"“{cut.by}” gives {len(parts):,} periods, and {limits.STUDIED_PERIODS} is the "
+                "most; choose a longer period.",
+                "period",
             )
+        smaller_groups = 0 if is_ordered else max(0, len(parts) - most)
+        by_size = np.argsort([part.tokens for part in parts], kind="stable")
+        parts = [parts[number] for number in np.sort(by_size[smaller_groups:])]
         of_document, is_blank = np.full(corpus.documents, -1), np.zeros(corpus.documents, bool)
         for part in cut.parts:
             is_blank[part.documents] = not part.label
         for number, part in enumerate(parts):
             of_document[part.documents] = number
-        noun = "period" if column and column.kind == "date" else "group"
-        labels = [
-            cut.name_of(p) if corpus.has_text else f"{noun} {n}" for n, p in enumerate(parts, 1)
-        ]
+        is_public = column is not None and metadata.only([column.name]).date is column
+        labels = [cut.name_of(part) for part in parts]
+        if not (corpus.has_text or is_public):
+            labels = _numbered(len(parts))
         wheres = [cut.where(part) if corpus.has_text else "" for part in parts]
         tokens = np.array([part.tokens for part in parts], np.int64)
-        return cls(cut.by, cut.period, of_document, labels, wheres, tokens, is_blank)
+        return cls(
+            cut.by,
+            cut.period,
+            of_document,
+            labels,
+            wheres,
+            tokens,
+            is_blank,
+            column,
+            smaller_groups,
+            is_public,
+        )
+
+    def described(self) -> Row:
+        names = ("by", "period", "is_by_date", "smaller_groups", "has_public_labels")
+        return {name: getattr(self, name) for name in names}
 
     def check_several(self) -> None:
         if (filled := int(np.count_nonzero(self.tokens))) < 2:
@@ -195,8 +246,8 @@ class Grouping:
             )
 
 
-def grouping_for(corpus: Corpus, params: Any) -> Grouping:
-    by = params.by or default_group(corpus)
+def grouping_for(corpus: Corpus, params: StudyParams, by: str = "") -> Grouping:
+    by = by or params.by or default_group(corpus, params.period)
     grouping = Grouping.of(corpus, by, params.period, params.where, limits.STUDIED_GROUPS)
     grouping.check_several()
     return grouping

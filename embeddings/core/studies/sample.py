@@ -1,25 +1,27 @@
 """The uses of one word that a study rests on, with their vectors and units."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from embeddings.core import limits, wording
+from embeddings.core import limits
 from embeddings.core.documents.averaging import unit
 from embeddings.core.errors import InputError
 from embeddings.core.questions.analysis import Data, Row
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics import clustered
-from embeddings.core.statistics.differences import Test
+from embeddings.core.statistics.cells import basis_of, without
+from embeddings.core.studies import sampling
 from embeddings.core.studies import uses as finding
-from embeddings.core.studies.design import Units
+from embeddings.core.studies.comparison import Comparison
+from embeddings.core.studies.controls import Controls
 from embeddings.core.studies.space import Space, fitting_seconds, space_for
 from embeddings.core.studies.uses import Uses
 from embeddings.core.text import passages
 from embeddings.core.words import wordlists
 
-SHUFFLES = 1999
 # With fewer uses than this, a group or a period gets no neighbors and no cosines.
 FEWEST_USES = 10
 
@@ -27,19 +29,18 @@ FEWEST_USES = 10
 @dataclass(frozen=True, eq=False)
 class Sample:
     space: Space
-    # Every use in the corpus, and those of them that are studied.
+    comparison: Comparison
+    # Every use in the corpus, and those of them that are described.
     everywhere: Uses
     uses: Uses
     vectors: np.ndarray
-    tested: np.ndarray
     units: np.ndarray
     facts: Data
 
     @classmethod
     def of(
-        cls, subject: Subject, word: str, window: int, kept: np.ndarray, units: Units, run: Run
+        cls, subject: Subject, word: str, window: int, comparison: Comparison, run: Run
     ) -> "Sample":
-        """`kept` says which documents are studied."""
         corpus = subject.require_corpus()
         everywhere, absent = finding.find(subject, word)
         if not len(everywhere):
@@ -51,57 +52,138 @@ class Sample:
             raise InputError(f"“{word[:60]}” does not occur in this corpus{hint}.", "word")
         space = space_for(subject, window, run)
         run.begin("Embedding the uses")
-        uses = everywhere[(kept & units.has_one)[everywhere.documents]]
-        total, uses = len(uses), uses[passages.spread(np.arange(len(uses)), limits.STUDIED_USES)]
-        contexts = space.contexts(uses)
-        has_context = np.diff(contexts.indptr) > 0
-        if not has_context.any():
+        studied = everywhere[comparison.kept[everywhere.documents]]
+        drawn = studied[passages.spread(np.arange(len(studied)), limits.STUDIED_USES)]
+        uses, vectors = space.embedded(drawn)
+        if not len(uses):
             raise InputError(
                 f"“{word[:60]}” has no use with a context in the documents that are studied; "
                 "leave a condition out, or choose another word.",
                 "word",
             )
-        uses, contexts = uses[has_context], contexts[has_context]
-        numbers = units.of_uses(uses.documents)
+        numbers = comparison.units.of_uses(uses.documents)
         facts = {
             "word": word,
             "forms": uses.forms(corpus),
             "absent": absent,
             "window": window,
-            "unit": units.name,
+            "unit": comparison.units.name,
             "instances": len(uses),
             "documents": len(np.unique(corpus.metadata_to_count_by.rows[uses.documents])),
             "units": len(np.unique(numbers)),
-            "sampled_from": total if total > limits.STUDIED_USES else None,
-            "without_context": int(np.sum(~has_context)),
+            "sampled_from": len(studied) if len(studied) > limits.STUDIED_USES else None,
+            "without_context": len(drawn) - len(uses),
             "fit": space.fit,
         }
-        vectors, tested = space.embed(contexts), space.for_tests(uses)
-        return cls(space, everywhere, uses, vectors, tested, numbers, facts)
+        return cls(space, comparison, everywhere, uses, vectors, numbers, facts)
+
+    @cached_property
+    def controls(self) -> Controls:
+        return Controls(self.space, self.comparison)
+
+    @cached_property
+    def _compared(self) -> Uses:
+        return self.everywhere[self.comparison.kept[self.everywhere.documents]]
+
+    @property
+    def count(self) -> int:
+        return len(self._compared)
+
+    def test(self) -> Row:
+        return self.controls.verdict(sampling.thinned(self._compared), self.count).described()
+
+    def clearest_cut(self) -> int:
+        contrast = self.controls.contrast(sampling.thinned(self._compared))
+        assert contrast
+        return contrast.clearest_cut()
+
+    @cached_property
+    def like_words(self) -> list[tuple[Uses, np.ndarray]]:
+        """The uses and the vectors of each control word."""
+        drawn = (
+            sampling.balanced(u, self.comparison.groups) for u in self.controls.like(self.count)
+        )
+        return [embedded for embedded in map(self.space.embedded, drawn) if len(embedded[0])]
+
+    @cached_property
+    def _drift(self) -> np.ndarray:
+        cells = [self.comparison.cells(uses.documents, rows) for uses, rows in self.like_words]
+        return self.controls.drift_of(cells, self.vectors.shape[1])
+
+    def without_drift(self, uses: Uses, vectors: np.ndarray) -> np.ndarray:
+        """The vectors of one word's uses, less the drift that words of like frequency share."""
+        if self.space.is_as_given:
+            return vectors
+        shifts = self._drift[self.comparison.groups[uses.documents]]
+        loading = self.comparison.cells(uses.documents, vectors).loading(self._drift)
+        return np.asarray(vectors - loading * (shifts - shifts.mean(axis=0)))
+
+    def adjust(self, uses: Uses, vectors: np.ndarray) -> np.ndarray:
+        """The vectors of one word's uses as they are compared: without the common drift, and
+        without what is held constant."""
+        vectors, comparison = self.without_drift(uses, vectors), self.comparison
+        if self.space.is_as_given or not self._holds_something:
+            return vectors
+        held = basis_of(comparison.held_columns(uses.documents))
+        codes = comparison.groups[uses.documents]
+        groups = (codes == np.unique(codes)[:, None]).astype(float)
+        contrasts = without(held, groups)
+        inverse = np.linalg.pinv(
+            contrasts @ contrasts.T + 1e-6 * np.eye(len(groups)), hermitian=True
+        )
+        fitted = groups.T @ (inverse @ (contrasts @ vectors))
+        return fitted + without(held, (vectors - fitted).T).T + (vectors - fitted).mean(axis=0)
+
+    @cached_property
+    def _holds_something(self) -> bool:
+        return bool(self.comparison.held) and not self.comparison.tied_to
+
+    @cached_property
+    def adjusted(self) -> np.ndarray:
+        return self.adjust(self.uses, self.vectors)
+
+    def nearest(self, cosines: np.ndarray, top: int) -> list[int]:
+        """The places of the largest cosines. A word is not its own neighbor, except in conText."""
+        return self.space.nearest(cosines, top, self._own_ids)
+
+    @cached_property
+    def _own_ids(self) -> np.ndarray:
+        if self.space.is_as_given:
+            return np.arange(0)
+        lengths = self.uses.lengths
+        spans = [self.uses.positions[lengths > step] + step for step in range(lengths.max())]
+        return np.unique(self.space.corpus.ids[np.concatenate(spans)])
 
     def summary(self, chosen: np.ndarray, targets: dict[str, np.ndarray], top: int) -> Row:
         """What the uses that a mask picks say together."""
-        rows, units, corpus = self.vectors[chosen], self.units[chosen], self.space.corpus
+        units, corpus = self.units[chosen], self.space.corpus
         sources = corpus.metadata_to_count_by.rows[self.uses.documents[chosen]]
         summary: Row = {
-            "instances": len(rows),
+            "instances": len(units),
             "documents": len(np.unique(sources)),
             "units": len(np.unique(units)),
-            "enough": len(rows) >= FEWEST_USES,
+            "enough": len(units) >= FEWEST_USES,
             "neighbors": [],
             "cosines": [],
         }
         if not summary["enough"]:
             return summary
-        mean, table = rows.mean(axis=0, dtype=float), np.array(list(targets.values()))
-        intervals = clustered.cosines_of_mean(rows, units, table) if targets else None
+        mean, intervals = self.vectors[chosen].mean(axis=0, dtype=float), None
+        if targets:
+            table = np.array(list(targets.values()))
+            intervals = clustered.cosines_of_mean(self.adjusted[chosen], units, table)
         for n, (name, target) in enumerate(targets.items()):
             corrected, low, high = (None,) * 3 if intervals is None else intervals[n].tolist()
             summary["cosines"].append(
                 {"word": name, "cosine": float(unit(mean) @ target)}
                 | {"corrected": corrected, "low": low, "high": high}
             )
-        return summary | {"neighbors": self.space.neighbors(mean, top)}
+        cosines = self.space.cosines(mean)
+        summary["neighbors"] = [
+            {"word": self.space.word_at(n), "cosine": float(cosines[n])}
+            for n in self.nearest(cosines, top)
+        ]
+        return summary
 
     def by_fit(self, chosen: np.ndarray, direction: np.ndarray) -> np.ndarray:
         """The numbers of the chosen uses, from the one that points most in this direction."""
@@ -121,35 +203,6 @@ class Sample:
 
 def chosen_words(subject: Subject, text: str) -> wordlists.Listed:
     return wordlists.look_up(subject.vectors, text, "words", limits.COMPARED_WORDS)
-
-
-def tested(*tests: Test) -> Row:
-    """The verdict of the most cautious test."""
-    for test in tests:
-        test.draw(SHUFFLES, np.random.default_rng(0))
-    return {
-        "p_value": max((test.p_value for test in tests), default=None),
-        "smallest_p": max((test.smallest_p for test in tests), default=None),
-    }
-
-
-def basis(data: Data) -> str:
-    """What a finding rests on, as in "924 uses in 286 rows"."""
-    uses, name = wording.counted(data["instances"], "use"), data["unit"]
-    if name == "occurrence":
-        return f"{uses}, taken as independent"
-    noun = (name, None) if name in ("file", "row") else (f"unit (by {name})", f"units (by {name})")
-    return f"{uses} in {wording.counted(data['units'], *noun)}"
-
-
-def p_text(row: Row) -> str:
-    """A test that no shuffle matched gives only an upper bound."""
-    is_bound = row["p_value"] <= row["smallest_p"] < 0.01
-    return f"p {'≤' if is_bound else '='} {row['p_value']:.2g}"
-
-
-def floor_text(smallest_p: float) -> str:
-    return f": no p-value could be under {smallest_p:.2g}" if smallest_p < 1 else ""
 
 
 def seconds(subject: Subject, word: str) -> float:

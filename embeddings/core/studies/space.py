@@ -47,6 +47,11 @@ class Space:
     # How well the transform predicts words that it was not fitted on. Empty if it was given.
     fit: Row
 
+    @property
+    def is_as_given(self) -> bool:
+        """Whether the caller gave the transform, and so wants plain figures, as conText's are."""
+        return self.centre is None
+
     @cached_property
     def _place_of_id(self) -> np.ndarray:
         places = np.full(len(self.corpus.counts), -1, np.int32)
@@ -69,22 +74,32 @@ class Space:
         cells = shares, places[counted], np.append(0, np.cumsum(sizes))
         return sparse.csr_array(cells, (len(uses), len(self.ids)))
 
-    def embed(self, contexts: sparse.csr_array) -> np.ndarray:
-        return np.asarray((contexts @ self.rows) @ self.matrix + self.offset)
+    def embedded(self, uses: Uses) -> tuple[Uses, np.ndarray]:
+        """The uses that have a context, and their vectors."""
+        contexts = self.contexts(uses)
+        has_context = np.diff(contexts.indptr) > 0
+        return uses[has_context], (contexts @ self.rows)[has_context] @ self.matrix + self.offset
+
+    @property
+    def tested_dimensions(self) -> int:
+        return min(_TESTED_DIMENSIONS, len(self.matrix))
 
     @cached_property
     def _tested_rows(self) -> np.ndarray:
-        """Each word's part in a use's vector, on the main directions along which uses vary."""
+        """Each word's part in a use's vector, on the main directions along which uses vary. The
+        widest directions are scaled down, so that a few cannot decide every test."""
         shares, rows = self.corpus.counts[self.ids] * self.weights**2, self.rows @ self.matrix
         centred = rows - (shares @ rows / shares.sum())
-        directions = np.linalg.eigh((centred.T * shares) @ centred)[1][:, -_TESTED_DIMENSIONS:]
-        return np.asarray(centred @ directions, np.float32)
+        variances, directions = np.linalg.eigh((centred.T * shares) @ centred)
+        scales = (variances / variances[-1]).clip(1e-3)[-_TESTED_DIMENSIONS:] ** 0.25
+        return np.asarray(centred @ (directions[:, -_TESTED_DIMENSIONS:] / scales), np.float32)
 
-    def for_tests(self, uses: Uses) -> np.ndarray:
-        """The vectors that tests compare. Near words count for more, and each use gets length 1 so
-        that a few odd ones cannot decide a test. Both make tests more sensitive."""
-        rows = self.contexts(uses, by_distance=True) @ self._tested_rows
-        return unit(rows - rows.mean(axis=0))
+    def for_tests(self, uses: Uses) -> tuple[Uses, np.ndarray]:
+        """The uses that have a context, and the vectors that tests compare. Near words count for
+        more, which makes tests more sensitive."""
+        contexts = self.contexts(uses, by_distance=True)
+        has_context = np.diff(contexts.indptr) > 0
+        return uses[has_context], (contexts @ self._tested_rows)[has_context]
 
     def target(self, found: lookup.Found) -> np.ndarray:
         """A word's own vector in this space, at length 1."""
@@ -102,10 +117,11 @@ class Space:
     def word_at(self, place: int) -> str:
         return self.corpus.words[int(self.ids[place])]
 
-    def neighbors(self, vector: np.ndarray, top: int) -> list[Row]:
-        cosines = self.cosines(vector)
-        best = lookup.largest(cosines, top)
-        return [{"word": self.word_at(n), "cosine": float(cosines[n])} for n in best]
+    def nearest(self, cosines: np.ndarray, top: int, skipped: np.ndarray) -> list[int]:
+        """The places of the largest `cosines`, but for the words whose ids are `skipped`."""
+        is_skipped = np.isin(self.ids[: len(cosines)], skipped)
+        best = lookup.largest(cosines, top + int(is_skipped.sum()))
+        return [place for place in best if not is_skipped[place]][:top]
 
 
 def space_for(subject: Subject, window: int, run: Run) -> Space:

@@ -64,10 +64,9 @@ def list_field(
 @register.inclusion_tag("parts/chooser.html", takes_context=True)
 def sets_field(context: template.Context, field: BoundField) -> Context:
     chosen = str(field.value()).split(",")
-    return {
-        "field": field,
-        "rows": [(row, str(row.id) in chosen) for row in context["grant"].choices(field.name)],
-    }
+    grant = context["grant"]
+    rows = [(row, grant.name_of(row), str(row.id) in chosen) for row in grant.choices(field.name)]
+    return {"field": field, "rows": rows}
 
 
 def _select(
@@ -169,7 +168,8 @@ def study_column(
 def study_columns(context: template.Context, field: BoundField) -> Context:
     kinds, following = _study_columns(context, field)
     ticked = {name.strip() for name in str(field.value()).split(",")}
-    options = [(name, name in ticked) for name, kind in kinds.items() if kind != "place"]
+    names = [name for name, kind in kinds.items() if kind != "place"]
+    options = [(name, name in ticked or len(names) == 1) for name in names]
     return {"field": field, "options": options} | following
 
 

@@ -137,7 +137,8 @@ def _meets(condition: Condition, metadata: Metadata) -> np.ndarray:
     if condition.operator not in ("=", "!="):
         if condition.field in PLACES:
             raise InputError(f"A {condition.field} has no order; write = or != after it.", "where")
-        return _compared(metadata.column(condition.field, "where"), condition)
+        column = metadata.column(condition.field, "where")
+        return compared(column, condition.operator, _unquoted(condition.text))
     if condition.field in PLACES:
         found = _among_files(condition, metadata)[metadata.files]
     else:
@@ -213,13 +214,11 @@ def _equal(column: Column, typed: str) -> np.ndarray:
     raise InputError(f"No document has {column.name} = {value}; {way_out[column.kind]}.", "where")
 
 
-def _compared(column: Column, condition: Condition) -> np.ndarray:
-    kind = _ordered_kind(column, value := _unquoted(condition.text))
+def compared(column: Column, operator: str, value: str) -> np.ndarray:
+    kind = _ordered_kind(column, value)
     (low, high), scale = _ends(column, value, kind), _scale(column, kind)
     # "Before 1900" ends where 1900 begins, and "after 1900" begins where it ends.
-    return {"<": scale < low, "<=": scale <= high, ">": scale > high, ">=": scale >= low}[
-        condition.operator
-    ]
+    return {"<": scale < low, "<=": scale <= high, ">": scale > high, ">=": scale >= low}[operator]
 
 
 def _ordered_kind(column: Column, value: str) -> str:

@@ -1,0 +1,125 @@
+"""The one test of every study: did a word move more than this corpus's words of like frequency?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from embeddings.core import limits
+from embeddings.core.questions.analysis import Row
+from embeddings.core.statistics.cells import Cells, common_drift
+from embeddings.core.statistics.differences import Contrast, Estimate, standardised
+from embeddings.core.statistics.usual import FEWEST_CONTROLS, SMALLEST_P, Usual
+from embeddings.core.studies import sampling
+from embeddings.core.studies.comparison import Comparison
+from embeddings.core.studies.space import Space
+from embeddings.core.studies.uses import Uses
+
+LEVEL = 0.05
+# The controls are up to so many words of at least so many uses, spread over all frequencies.
+_PANEL_WORDS, _FEWEST_USES = 500, 10
+# A word is judged against this many of them. Words of nearly the same frequency share theirs.
+_LIKE_WORDS, _STEP = 100, 10
+_DRIFT_WORDS = 125
+# Tests multiply thousands of small matrices, for which threads mostly wait for each other.
+on_one_thread = threadpool_limits.wrap(limits=1)
+
+
+def as_share(size: float) -> float:
+    """Of all that marks a word's contexts, the share that goes with the groups."""
+    return max(0.0, size) / (1 + max(0.0, size))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Without an estimate, there was too little to test."""
+
+    estimate: Estimate | None
+    usual: Usual
+
+    @property
+    def p_value(self) -> float:
+        return self.usual.p_value(self.estimate) if self.estimate else 1.0
+
+    @property
+    def smallest_p(self) -> float:
+        return max(SMALLEST_P, self.estimate.floor) if self.estimate else 1.0
+
+    def described(self) -> Row:
+        """`usual_share` is the control words', and one in twenty of them passes `usual_limit`."""
+        estimate, usual = self.estimate, self.usual
+        return {
+            "p_value": self.p_value,
+            "smallest_p": self.smallest_p,
+            "share": as_share(estimate.size) if estimate else None,
+            "usual_share": as_share(usual.size) if estimate else None,
+            "usual_limit": as_share(usual.limit(estimate, LEVEL)) if estimate else None,
+            "controls": usual.controls,
+        }
+
+
+class Controls:
+    """The control words of one comparison. They do not depend on the word that is asked about, so
+    a word gets the same p-value in its own study as in the ranking."""
+
+    def __init__(self, space: Space, comparison: Comparison) -> None:
+        self.space, self.comparison = space, comparison
+        self.counts = sampling.word_counts(space.corpus, comparison.kept)
+        ranked = self.commonest(_FEWEST_USES)[: limits.RANKED_WORDS]
+        # Squaring the places picks more of the common words, among which frequency falls fastest.
+        places = np.unique((np.linspace(0, 1, _PANEL_WORDS) ** 2 * (len(ranked) - 1)).round())
+        self._panel = ranked if len(ranked) <= _PANEL_WORDS else ranked[places.astype(int)]
+        self._uses = self.gathered(self._panel.tolist())
+        self._estimates: dict[int, Estimate | None] = {}
+        self._usual: dict[range, Usual] = {}
+        voters = map(self._cells, self._uses[:: 1 + len(self._uses) // _DRIFT_WORDS])
+        self._drift = self.drift_of([each[0] for each in voters if each], space.tested_dimensions)
+
+    def drift_of(self, words: list[Cells], dim: int) -> np.ndarray:
+        """The shift that these control words share in each group."""
+        enough = words if len(words) >= FEWEST_CONTROLS else []
+        return common_drift(enough, int(self.comparison.groups.max()) + 1, dim)
+
+    def commonest(self, least: int) -> np.ndarray:
+        """The ids of the words with at least so many uses, from the commonest down."""
+        ids = np.flatnonzero(self.counts >= least)
+        return ids[np.argsort(-self.counts[ids], kind="stable")]
+
+    def gathered(self, ids: list[int]) -> list[Uses]:
+        return sampling.gathered(self.space.corpus, self.comparison.kept, ids, self.counts)
+
+    def _cells(self, gathered: Uses) -> tuple[Cells, float] | None:
+        uses, rows = self.space.for_tests(sampling.balanced(gathered, self.comparison.groups))
+        if not len(uses):
+            return None
+        rows, square = standardised(rows)
+        return self.comparison.cells(uses.documents, rows), square
+
+    def contrast(self, gathered: Uses) -> Contrast | None:
+        if not (found := self._cells(gathered)):
+            return None
+        return Contrast(found[0], self.comparison.is_ordered, self._drift, square=found[1])
+
+    def _estimate(self, gathered: Uses) -> Estimate | None:
+        contrast = self.contrast(gathered)
+        return contrast.estimate() if contrast else None
+
+    def _places_like(self, count: int) -> range:
+        middle = int(np.count_nonzero(self.counts[self._panel] > count))
+        first = (middle - _LIKE_WORDS // 2) // _STEP * _STEP
+        first = max(0, min(first, len(self._panel) - _LIKE_WORDS))
+        return range(first, min(first + _LIKE_WORDS, len(self._panel)))
+
+    def like(self, count: int) -> list[Uses]:
+        """An even sample of the uses of each control for a word with so many uses."""
+        return [self._uses[place] for place in self._places_like(count)]
+
+    def verdict(self, gathered: Uses, count: int) -> Verdict:
+        """`gathered` is the sample of a word that has `count` uses in the comparison."""
+        if not (estimate := self._estimate(gathered)):
+            return Verdict(None, Usual())
+        if (places := self._places_like(count)) not in self._usual:
+            for place in set(places) - self._estimates.keys():
+                self._estimates[place] = self._estimate(self._uses[place])
+            self._usual[places] = Usual.of(list(filter(None, map(self._estimates.get, places))))
+        return Verdict(estimate, self._usual[places])

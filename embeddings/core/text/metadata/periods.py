@@ -1,0 +1,222 @@
+"""Sorts dates or numbers into ranges: periods, before and after, or parts of equal size."""
+
+import math
+import re
+from datetime import timedelta
+from decimal import Decimal
+from itertools import pairwise
+
+import numpy as np
+
+from embeddings.core import limits
+from embeddings.core.errors import InputError
+from embeddings.core.text.metadata import conditions, dates, numbers
+from embeddings.core.text.metadata.columns import Column
+
+# The length of each period, in years.
+NAMED_PERIODS = {"year": 1, "decade": 10, "century": 100}
+_SHORT_PERIODS = {"day": ("D", 1), "week": ("D", 7), "month": ("M", 1), "quarter": ("M", 3)}
+# The default period is the shortest that gives no more parts than this.
+_USUAL_PARTS = 30
+# Nobody means periods of 1,900 years, so a larger number than this is a year to cut at.
+_LONGEST_PERIOD = 1000
+_BEFORE = "before "
+
+# Each document's part or -1, and each part's label and value.
+Parts = tuple[np.ndarray, list[tuple[str, str]]]
+
+
+def tidied(period: object) -> str:
+    """The one spelling of a period that someone typed."""
+    text = str(period).strip().lower()
+    if not text:
+        return ""
+    if (name := text.removesuffix("s")) in NAMED_PERIODS or name in _SHORT_PERIODS:
+        return name
+    point = re.sub(r"^before(\s+and\s+after)?\s*", "", text)
+    width = numbers.read(re.sub(r"\s*years?$", "", point))
+    if point == text and width and 1e-9 <= width <= 1e15:
+        return numbers.written(width)
+    if dates.read(point) or (point != text and width is not None):
+        return _BEFORE + point
+    raise ValueError(
+        "The period should be a number such as 25, a word such as decade, or a date to compare "
+        "before and after, such as 1914-07-28."
+    )
+
+
+def check_count(count: float, way_out: str, field: str) -> None:
+    if count > limits.CUT_PARTS:
+        raise InputError(f"That gives more than {limits.CUT_PARTS:,} parts; {way_out}.", field)
+
+
+def usual(column: Column, known: np.ndarray, most: int = _USUAL_PARTS) -> str:
+    """The shortest period that gives no more than about `most` parts."""
+    values = column.values[known]
+    if column.kind == "number":
+        if len(np.unique(values)) <= most:
+            return ""
+        least = (values.max() - values.min()) / most
+        widths = (Decimal(step).scaleb(math.floor(math.log10(least))) for step in (1, 2, 5, 10))
+        return numbers.written(float(next(width for width in widths if width >= least)))
+    days = int((values.max() - values.min()).astype(int))
+    lengths = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3}
+    if column.doubtful_date or _has_only_years(values):
+        lengths = {}
+    lengths |= {"year": 365.25, "5": 1826.25, "decade": 3652.5, "25": 9131.25}
+    return next((name for name, n in lengths.items() if days < n * most), "century")
+
+
+def _has_only_years(days: np.ndarray) -> bool:
+    return bool(np.all(days == days.astype("datetime64[Y]")))
+
+
+def _binned(
+    values: np.ndarray, known: np.ndarray, width: int, start: int
+) -> tuple[np.ndarray, range]:
+    """Sort whole numbers into ranges. Returns each one's range, and where each range begins."""
+    bins = (values[known] - start) // width
+    first, last = int(bins.min()), int(bins.max())
+    check_count(last - first + 1, "choose a longer period", "period")
+    codes = np.full(len(values), -1)
+    codes[known] = bins - first
+    return codes, range(start + first * width, start + last * width + 1, width)
+
+
+def is_before_and_after(column: Column, period: str) -> bool:
+    is_year = column.kind == "date" and period.isdecimal() and int(period) > _LONGEST_PERIOD
+    return is_year or period.startswith(_BEFORE)
+
+
+def by_period(column: Column, known: np.ndarray, period: str, start: int) -> Parts:
+    if is_before_and_after(column, period):
+        return _before_and_after(column, known, period.removeprefix(_BEFORE))
+    if column.kind == "number":
+        return _by_width(column, known, period, start)
+    if period in _SHORT_PERIODS:
+        conditions.require_order(column, "period")
+        unit, width = _SHORT_PERIODS[period]
+        # Day 4 after the epoch is a Monday.
+        steps = column.days.astype(f"datetime64[{unit}]").astype(np.int64)
+        codes, starts = _binned(steps, known, width, 4 * (period == "week"))
+        ends = [
+            [str(np.array(at + n, f"datetime64[{unit}]")) for n in (0, width - 1)] for at in starts
+        ]
+        return codes, [(_short_label(period, a), _range(column, a, b)) for a, b in ends]
+    if not (years := int(period) if period.isdecimal() else NAMED_PERIODS.get(period)):
+        raise InputError("Give the period as a whole number of years, or as month.", "period")
+    steps = column.days.astype("datetime64[Y]").astype(np.int64) + 1970
+    codes, starts = _binned(steps, known, years, start)
+    names, earliest, latest = [], int(steps[known].min()), int(steps[known].max())
+    for first in starts:
+        last = first + years - 1
+        label = _years_label(max(first, earliest), min(last, latest))
+        if years == 10 and first % 10 == 0:
+            label = f"{first}s"
+        low, high = max(first, dates.YEARS[0]), min(last, dates.YEARS[-1])
+        names.append((label, _range(column, str(low), str(high))))
+    return codes, names
+
+
+def _before_and_after(column: Column, known: np.ndarray, point: str) -> Parts:
+    """The point itself, and all of a year or a month, belongs to the later part."""
+    try:
+        is_earlier = conditions.compared(column, "<", point)
+    except InputError as error:
+        raise InputError(str(error), "period") from None
+    earlier, later = column.values[known & is_earlier], column.values[known & ~is_earlier]
+    if not (len(earlier) and len(later)):
+        write = numbers.written if column.kind == "number" else str
+        first, last = write(column.values[known].min()), write(column.values[known].max())
+        raise InputError(
+            f"“{column.name}” runs from {first} to {last}, so {point} leaves nothing on one side; "
+            "choose a point between those.",
+            "period",
+        )
+    codes = np.where(known, ~is_earlier, -1)
+    if not (period := column.period(point) if column.kind == "date" else None):
+        end, start = numbers.written(earlier.max()), numbers.written(later.min())
+        return codes, [(f"under {point}", f"..{end}"), (f"from {point}", f"{start}..")]
+    day = period.first
+    if (day.month, day.day) != (1, 1):
+        return codes, [(f"before {day}", f"..{day - timedelta(1)}"), (f"from {day}", f"{day}..")]
+    return codes, [
+        (_years_label(earlier.min().item().year, day.year - 1), f"..{day.year - 1}"),
+        (_years_label(day.year, later.max().item().year), f"{day.year}.."),
+    ]
+
+
+def _years_label(first: int, last: int) -> str:
+    return str(first) if first == last else f"{first}–{last}"
+
+
+def _short_label(period: str, first: str) -> str:
+    if period == "quarter":
+        return f"{first[:4]} Q{int(first[5:]) // 3 + 1}"
+    return f"week of {first}" if period == "week" else first
+
+
+def _range(column: Column, first: str, last: str) -> str:
+    # Under the first text rules, "1860" alone would select only the cells that are spelt so.
+    return first if first == last and first not in column.labels else f"{first}..{last}"
+
+
+def _by_width(column: Column, known: np.ndarray, period: str, start: int) -> Parts:
+    distinct, places = np.unique(column.numbers[known], return_inverse=True)
+    codes = np.full(len(known), -1)
+    if not period:
+        codes[known] = places
+        return codes, [
+            (text, _range(column, text, text)) for text in map(numbers.written, distinct)
+        ]
+    if period in NAMED_PERIODS or period in _SHORT_PERIODS:
+        raise InputError(f"“{column.name}” holds numbers; give the width as a number.", "period")
+    width = Decimal(period)
+    # The quotient is rounded, because 0.3 / 0.1 is slightly less than 3 in floating point.
+    bins = np.floor(((distinct - start) / float(width)).round(9))
+    check_count(bins[-1] - bins[0] + 1, "choose a larger width", "period")
+    codes[known] = (bins - bins[0])[places]
+    whole = width % 1 == 0 and bool(np.all(distinct % 1 == 0))
+    names = []
+    for number in range(int(bins[0]), int(bins[-1]) + 1):
+        low, high = (
+            numbers.written(float(start + (number + n) * width - n * whole)) for n in (0, 1)
+        )
+        inside = distinct[np.searchsorted(bins, number) : np.searchsorted(bins, number, "right")]
+        # A range includes both of its ends, so it must stop short of the next one's start.
+        ends = (low, high) if whole or not len(inside) else map(numbers.written, inside[[0, -1]])
+        label = low if low == high else f"{low} to {'' if whole else 'under '}{high}"
+        names.append((label, _range(column, *ends)))
+    return codes, names
+
+
+def equal_parts(column: Column, known: np.ndarray, tokens: np.ndarray, count: int) -> Parts:
+    """Documents with the same value stay together, so the parts are only roughly equal."""
+    values = column.values[known]
+    if column.kind == "date" and (column.doubtful_date or _has_only_years(values)):
+        values = values.astype("datetime64[Y]")
+    distinct, places = np.unique(values, return_inverse=True)
+    if len(distinct) < count:
+        raise InputError(
+            f"“{column.name}” has too few different values for {count} parts; ask for "
+            f"{len(distinct)} at most.",
+            "parts",
+        )
+    before = np.append(0, np.cumsum(np.bincount(places, tokens[known])))
+    bounds = [0]
+    for number in range(1, count):
+        nearest = int(np.abs(before - before[-1] * number / count).argmin())
+        bounds.append(min(max(nearest, bounds[-1] + 1), len(distinct) - count + number))
+    codes = np.full(len(known), -1)
+    codes[known] = np.searchsorted(bounds, places, "right") - 1
+    ends = [distinct[[first, stop - 1]] for first, stop in pairwise([*bounds, len(distinct)])]
+    write = numbers.written if column.kind == "number" else str
+    written = [(write(first), write(last)) for first, last in ends]
+    labels = [first if first == last else f"{first} to {last}" for first, last in written]
+    if column.kind == "date":
+        years = [_years_label(int(first[:4]), int(last[:4])) for first, last in written]
+        # Years are easier to read than days, if they tell the parts apart.
+        labels = years if all("–" in each for each in years) else labels
+    return codes, [
+        (label, _range(column, *each)) for label, each in zip(labels, written, strict=True)
+    ]
