@@ -21,7 +21,7 @@ TOLERANCE = {"trustworthiness": 0.01, "recall": 0.02, "divergence": 1.03}
 
 
 def ours(method, units, dimensions):
-    from embeddings.core.linear_algebra import layouts
+    from embeddings.core.geometry import layouts
     from embeddings.core.run import Run
 
     start, run = layouts.pca(units, dimensions)[0], Run(threads=THREADS)
@@ -31,7 +31,7 @@ def ours(method, units, dimensions):
 
 
 def peer(method, units, dimensions):
-    from embeddings.core.linear_algebra import layouts
+    from embeddings.core.geometry import layouts
 
     start = layouts.pca(units, dimensions)[0]
     if method == "tsne":
@@ -57,7 +57,7 @@ def peer(method, units, dimensions):
 
 
 def graph_with_selves(units):
-    from embeddings.core.linear_algebra import layouts
+    from embeddings.core.geometry import layouts
 
     found, distances = layouts.nearest(units, NEIGHBORS - 1)
     return np.column_stack([np.arange(len(found)), found]), np.insert(distances, 0, 0, axis=1)
@@ -66,7 +66,7 @@ def graph_with_selves(units):
 def peer_affinities(units):
     from openTSNE import affinity, nearest_neighbors
 
-    from embeddings.core.linear_algebra import layouts
+    from embeddings.core.geometry import layouts
 
     graph = nearest_neighbors.PrecomputedNeighbors(*layouts.nearest(units, 3 * PERPLEXITY))
     return affinity.PerplexityBasedNN(knn_index=graph, perplexity=PERPLEXITY)

@@ -8,7 +8,7 @@ import torch
 from scipy.optimize import curve_fit
 
 from embeddings.core.errors import Stopped
-from embeddings.core.linear_algebra import graph_layouts, layouts
+from embeddings.core.geometry import graph_layouts, layouts
 from embeddings.core.methods.kernels import maps as kernels
 from embeddings.core.run import Run
 from tests.benchmarks import maps

@@ -9,7 +9,7 @@ from django.core.management import call_command
 
 import firth
 from embeddings.core.errors import InputError
-from embeddings.core.linear_algebra.alignment import align
+from embeddings.core.geometry.alignment import align
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.studies import space, uses

@@ -9,7 +9,7 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.stats import ortho_group
 
 from embeddings.core.errors import InputError
-from embeddings.core.linear_algebra import alignment
+from embeddings.core.geometry import alignment
 from embeddings.core.methods import METHODS, resampling
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run

@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from embeddings.core.linear_algebra import layouts
+from embeddings.core.geometry import layouts
 from embeddings.models import ApiKey, Benchmark, Quota, Report, ShareLink, WordList
 from embeddings.services import groups
 from embeddings.services.reports import editing

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import pytest
 from django.test import Client
 
-from embeddings.core.linear_algebra import layouts
+from embeddings.core.geometry import layouts
 from embeddings.models import ApiKey, Corpus, Job, Report, ShareLink, VectorSet
 from embeddings.reports import references
 from embeddings.tabs import TABS

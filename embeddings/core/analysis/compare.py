@@ -7,7 +7,7 @@ import numpy as np
 
 from embeddings.core import benchmarks
 from embeddings.core.analysis import evaluate, provenance
-from embeddings.core.linear_algebra import alignment
+from embeddings.core.geometry import alignment
 from embeddings.core.params import Params, param
 from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import id_param, top_param, word_param

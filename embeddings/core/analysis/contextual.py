@@ -5,7 +5,7 @@ import numpy as np
 from embeddings.core import limits, pretrained
 from embeddings.core.documents import averaging, texts
 from embeddings.core.errors import InputError
-from embeddings.core.linear_algebra import alignment, layouts
+from embeddings.core.geometry import alignment, layouts
 from embeddings.core.methods.elmo import RUN_TOKENS
 from embeddings.core.params import Params, param
 from embeddings.core.questions.analysis import Analysis, Data, Row

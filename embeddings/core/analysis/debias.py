@@ -15,7 +15,7 @@ from embeddings.core.analysis.direction import (
     pairs_in,
 )
 from embeddings.core.errors import InputError
-from embeddings.core.linear_algebra import layouts
+from embeddings.core.geometry import layouts
 from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import list_param
 from embeddings.core.questions.subject import Subject

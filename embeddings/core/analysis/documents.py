@@ -6,7 +6,7 @@ import numpy as np
 
 from embeddings.core import limits, pretrained
 from embeddings.core.documents import averaging, clusters, texts
-from embeddings.core.linear_algebra import layouts
+from embeddings.core.geometry import layouts
 from embeddings.core.params import Params, param
 from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import id_param, word_param

@@ -3,7 +3,7 @@
 import numpy as np
 
 from embeddings.core.errors import InputError
-from embeddings.core.linear_algebra.alignment import usual_by_frequency
+from embeddings.core.geometry.alignment import usual_by_frequency
 from embeddings.core.params import Params, param
 from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import top_param, word_param

@@ -9,7 +9,7 @@ from scipy import sparse
 from embeddings.core import limits
 from embeddings.core.analysis import neighbors
 from embeddings.core.errors import InputError
-from embeddings.core.linear_algebra import layouts
+from embeddings.core.geometry import layouts
 from embeddings.core.params import Params, param
 from embeddings.core.questions.analysis import SHORT_SECONDS, Analysis, Data, Row
 from embeddings.core.questions.fields import list_param, word_param

@@ -7,7 +7,7 @@ import numpy as np
 
 from embeddings.core import limits
 from embeddings.core.analysis import stability
-from embeddings.core.linear_algebra import layouts
+from embeddings.core.geometry import layouts
 from embeddings.core.params import Params, param
 from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import list_param

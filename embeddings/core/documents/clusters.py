@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from embeddings.core.linear_algebra import layouts
+from embeddings.core.geometry import layouts
 from embeddings.core.questions.analysis import Row
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.stop_lists import dropped_words

@@ -1,1 +1,1 @@
-"""Operations on tables of vectors: aligning, projecting, clustering and sparse coding."""
+"""Operations on tables of vectors: scaling, reducing, packing and sparse coding."""

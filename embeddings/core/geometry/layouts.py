@@ -77,14 +77,14 @@ def purity(
 
 
 def tsne(units: Rows, start: np.ndarray, perplexity: float, run: Run) -> np.ndarray:
-    from embeddings.core.linear_algebra import graph_layouts
+    from embeddings.core.geometry import graph_layouts
 
     found, distances = nearest(units, int(3 * perplexity))
     return graph_layouts.tsne(found, distances, _jitter(start), perplexity, run)
 
 
 def umap(units: Rows, start: np.ndarray, neighbors: int, run: Run | None = None) -> np.ndarray:
-    from embeddings.core.linear_algebra import graph_layouts
+    from embeddings.core.geometry import graph_layouts
 
     # UMAP counts a point as its own first neighbor.
     found, distances = nearest(units, neighbors - 1)

@@ -1,0 +1,1 @@
+"""Lays out, clusters and aligns the words of whole vector sets."""
