@@ -12,9 +12,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from embeddings.core.benchmarks import Benchmark
 from embeddings.core.errors import NotShared
 from embeddings.core.pretrained import Models
+from embeddings.core.questions.benchmarks import Benchmark
 from embeddings.core.questions.subject import Subject
 from embeddings.core.text.cleaning import masking
 from embeddings.core.text.corpus import Corpus

@@ -11,11 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from embeddings.core import benchmarks, pretrained
+from embeddings.core import pretrained
 from embeddings.core.analysis.contextual import OWN
 from embeddings.core.analysis.stability import RunsParams
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
+from embeddings.core.questions import benchmarks
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.text.options import BEFORE_THEY_EXISTED, TextOptions

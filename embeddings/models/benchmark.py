@@ -1,6 +1,6 @@
 from django.db import models
 
-from embeddings.core import benchmarks
+from embeddings.core.questions import benchmarks
 from embeddings.models.owned import NAME_LENGTH, Owned
 
 

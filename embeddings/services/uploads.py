@@ -10,11 +10,12 @@ from pathlib import PurePath, PurePosixPath
 from django.contrib.auth.models import User
 
 from embeddings import storage
-from embeddings.core import benchmarks, wording
+from embeddings.core import wording
 from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.formats.importing import check_given
 from embeddings.core.formats.pairing import is_named_like_word_file
+from embeddings.core.questions import benchmarks
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.readers import check_readable
 from embeddings.jobs import submit

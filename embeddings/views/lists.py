@@ -8,8 +8,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from embeddings.accounts import access, grants
-from embeddings.core import benchmarks
 from embeddings.core.errors import InputError
+from embeddings.core.questions import benchmarks
 from embeddings.models import Benchmark, WordList
 from embeddings.models.owned import NAME_LENGTH
 from embeddings.services import uploads, word_lists

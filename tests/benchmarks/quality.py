@@ -7,9 +7,9 @@ import warnings
 import numpy as np
 
 import firth
-from embeddings.core import benchmarks
 from embeddings.core.analysis import evaluate
 from embeddings.core.analysis import senses as senses_of
+from embeddings.core.questions import benchmarks
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors

@@ -9,8 +9,8 @@ import numpy as np
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
-from embeddings.core import benchmarks
 from embeddings.core.linear_algebra.compact_rows import PARTS
+from embeddings.core.questions import benchmarks
 from embeddings.core.run import Run
 from embeddings.core.statistics import scoring
 from embeddings.core.vectors import Vectors

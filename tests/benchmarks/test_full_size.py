@@ -6,8 +6,8 @@ import re
 import pytest
 from django.conf import settings
 
-from embeddings.core import benchmarks
 from embeddings.core.archives.unpacking import Source
+from embeddings.core.questions import benchmarks
 from embeddings.core.questions.subject import Subject
 from embeddings.tabs.contextual import BANK
 from tests.asking import ask

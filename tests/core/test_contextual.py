@@ -12,11 +12,11 @@ import torch
 from sklearn.metrics import silhouette_score
 from transformers import AutoModel, AutoTokenizer
 
-from embeddings.core import benchmarks
 from embeddings.core.analysis import analysis_named
 from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.pretrained import Models, encoders, loading
+from embeddings.core.questions import benchmarks
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors

@@ -15,9 +15,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScaler
 
-from embeddings.core import benchmarks
 from embeddings.core.analysis import downstream
 from embeddings.core.errors import InputError
+from embeddings.core.questions import benchmarks
 from embeddings.core.text import passages
 from embeddings.core.vectors import Vectors
 from tests import data

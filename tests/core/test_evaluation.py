@@ -4,9 +4,9 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 from scipy import stats
 
-from embeddings.core import benchmarks
 from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
+from embeddings.core.questions import benchmarks
 from embeddings.core.questions.subject import Subject
 from embeddings.core.statistics import scoring
 from embeddings.core.vectors import Vectors

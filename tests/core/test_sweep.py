@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from embeddings.core.benchmarks import WORD_PAIRS, Benchmark
 from embeddings.core.errors import InputError
 from embeddings.core.methods.resampling import NineTenths
+from embeddings.core.questions.benchmarks import WORD_PAIRS, Benchmark
 from embeddings.core.questions.subject import Subject
 from embeddings.core.statistics.held_out import Gaps
 from embeddings.core.vectors import Vectors

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from embeddings.core.benchmarks import WORD_PAIRS, Benchmark
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS, resampling
 from embeddings.core.methods.warm_start import Prior, matching, starting
 from embeddings.core.methods.word2vec.bags import Bags
+from embeddings.core.questions.benchmarks import WORD_PAIRS, Benchmark
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from embeddings.core import benchmarks
 from embeddings.core.analysis import evaluate, provenance
 from embeddings.core.geometry import alignment
 from embeddings.core.params import Params, param
+from embeddings.core.questions import benchmarks
 from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import id_param, top_param, word_param
 from embeddings.core.questions.subject import Subject

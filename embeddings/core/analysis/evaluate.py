@@ -1,10 +1,10 @@
 """How well do the vectors agree with people's judgments, on the words that they have?"""
 
-from embeddings.core import benchmarks
-from embeddings.core.benchmarks import Benchmark
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
+from embeddings.core.questions import benchmarks
 from embeddings.core.questions.analysis import Analysis, Data, Row
+from embeddings.core.questions.benchmarks import Benchmark
 from embeddings.core.questions.fields import id_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run

@@ -4,12 +4,13 @@ from collections import Counter
 
 import numpy as np
 
-from embeddings.core import benchmarks, limits, pretrained
-from embeddings.core.benchmarks import Benchmark
+from embeddings.core import limits, pretrained
 from embeddings.core.documents import averaging
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
+from embeddings.core.questions import benchmarks
 from embeddings.core.questions.analysis import Analysis, Data, Row
+from embeddings.core.questions.benchmarks import Benchmark
 from embeddings.core.questions.fields import id_param, word_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run

@@ -5,11 +5,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from embeddings.core import benchmarks, folders, limits
+from embeddings.core import folders, limits
 from embeddings.core.analysis import provenance
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS, resampling
 from embeddings.core.params import Params, param
+from embeddings.core.questions import benchmarks
 from embeddings.core.questions.analysis import Analysis, Data
 from embeddings.core.questions.fields import id_param
 from embeddings.core.questions.subject import Subject

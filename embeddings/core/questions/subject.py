@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from embeddings.core.benchmarks import Benchmark
 from embeddings.core.errors import InputError
 from embeddings.core.pretrained import Models
+from embeddings.core.questions.benchmarks import Benchmark
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from embeddings.core.benchmarks import Benchmark
 from embeddings.core.questions.analysis import Row
+from embeddings.core.questions.benchmarks import Benchmark
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors, dense
 from embeddings.core.words import lookup
