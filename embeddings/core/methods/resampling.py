@@ -45,6 +45,7 @@ class Resampled(Corpus):
 
     def __init__(self, corpus: Corpus, seed: int, folder: Path) -> None:
         super().__init__(corpus.folder)
+        self.words = corpus.words
         kind = drawn_units(corpus, self._fewest_units)
         self.unit = name_of(kind)
         block = 0 if kind else int(np.clip(corpus.tokens // 100, 10, _LONGEST_BLOCK))
