@@ -80,6 +80,15 @@ def test_a_label_is_known_to_be_given_for_the_whole_book(read, make):
     assert numbers.tolist() == np.repeat(range(6), 20).tolist()
 
 
+def test_shuffled_paragraphs_are_still_held_out_with_their_book(read):
+    rows = [f"{line},book{n},{COIN[n % 2]}\n" for n in range(6) for line in book(n)]
+    np.random.default_rng(0).shuffle(rows)
+    corpus = read(("t.csv", "text,doc_id,coin\n" + "".join(rows)), text_column="text")
+    found = ask(about(corpus), "downstream", label="coin")
+    assert found["held_out_units"] == 6
+    assert all(row["low"] < 0.5 for row in found["scores"])
+
+
 def test_tickets_whose_category_decides_their_department_stay_single_rows(read):
     rows = [f"{line},kind{n % 6},{COIN[n % 2]}\n" for n, line in enumerate(book(0, 60))]
     corpus = read(("t.csv", "text,category,department\n" + "".join(rows)), text_column="text")

@@ -1,6 +1,7 @@
 """Which documents belong together. The paragraphs of one novel are not independent observations,
 so scores, intervals and resamples count the novel once."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,6 +9,11 @@ import numpy as np
 
 from embeddings.core import limits
 from embeddings.core.text.corpus import Corpus
+
+_NAMES_A_TEXT = re.compile(
+    r"(?i)(doc|document|text|file|article|book|novel|speech|letter|interview|thread|conversation"
+    r"|ticket|title|url)[ _.-]?(id|name|title|no|number)?"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,21 +65,25 @@ def of_label(corpus: Corpus, label: str) -> Units:
     if column.given_for != "row":
         return Units("sheet row", column.units)
     # A table may have a row for each paragraph, and repeat the label of the whole text in each.
-    larger = [kind for kind in [files, *_runs_of_rows(corpus)] if _settles(kind, column.codes)]
-    return min(larger, key=lambda kind: kind.numbers[-1], default=Units("row", column.units))
+    larger = [kind for kind in [files, *_groups_of_rows(corpus)] if _settles(kind, column.codes)]
+    return min(larger, key=lambda kind: kind.numbers.max(), default=Units("row", column.units))
 
 
-def _runs_of_rows(corpus: Corpus) -> Iterator[Units]:
-    """For each column whose equal cells all stand together, as a speech's title does beside its
-    paragraphs, those runs. A ticket's category comes and goes, and so makes none."""
+def _groups_of_rows(corpus: Corpus) -> Iterator[Units]:
+    """The rows with equal cells, for each column that names whole texts. Its name shows that, or
+    else those rows all stand together, as a speech's paragraphs do. A ticket's category comes and
+    goes, and so makes no groups."""
     for name, codes in corpus.cell_codes.items():
-        numbers = np.append(0, np.cumsum(codes[1:] != codes[:-1]))
-        if codes.min() >= 0 and numbers[-1] + 1 == len(np.unique(codes)) <= len(codes) / 2:
+        _, firsts, values = np.unique(codes, return_index=True, return_inverse=True)
+        stand_together = np.count_nonzero(np.diff(codes)) + 1 == len(firsts)
+        names_texts = stand_together or _NAMES_A_TEXT.fullmatch(name)
+        if names_texts and codes.min() >= 0 and len(firsts) <= len(codes) / 2:
+            numbers = firsts.argsort().argsort()[values]
             yield Units(f"“{name}” group" if name in corpus.facets else "group", numbers)
 
 
 def _settles(kind: Units, codes: np.ndarray) -> bool:
     """Whether each unit has one value, and at least two values are each shared by several units."""
-    firsts = codes[kind.edges[:-1]]
+    firsts = codes[np.unique(kind.numbers, return_index=True)[1]]
     units_of_value = np.unique(firsts[firsts >= 0], return_counts=True)[1]
     return bool((codes == firsts[kind.numbers]).all() and np.sum(units_of_value > 1) > 1)
