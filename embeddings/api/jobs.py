@@ -12,7 +12,7 @@ from embeddings.api.schemas import answers
 from embeddings.core import wording
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS
-from embeddings.core.methods.method import MethodParams
+from embeddings.core.methods.params import MethodParams
 from embeddings.jobs import priors, submit
 from embeddings.models import Job, VectorSet
 from embeddings.views.common.requests import member

@@ -16,7 +16,8 @@ from embeddings.core import limits
 from embeddings.core.analysis import debias
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS
-from embeddings.core.methods.method import Method, MethodParams
+from embeddings.core.methods.method import Method
+from embeddings.core.methods.params import MethodParams
 from embeddings.core.methods.resampling import seeds_after
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import SHORT_SECONDS, Analysis

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from embeddings.core.methods import checkpoints
 from embeddings.core.methods.engine_registry import DEFAULT_ENGINE, ENGINES
-from embeddings.core.methods.method import MethodParams
+from embeddings.core.methods.params import MethodParams
 from embeddings.core.params import param
 from embeddings.core.run import Run
 from embeddings.core.text.corpus import Corpus

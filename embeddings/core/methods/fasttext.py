@@ -4,7 +4,8 @@ from typing import Any, ClassVar
 
 from embeddings.core.errors import InputError
 from embeddings.core.methods import word2vec
-from embeddings.core.methods.method import Estimate, Method
+from embeddings.core.methods.method import Method
+from embeddings.core.methods.params import Estimate
 from embeddings.core.methods.word2vec.params import MOST_NGRAM_ROWS, Word2VecParams
 from embeddings.core.params import param
 from embeddings.core.text.corpus import Corpus

@@ -6,7 +6,8 @@ from embeddings.core import wording
 from embeddings.core.errors import InputError
 from embeddings.core.methods.counting import term_document
 from embeddings.core.methods.counting.params import Factorized
-from embeddings.core.methods.method import Estimate, Method
+from embeddings.core.methods.method import Method
+from embeddings.core.methods.params import Estimate
 from embeddings.core.params import param
 from embeddings.core.run import Run
 from embeddings.core.text.corpus import Corpus

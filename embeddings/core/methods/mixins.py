@@ -6,7 +6,7 @@ import numpy as np
 
 from embeddings.core import limits
 from embeddings.core.errors import InputError
-from embeddings.core.methods.method import MethodParams
+from embeddings.core.methods.params import MethodParams
 from embeddings.core.params import param
 from embeddings.core.text.corpus import Corpus
 

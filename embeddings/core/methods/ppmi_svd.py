@@ -1,8 +1,9 @@
 """PPMI with a truncated SVD (Levy, Goldberg and Dagan 2015)."""
 
 from embeddings.core.methods.counting.params import TEXTBOOK_COUNTS, Factorized, Weighted
-from embeddings.core.methods.method import Estimate, Method
+from embeddings.core.methods.method import Method
 from embeddings.core.methods.mixins import AddsContext
+from embeddings.core.methods.params import Estimate
 from embeddings.core.run import Run
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.vectors import Vectors

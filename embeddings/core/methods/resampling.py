@@ -11,7 +11,8 @@ from scipy import sparse
 
 from embeddings.core import folders
 from embeddings.core.methods.counting.term_document import column_starts
-from embeddings.core.methods.method import Method, MethodParams
+from embeddings.core.methods.method import Method
+from embeddings.core.methods.params import MethodParams
 from embeddings.core.run import Run
 from embeddings.core.text import units
 from embeddings.core.text.corpus import Corpus

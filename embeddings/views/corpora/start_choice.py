@@ -8,7 +8,8 @@ from django.contrib.auth.models import User
 
 from embeddings.accounts import access
 from embeddings.core.methods import METHODS
-from embeddings.core.methods.method import Method, MethodParams
+from embeddings.core.methods.method import Method
+from embeddings.core.methods.params import MethodParams
 from embeddings.core.methods.warm_start import Prior
 from embeddings.core.methods.warm_start.matching import Coverage
 from embeddings.core.ready_made import Entry

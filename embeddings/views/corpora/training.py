@@ -19,7 +19,7 @@ from embeddings.accounts import access
 from embeddings.core import limits, wording
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS
-from embeddings.core.methods.method import MethodParams
+from embeddings.core.methods.params import MethodParams
 from embeddings.core.text.options import TEXT_PRESETS
 from embeddings.jobs import priors, submit
 from embeddings.models import Corpus

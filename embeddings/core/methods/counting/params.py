@@ -6,8 +6,8 @@ import numpy as np
 
 from embeddings.core import wording
 from embeddings.core.errors import InputError
-from embeddings.core.methods.method import Estimate
 from embeddings.core.methods.mixins import Dense, Windowed
+from embeddings.core.methods.params import Estimate
 from embeddings.core.params import param
 from embeddings.core.text.corpus import Corpus
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from embeddings.core.errors import InputError
 from embeddings.core.methods.engines import TORCH_BYTES
-from embeddings.core.methods.method import Estimate, Method
+from embeddings.core.methods.method import Method
 from embeddings.core.methods.mixins import Dense
+from embeddings.core.methods.params import Estimate
 from embeddings.core.params import param
 from embeddings.core.system import machine
 from embeddings.core.text.corpus import Corpus

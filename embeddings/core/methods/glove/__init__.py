@@ -8,8 +8,9 @@ import numpy as np
 from embeddings.core.errors import InputError
 from embeddings.core.methods.counting.params import Counted
 from embeddings.core.methods.engines import TORCH_BYTES, Iterative, train_on_engine
-from embeddings.core.methods.method import Estimate, Method
+from embeddings.core.methods.method import Method
 from embeddings.core.methods.mixins import AddsContext, Dense
+from embeddings.core.methods.params import Estimate
 from embeddings.core.methods.warm_start import WarmStarted
 from embeddings.core.params import param
 from embeddings.core.run import Run
@@ -123,10 +124,10 @@ class GloveParams(WarmStarted, AddsContext, Iterative, Dense, Counted):
 
 
 def train(corpus: Corpus, params: GloveParams, run: Run) -> Vectors:
-    from embeddings.core.methods.warm_start import starting
+    from embeddings.core.methods.glove.first_vectors import from_counts
 
     if params.first_vectors == "counts":
-        run.start = starting.from_counts(corpus, params, run)
+        run.start = from_counts(corpus, params, run)
     try:
         return train_on_engine(__name__, corpus, params, run)
     finally:

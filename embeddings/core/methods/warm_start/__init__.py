@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from embeddings.core.errors import InputError
-from embeddings.core.methods.method import MethodParams
+from embeddings.core.methods.params import MethodParams
 from embeddings.core.params import param
 from embeddings.core.vectors import Vectors
 

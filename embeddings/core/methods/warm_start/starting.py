@@ -7,7 +7,6 @@ import numpy as np
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.reduction import centred_and_reduced, mapped
 from embeddings.core.linear_algebra.scaling import SIF_A, unit
-from embeddings.core.methods import ppmi_svd
 from embeddings.core.methods.counting import cooccurrence
 from embeddings.core.methods.mixins import Windowed
 from embeddings.core.methods.warm_start import Prior, matching
@@ -18,7 +17,6 @@ from embeddings.core.vectors import Vectors
 
 # The model also encodes this many of the prior's own words, to find the map into the prior's space.
 _ANCHORS = 1500
-_COUNTED_LENGTH = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,22 +50,11 @@ def from_prior(prior: Prior, continues: bool, corpus: Corpus, params: Windowed, 
             "start_from",
         )
     if not continues:
-        fitted = _fitted(rows, given, params.model_dump()["dim"], params.seed)
+        fitted = fitted_start(rows, given, params.model_dump()["dim"], params.seed)
         return _filled(fitted, corpus, params, run)
     context = None if source.context is None else np.asarray(picks @ source.context, np.float32)
     biases = None if source.biases is None else np.asarray(picks @ source.biases, np.float32)
     return _filled(Start(rows, given, True, context, biases, source.subwords), corpus, params, run)
-
-
-def from_counts(corpus: Corpus, params: Windowed, run: Run) -> Start:
-    """A start that comes from the corpus alone: its PPMI + SVD vectors."""
-    dim, words = params.model_dump()["dim"], corpus.vocabulary_size(params.min_count)
-    same = params.model_dump(include={"min_count", "seed", "threads", "rare_words"})
-    counting = ppmi_svd.PpmiSvdParams(**same, window=min(5, params.window), dim=min(dim, words))
-    rows = np.asarray(ppmi_svd.train(corpus, counting, replace(run, facts={})).rows, np.float32)
-    given = np.asarray(rows.any(axis=1))
-    start = _fitted(rows, given, dim, params.seed) if given.any() else Start(rows[:, :1], given)
-    return replace(start, rows=_COUNTED_LENGTH * start.rows)
 
 
 def as_before(vectors: Vectors, corpus: Corpus, params: Windowed, run: Run) -> Start:
@@ -92,7 +79,7 @@ def _from_model(prior: Prior, words: list[str], run: Run) -> np.ndarray:
     return mapped(encoded[len(anchors) :], encoded[: len(anchors)], source.rows[anchors], 1e-6)
 
 
-def _fitted(rows: np.ndarray, given: np.ndarray, dim: int, seed: int) -> Start:
+def fitted_start(rows: np.ndarray, given: np.ndarray, dim: int, seed: int) -> Start:
     """Centred rows of length 1, with `dim` columns."""
     rows = centred_and_reduced(unit(rows), dim, given)
     if rows.shape[1] < dim:

@@ -8,8 +8,8 @@ import numpy as np
 from embeddings.core import limits
 from embeddings.core.errors import InputError
 from embeddings.core.methods.engines import TORCH_BYTES, Iterative
-from embeddings.core.methods.method import Estimate
 from embeddings.core.methods.mixins import AddsContext, Dense, Windowed
+from embeddings.core.methods.params import Estimate
 from embeddings.core.methods.warm_start import WarmStarted
 from embeddings.core.params import param
 from embeddings.core.system import machine
