@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from embeddings.core import folders
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.compact_rows import CompactRows
+from embeddings.core.system import folders
 from embeddings.core.text.folding import FoldedIndex
 from embeddings.core.text.phrases import with_phrases
 from embeddings.core.text.tokenizers import Normalizer

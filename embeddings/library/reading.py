@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import numpy as np
 
-from embeddings.core import folders, wording
+from embeddings.core import wording
 from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
+from embeddings.core.system import folders
 from embeddings.core.text import corpus as stored
 from embeddings.core.text.encoder import encode
 from embeddings.core.text.metadata import describing

@@ -4,12 +4,11 @@ import hashlib
 import os
 from pathlib import Path
 
-from embeddings.core import folders
 from embeddings.core import ready_made as shelf
 from embeddings.core.errors import InputError
 from embeddings.core.formats import export_for
 from embeddings.core.methods.warm_start import Prior
-from embeddings.core.system import machine
+from embeddings.core.system import folders, machine
 from embeddings.library.progress import progress_bar
 from embeddings.library.vectors import Vectors, as_vectors, load
 

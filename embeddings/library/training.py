@@ -4,11 +4,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from embeddings.core import folders
 from embeddings.core import vectors as core
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS, resampling
 from embeddings.core.run import Run
+from embeddings.core.system import folders
 from embeddings.core.text.options import TextOptions
 from embeddings.library.arguments import parse
 from embeddings.library.progress import progress_bar

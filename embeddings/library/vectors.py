@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from embeddings.core import folders, wording
 from embeddings.core import vectors as core
+from embeddings.core import wording
 from embeddings.core.analysis import debias
 from embeddings.core.documents import embedding, parquet
 from embeddings.core.errors import InputError
 from embeddings.core.formats import export_for
+from embeddings.core.system import folders
 from embeddings.core.training_record import TrainingRecord
 from embeddings.core.words import lookup, rare, sums
 from embeddings.library import conversions

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from embeddings.core import folders
+from embeddings.core.system import folders
 
 NAME = "checksums.json"
 FORMAT, VERSION = "firth-checksums", 1

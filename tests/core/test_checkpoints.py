@@ -1,9 +1,9 @@
 import pytest
 
-from embeddings.core import folders
 from embeddings.core.methods import METHODS
 from embeddings.core.methods.word2vec import batched
 from embeddings.core.run import Run
+from embeddings.core.system import folders
 from tests import data
 from tests.training import train
 

@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from embeddings.core import folders, limits
+from embeddings.core import limits
 from embeddings.core.errors import InputError
+from embeddings.core.system import folders
 from embeddings.core.text import pieces
 from embeddings.core.text.corpus import Corpus
 from tests.files import documents

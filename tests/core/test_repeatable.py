@@ -1,11 +1,11 @@
 import pytest
 from threadpoolctl import threadpool_limits
 
-from embeddings.core import folders
 from embeddings.core.methods.counting import svd
 from embeddings.core.methods.glove import compiled
 from embeddings.core.methods.word2vec import params as word2vec_params
 from embeddings.core.run import Run
+from embeddings.core.system import folders
 from embeddings.core.training_record import TrainingRecord
 from tests.training import train
 

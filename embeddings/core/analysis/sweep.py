@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from embeddings.core import folders, limits
+from embeddings.core import limits
 from embeddings.core.analysis import provenance
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS, resampling
@@ -17,6 +17,7 @@ from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics import scoring
 from embeddings.core.statistics.held_out import Gaps
+from embeddings.core.system import folders
 from embeddings.core.vectors import dense
 from embeddings.core.words import lookup
 

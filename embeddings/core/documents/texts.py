@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
-from embeddings.core import folders, limits, pretrained, wording
+from embeddings.core import limits, pretrained, wording
 from embeddings.core.documents import averaging, embedding
 from embeddings.core.errors import InputError, NotShared
 from embeddings.core.methods.counting import term_document
 from embeddings.core.questions.analysis import Row
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
+from embeddings.core.system import folders
 from embeddings.core.text import passages
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.phrases import with_phrases

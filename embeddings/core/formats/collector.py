@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from embeddings.core import folders, limits, wording
+from embeddings.core import limits, wording
 from embeddings.core.errors import InputError, OverLimit
+from embeddings.core.system import folders
 from embeddings.core.vectors import Vectors
 
 _LONGEST_WORD = 1_000

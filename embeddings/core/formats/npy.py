@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from embeddings.core import folders
 from embeddings.core.errors import InputError
 from embeddings.core.formats.collector import Collector
+from embeddings.core.system import folders
 
 MAGIC = b"\x93NUMPY"
 

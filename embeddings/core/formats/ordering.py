@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from embeddings.core import folders
+from embeddings.core.system import folders
 from embeddings.core.text import language
 from embeddings.core.vectors import Vectors
 

@@ -18,7 +18,6 @@ from pathlib import Path
 
 import numpy as np
 
-from embeddings.core import folders
 from embeddings.core.linear_algebra import packed_products
 from embeddings.core.linear_algebra.packed_products import (
     BANDS,
@@ -27,6 +26,7 @@ from embeddings.core.linear_algebra.packed_products import (
     TILE_ROWS,
     in_bands,
 )
+from embeddings.core.system import folders
 
 VERSION = 1
 # The copy is made a part at a time, so that no query waits for all of it.

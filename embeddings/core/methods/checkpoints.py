@@ -6,9 +6,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from embeddings.core import folders
 from embeddings.core.methods.losses import LossTally
 from embeddings.core.run import Run
+from embeddings.core.system import folders
 
 FORMAT = "firth-checkpoint"
 # Raise this when a trainer's state or its use of random numbers changes.

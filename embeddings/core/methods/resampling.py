@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from embeddings.core import folders
 from embeddings.core.methods.counting.term_document import column_starts
 from embeddings.core.methods.method import Method
 from embeddings.core.methods.params import MethodParams
 from embeddings.core.run import Run
+from embeddings.core.system import folders
 from embeddings.core.text import units
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.vectors import Vectors

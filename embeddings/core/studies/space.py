@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from embeddings.core import folders
 from embeddings.core.documents.averaging import SIF_A, unit
 from embeddings.core.errors import InputError
 from embeddings.core.methods.mixins import Windowed
@@ -21,6 +20,7 @@ from embeddings.core.questions.analysis import Row
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.studies.uses import Uses
+from embeddings.core.system import folders
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.words import lookup
 

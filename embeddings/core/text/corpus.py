@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from embeddings.core import folders
+from embeddings.core.system import folders
 from embeddings.core.text import catalog
 from embeddings.core.text.catalog import Facets
 from embeddings.core.text.metadata import cuts, stored

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from embeddings.core import folders, limits, wording
+from embeddings.core import limits, wording
 from embeddings.core.archives.unpacking import Skipped, Source, Unpacker
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.run import Run
+from embeddings.core.system import folders
 from embeddings.core.text import catalog, language, stop_lists
 from embeddings.core.text.batches import BATCH_CHARACTERS, Batch, batches_of
 from embeddings.core.text.blocks import Block

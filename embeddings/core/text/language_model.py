@@ -13,8 +13,7 @@ import numpy as np
 import py3langid
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from embeddings.core import folders
-from embeddings.core.system import machine
+from embeddings.core.system import folders, machine
 
 _ARRAYS = ("nb_ptc", "nb_pc", "nb_classes", "tk_nextmove", "tk_output", "tk_row")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from embeddings.core import folders
+from embeddings.core.system import folders
 
 FEWEST_OCCURRENCES = 5
 BLOCK_TOKENS = 2**21

@@ -4,7 +4,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from embeddings.core import folders, wording
+from embeddings.core import wording
+from embeddings.core.system import folders
 from embeddings.library.progress import progress_bar
 from embeddings.library.vector_files import import_files
 from embeddings.management.offline import (

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from embeddings.core import folders
 from embeddings.core.errors import InputError
 from embeddings.core.methods.kernels.counting import count_rows, index_positions
 from embeddings.core.methods.kernels.stream import BREAK, buffer_for, gather
 from embeddings.core.methods.mixins import NO_PAIRS, Windowed
 from embeddings.core.methods.sampling import new_seed, open_stream
 from embeddings.core.run import Run
+from embeddings.core.system import folders
 from embeddings.core.text.corpus import Corpus
 
 VERSION = 1

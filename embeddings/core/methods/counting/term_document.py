@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from embeddings.core import folders
 from embeddings.core.run import Run
+from embeddings.core.system import folders
 from embeddings.core.text.corpus import Corpus
 
 _BLOCK_TOKENS = 2**21

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from embeddings.core import folders
 from embeddings.core.methods import checkpoints
 from embeddings.core.methods.counting import cooccurrence
 from embeddings.core.methods.glove import GloveParams
@@ -15,6 +14,7 @@ from embeddings.core.methods.kernels import rows
 from embeddings.core.methods.kernels.glove import CELL, Side, count_tiles, fill_tiles, train_tiles
 from embeddings.core.methods.losses import LossTally
 from embeddings.core.run import Run
+from embeddings.core.system import folders
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.vectors import Vectors
 

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from embeddings.core import folders
 from embeddings.core.linear_algebra.devices import device_for
 from embeddings.core.methods import torch_engine
 from embeddings.core.methods.kernels.stream import BREAK, GAP, buffer_for, gather
@@ -18,6 +17,7 @@ from embeddings.core.methods.warm_start.starting import Start
 from embeddings.core.methods.word2vec.bags import Bags
 from embeddings.core.methods.word2vec.params import Word2VecParams
 from embeddings.core.run import Run
+from embeddings.core.system import folders
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.vectors import Vectors
 

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from embeddings.core import folders
 from embeddings.core.methods import checkpoints
 from embeddings.core.methods.crew import crew_of
 from embeddings.core.methods.kernels import rows
@@ -17,6 +16,7 @@ from embeddings.core.methods.word2vec.params import Word2VecParams
 from embeddings.core.methods.word2vec.rounds import Rounds, cuts
 from embeddings.core.methods.word2vec.shared_tables import SubwordTable
 from embeddings.core.run import Run
+from embeddings.core.system import folders
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.training_record import WORD2VEC_LOOP
 from embeddings.core.vectors import Vectors

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from embeddings.core import folders, limits, wording
+from embeddings.core import limits, wording
 from embeddings.core.errors import InputError
+from embeddings.core.system import folders
 from embeddings.core.text.catalog import Row
 from embeddings.core.text.metadata import file_names
 from embeddings.core.text.metadata.table import FileCells, Metadata, build
