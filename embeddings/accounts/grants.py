@@ -19,7 +19,7 @@ from embeddings.accounts.inputs import Inputs, record_for
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Analysis
-from embeddings.core.training_record import TrainingRecord
+from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
 from embeddings.models import Benchmark, Corpus, Job, ShareLink, VectorSet
 

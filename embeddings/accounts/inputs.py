@@ -20,7 +20,7 @@ from embeddings.accounts.visibility import (
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Analysis
 from embeddings.core.text.corpus import Corpus as OpenCorpus
-from embeddings.core.training_record import TrainingRecord
+from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
 from embeddings.models import Benchmark, Corpus, Result, VectorSet
 

@@ -20,7 +20,7 @@ from embeddings.core.text.cleaning import masking
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.metadata.table import Metadata
 from embeddings.core.text.report import FileReport
-from embeddings.core.training_record import NOT_SHARED, TrainingRecord
+from embeddings.core.vector_parts.training_record import NOT_SHARED, TrainingRecord
 from embeddings.core.vectors import Vectors
 
 # These text options name files or words. A list of replacements, for example, could reveal the

@@ -15,8 +15,8 @@ from embeddings.core.system import folders
 from embeddings.core.text.folding import FoldedIndex
 from embeddings.core.text.phrases import with_phrases
 from embeddings.core.text.tokenizers import Normalizer
-from embeddings.core.training_record import TrainingRecord
 from embeddings.core.vector_parts.subwords import Subwords
+from embeddings.core.vector_parts.training_record import TrainingRecord
 
 FORMAT = "firth-vectors"
 VERSION = 1

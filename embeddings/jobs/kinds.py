@@ -22,7 +22,7 @@ from embeddings.core.ready_made import entry_named
 from embeddings.core.run import Run
 from embeddings.core.text.encoder import encode
 from embeddings.core.text.summary import summarize
-from embeddings.core.training_record import ImportedFile
+from embeddings.core.vector_parts.training_record import ImportedFile
 from embeddings.core.vectors import Vectors
 from embeddings.jobs import checkpointing, priors, submit
 from embeddings.jobs.attempt import Attempt

@@ -35,7 +35,7 @@ _MODULES = {
 
 if TYPE_CHECKING:
     from embeddings.core.errors import InputError
-    from embeddings.core.training_record import TrainingRecord
+    from embeddings.core.vector_parts.training_record import TrainingRecord
     from embeddings.library.answers import Answer
     from embeddings.library.asking import ask
     from embeddings.library.errors import ReadingWarning, UnknownWord

@@ -20,7 +20,7 @@ from embeddings.core.questions import benchmarks
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.text.options import BEFORE_THEY_EXISTED, TextOptions
-from embeddings.core.training_record import NOT_SHARED
+from embeddings.core.vector_parts.training_record import NOT_SHARED
 from embeddings.library.answers import Answer
 from embeddings.library.arguments import as_params
 from embeddings.library.progress import progress_bar

@@ -14,7 +14,7 @@ from embeddings.core.documents import embedding, parquet
 from embeddings.core.errors import InputError
 from embeddings.core.formats import export_for
 from embeddings.core.system import folders
-from embeddings.core.training_record import TrainingRecord
+from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.core.words import lookup, rare, sums
 from embeddings.library import conversions
 from embeddings.library.arguments import as_params

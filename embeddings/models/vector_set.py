@@ -4,7 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from embeddings import storage
-from embeddings.core.training_record import TrainingRecord
+from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
 from embeddings.models import open_folders
 from embeddings.models.group import Openable

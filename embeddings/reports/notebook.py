@@ -10,7 +10,7 @@ from nbformat import v4
 
 from embeddings import __version__
 from embeddings.core.text.options import TextOptions
-from embeddings.core.training_record import NOT_SHARED
+from embeddings.core.vector_parts.training_record import NOT_SHARED
 from embeddings.reports.document import Document, Entry, listed
 from embeddings.reports.markdown import escaped
 from embeddings.reports.snapshots import Snapshot, Source, Text

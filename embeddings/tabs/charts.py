@@ -6,7 +6,7 @@ from typing import Any
 
 from embeddings.core import wording
 from embeddings.core.methods import METHODS
-from embeddings.core.training_record import TrainingRecord
+from embeddings.core.vector_parts.training_record import TrainingRecord
 
 Figure = dict[str, Any]
 

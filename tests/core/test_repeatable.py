@@ -6,7 +6,7 @@ from embeddings.core.methods.glove import compiled
 from embeddings.core.methods.word2vec import params as word2vec_params
 from embeddings.core.run import Run
 from embeddings.core.system import folders
-from embeddings.core.training_record import TrainingRecord
+from embeddings.core.vector_parts.training_record import TrainingRecord
 from tests.training import train
 
 

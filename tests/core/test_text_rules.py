@@ -12,7 +12,7 @@ from embeddings.core.text import passages
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.encoder import encode
 from embeddings.core.text.options import TextOptions
-from embeddings.core.training_record import TrainingRecord
+from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup
 

@@ -20,7 +20,7 @@ from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import list_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
-from embeddings.core.training_record import Debiasing
+from embeddings.core.vector_parts.training_record import Debiasing
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup, wordlists
 

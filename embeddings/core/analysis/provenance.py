@@ -13,7 +13,7 @@ from embeddings.core.questions.analysis import Analysis, Data
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.text.options import TextOptions
-from embeddings.core.training_record import NOT_SHARED, Reading, TrainingRecord
+from embeddings.core.vector_parts.training_record import NOT_SHARED, Reading, TrainingRecord
 
 Training = Mapping[str, Any]
 

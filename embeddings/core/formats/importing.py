@@ -23,8 +23,8 @@ from embeddings.core.formats import (
 )
 from embeddings.core.formats.collector import Collector
 from embeddings.core.run import Run
-from embeddings.core.training_record import ImportedFile, TrainingRecord
 from embeddings.core.vector_parts.subwords import Subwords
+from embeddings.core.vector_parts.training_record import ImportedFile, TrainingRecord
 from embeddings.core.vectors import Vectors
 
 _PAPERWORK = re.compile(r"(?i)(^|/)(readme|licen[cs]e|copying|notice|meta\.json)[^/]*$")

@@ -18,7 +18,7 @@ from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.tokenizers import Normalizer
-from embeddings.core.training_record import TrainingRecord
+from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
 
 VERSION = 1

@@ -17,7 +17,7 @@ from embeddings.core.run import Run
 from embeddings.core.system import machine
 from embeddings.core.text import stop_lists
 from embeddings.core.text.corpus import Corpus
-from embeddings.core.training_record import Reading, TrainingRecord
+from embeddings.core.vector_parts.training_record import Reading, TrainingRecord
 from embeddings.core.vectors import Vectors
 
 

@@ -8,7 +8,7 @@ from embeddings.core.errors import InputError
 from embeddings.core.pretrained import Models
 from embeddings.core.questions.benchmarks import Benchmark
 from embeddings.core.text.corpus import Corpus
-from embeddings.core.training_record import TrainingRecord
+from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
 
 

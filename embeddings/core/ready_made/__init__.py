@@ -16,7 +16,7 @@ from embeddings.core.params import explain
 from embeddings.core.pretrained import citation_of
 from embeddings.core.pretrained.hub import REVISIONS
 from embeddings.core.run import Run
-from embeddings.core.training_record import ReadyMade, TrainingRecord
+from embeddings.core.vector_parts.training_record import ReadyMade, TrainingRecord
 
 if TYPE_CHECKING:
     from embeddings.core.vectors import Vectors

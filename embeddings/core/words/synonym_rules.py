@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 
 from embeddings.core.errors import InputError
 from embeddings.core.text.stop_lists import stop_words
-from embeddings.core.training_record import TrainingRecord
+from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
 
 Pair = tuple[str, str]

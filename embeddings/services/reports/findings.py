@@ -13,7 +13,7 @@ from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Data, Row
 from embeddings.core.text import citations
-from embeddings.core.training_record import NOT_SHARED, Reading, TrainingRecord
+from embeddings.core.vector_parts.training_record import NOT_SHARED, Reading, TrainingRecord
 from embeddings.models import Block, Finding, Job, Report, VectorSet
 from embeddings.reports import snapshots
 from embeddings.reports.freezing import freeze

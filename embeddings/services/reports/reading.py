@@ -11,7 +11,7 @@ from django.utils import timezone
 from embeddings.accounts import access, disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.readers import Reader
-from embeddings.core.training_record import NOT_SHARED
+from embeddings.core.vector_parts.training_record import NOT_SHARED
 from embeddings.models import Block, Corpus, Finding, FormerReader, VectorSet
 from embeddings.reports.document import Document, Entry
 from embeddings.reports.snapshots import Snapshot

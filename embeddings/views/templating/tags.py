@@ -15,7 +15,7 @@ from embeddings.accounts.grants import Grant
 from embeddings.core import wording
 from embeddings.core.analysis.compare import CompareParams
 from embeddings.core.text.metadata import conditions
-from embeddings.core.training_record import TrainingRecord
+from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.jobs import claim, health
 from embeddings.models import Job, VectorSet
 from embeddings.models.group import Openable

@@ -7,7 +7,7 @@ from typing import Any
 from embeddings.core.methods.warm_start import Prior, finishing, starting
 from embeddings.core.run import Run
 from embeddings.core.text.corpus import Corpus
-from embeddings.core.training_record import WarmStart
+from embeddings.core.vector_parts.training_record import WarmStart
 from embeddings.core.vectors import Vectors
 
 Trainer = Callable[[Corpus, Any, Run], Vectors]

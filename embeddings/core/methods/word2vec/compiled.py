@@ -18,7 +18,7 @@ from embeddings.core.methods.word2vec.shared_tables import SubwordTable
 from embeddings.core.run import Run
 from embeddings.core.system import folders
 from embeddings.core.text.corpus import Corpus
-from embeddings.core.training_record import WORD2VEC_LOOP
+from embeddings.core.vector_parts.training_record import WORD2VEC_LOOP
 from embeddings.core.vectors import Vectors
 
 # In longer rounds, a shard meets each row that it copies more often, which is faster. But it also
