@@ -3,8 +3,8 @@
 import numpy as np
 
 from embeddings.core import wording
-from embeddings.core.documents.averaging import unit
 from embeddings.core.documents.texts import corpus_of
+from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import top_param, word_param
 from embeddings.core.questions.subject import Subject

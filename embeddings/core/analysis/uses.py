@@ -4,9 +4,9 @@ import numpy as np
 
 from embeddings.core import limits
 from embeddings.core.analysis.direction import pairs_in
-from embeddings.core.documents.averaging import unit
 from embeddings.core.documents.texts import corpus_of
 from embeddings.core.errors import NotShared
+from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.params import param
 from embeddings.core.questions.analysis import Analysis, Data
 from embeddings.core.questions.fields import id_param, word_param

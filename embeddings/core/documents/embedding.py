@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from embeddings.core.documents import averaging
+from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.vectors import Vectors
 
 
@@ -44,7 +45,7 @@ def of_counts(vectors: Vectors, table: averaging.Table, counts: sparse.csr_array
     weighting = _weighting_of(vectors)
     # A word that was built from its spelling has the place -1, and so the rarest word's weight.
     weights = weighting.weights[table.places] * table.known
-    return averaging.unit(counts.sqrt() @ ((table.rows - weighting.centre) * weights[:, None]))
+    return unit(counts.sqrt() @ ((table.rows - weighting.centre) * weights[:, None]))
 
 
 @dataclass(frozen=True)

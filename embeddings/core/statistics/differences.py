@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embeddings.core.documents.averaging import unit
+from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.statistics.cells import Cells, sums_by, without
 
 # A difference needs to rest on about this many units.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embeddings.core.documents.averaging import SIF_A, unit
+from embeddings.core.linear_algebra.scaling import SIF_A, unit
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.vectors import Vectors, dense
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from embeddings.core.documents.averaging import unit
+from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.questions.analysis import Row
 from embeddings.core.statistics.cells import sums_by
 from embeddings.core.statistics.usual import FEWEST_CONTROLS

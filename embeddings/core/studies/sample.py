@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from embeddings.core import limits
-from embeddings.core.documents.averaging import unit
 from embeddings.core.errors import InputError
+from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.questions.analysis import Data, Row
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from embeddings.core.documents.averaging import SIF_A, unit
 from embeddings.core.errors import InputError
+from embeddings.core.linear_algebra.scaling import SIF_A, unit
 from embeddings.core.methods.mixins import Windowed
 from embeddings.core.methods.warm_start.matching import match
 from embeddings.core.questions.analysis import Row
