@@ -19,7 +19,7 @@ from embeddings.core.params import Params
 from embeddings.core.questions import benchmarks
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
-from embeddings.core.text.options import BEFORE_THEY_EXISTED, TextOptions
+from embeddings.core.text.options import TextOptions
 from embeddings.core.vector_parts.training_record import NOT_SHARED
 from embeddings.library.answers import Answer
 from embeddings.library.arguments import as_params
@@ -119,10 +119,9 @@ def text_options_of(vectors: Vectors) -> dict[str, Any]:
     """The options that the training text was read with, so the same files give the same tokens."""
     options = vectors.training.text_options
     defaults = TextOptions().model_dump()
-    stored = BEFORE_THEY_EXISTED | options if options else {}
     # Defaults are left out, so that they do not override what suits the kind of input.
     return {
-        name: value for name, value in stored.items() if value not in (NOT_SHARED, defaults[name])
+        name: value for name, value in options.items() if value not in (NOT_SHARED, defaults[name])
     }
 
 

@@ -20,7 +20,6 @@ _NO_CLEAN_UPS: dict[str, Any] = {
     "language_rules": False,
     "web_addresses": "text",
 }
-BEFORE_THEY_EXISTED: dict[str, Any] = {}
 
 
 def pairs_in(text: str) -> dict[str, str]:

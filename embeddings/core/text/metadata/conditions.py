@@ -85,8 +85,8 @@ def without_last_value(where: str) -> str:
 
 
 def _as_one_value(where: str, metadata: Metadata) -> Condition | None:
-    """The first release knew only `field = value`, with no quotes. That is still how `where` is
-    read if the corpus has exactly that value, whatever punctuation is in it."""
+    """A single value needs no quotes: if the corpus has exactly that value, `where` is read as
+    `field = value`, whatever punctuation is in it."""
     field, equals, value = (part.strip() for part in where.partition("="))
     if field in PLACES:
         known = not _files_at(field, [value], metadata)[1]
@@ -107,14 +107,9 @@ def _files_at(field: str, values: list[str], metadata: Metadata) -> tuple[np.nda
     return found, list(unused.values())
 
 
-def evaluate(
-    where: str, metadata: Metadata, literally: bool = False
-) -> list[tuple[Condition, np.ndarray]]:
-    """Each condition, and whether each document meets it. With `literally`, `date = 1860` selects
-    only cells that read "1860" if there are any, and not every date in that year."""
+def evaluate(where: str, metadata: Metadata) -> list[tuple[Condition, np.ndarray]]:
+    """Each condition, and whether each document meets it."""
     single = _as_one_value(where, metadata)
-    if single and literally and single.field not in PLACES:
-        return [(single, _spelt(metadata.column(single.field), single.text))]
     return [(each, _meets(each, metadata)) for each in ([single] if single else parse(where))]
 
 
