@@ -8,7 +8,7 @@ from typing import IO
 
 import numpy as np
 
-from embeddings.core.table_shape import Cells, trimmed
+from embeddings.core.text.table_shape import Cells, trimmed
 
 _LINE_CHARACTERS = 2**20
 _NUMBER = re.compile(r"(?i)\s*[-+]?(\d++[.,]?\d*+|[.,]\d++)(e[-+−]?\d+)?\s*", re.ASCII)

@@ -8,7 +8,7 @@ from statistics import median
 
 from embeddings.core import wording
 from embeddings.core.formats.cells import is_number, is_text, numbers, vector_in
-from embeddings.core.table_shape import Cells
+from embeddings.core.text.table_shape import Cells
 
 WORD_NAME = re.compile(r"(?i)(word|token|term|lemma|feature|vocab|vocabulary|key)s?")
 # The names that pandas, R and people give to a column of row names or row numbers.

@@ -11,7 +11,7 @@ from embeddings.core import limits, wording
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.formats import cells, columns
 from embeddings.core.formats.collector import Collector
-from embeddings.core.table_shape import Cells
+from embeddings.core.text.table_shape import Cells
 
 MAGIC = b"PAR1"
 _BATCH_ROWS = 1_000

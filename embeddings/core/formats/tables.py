@@ -11,7 +11,7 @@ import numpy as np
 from embeddings.core import wording
 from embeddings.core.formats import cells, columns
 from embeddings.core.formats.collector import Collector
-from embeddings.core.table_shape import DECLARATION, SEPARATORS, Cells, usual_width
+from embeddings.core.text.table_shape import DECLARATION, SEPARATORS, Cells, usual_width
 
 # Vectors, unlike texts, may also be separated by spaces.
 _SEPARATORS = "".join(SEPARATORS.values()) + " "

@@ -11,7 +11,7 @@ from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.formats import cells, npy, parquet, text_files, workbooks
 from embeddings.core.formats.columns import WORD_NAME
-from embeddings.core.table_shape import Cells
+from embeddings.core.text.table_shape import Cells
 
 # The word of each row. A row that the file gives no word has None.
 Words = list[str | None]

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from embeddings.core.archives.unpacking import Source, package_kind
-from embeddings.core.table_shape import Cells, trimmed
 from embeddings.core.text import readers
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.readers import old_office
 from embeddings.core.text.readers.file import File
 from embeddings.core.text.report import FileReport
+from embeddings.core.text.table_shape import Cells, trimmed
 
 
 def kind_of(source: Source) -> str | None:

@@ -15,12 +15,12 @@ from embeddings.core.archives import unpacking
 from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.formats import workbooks
-from embeddings.core.table_shape import trimmed
 from embeddings.core.text import datasets, readers
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.readers import delimited
 from embeddings.core.text.readers.file import File
 from embeddings.core.text.report import FileReport
+from embeddings.core.text.table_shape import trimmed
 from embeddings.core.text.tokenizers import Normalizer
 
 WORD_PAIRS, SENTENCE_PAIRS, ANALOGIES = "word pairs", "sentence pairs", "analogies"

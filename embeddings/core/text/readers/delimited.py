@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from embeddings.core import limits
-from embeddings.core.table_shape import DECLARATION, SEPARATORS, Cells, usual_width
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.readers.file import File, Table
 from embeddings.core.text.readers.headers import is_header
 from embeddings.core.text.readers.layout import has_text, rows_of
+from embeddings.core.text.table_shape import DECLARATION, SEPARATORS, Cells, usual_width
 
 _SAMPLE_CHARACTERS = 2**18
 _LEAST_EVENNESS = 0.8

@@ -7,12 +7,12 @@ from itertools import islice
 
 from embeddings.core import wording
 from embeddings.core.errors import InputError
-from embeddings.core.table_shape import Cells
 from embeddings.core.text.catalog import Row
 from embeddings.core.text.pieces import peek
 from embeddings.core.text.readers import surveys, totals
 from embeddings.core.text.readers.file import File
 from embeddings.core.text.readers.headers import USUAL_NAMES, grouped_header, is_header
+from embeddings.core.text.table_shape import Cells
 
 _SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 20

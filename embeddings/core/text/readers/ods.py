@@ -7,11 +7,11 @@ can number billions in a small file. So we stream the XML.
 from collections.abc import Iterator
 from itertools import groupby, repeat
 
-from embeddings.core.table_shape import Cells
 from embeddings.core.text.readers.file import File, Table
 from embeddings.core.text.readers.odt import HIDDEN, SPACES, content_of
 from embeddings.core.text.readers.sheets import NUMBERED_ROWS, Sheet, note_hidden, tables_of
 from embeddings.core.text.readers.xml import Walker, without_prefixes
+from embeddings.core.text.table_shape import Cells
 
 _CELLS = ("table-cell", "covered-table-cell")
 _MOST_COLUMNS = 2**14

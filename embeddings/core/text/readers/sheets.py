@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from embeddings.core.table_shape import Cells
 from embeddings.core.text.readers import office_escapes
 from embeddings.core.text.readers.file import File, Table
 from embeddings.core.text.readers.layout import rows_of
+from embeddings.core.text.table_shape import Cells
 
 # A sheet's title and its rows.
 Sheet = tuple[str, Iterator[Cells]]

@@ -8,9 +8,9 @@ from typing import Any
 import xlrd
 
 from embeddings.core.errors import InputError
-from embeddings.core.table_shape import Cells
 from embeddings.core.text.readers.file import File, Table
 from embeddings.core.text.readers.sheets import Sheet, cell_text, note_hidden, tables_of
+from embeddings.core.text.table_shape import Cells
 
 # About the years 1 and 9999, as Excel counts days. LibreOffice counts backwards before 1900.
 _FIRST_DAY, _LAST_DAY = -690_000, 2_950_000
