@@ -47,7 +47,7 @@ def commonest_first(vectors: Vectors, path: Path) -> Vectors | None:
     if 4 * np.count_nonzero(frequencies) < len(words):
         return None
     # Of “The” and “the”, the second is the common spelling.
-    order = np.lexsort(([not word.islower() for word in words], -frequencies))
+    order = np.lexsort((np.array([not word.islower() for word in words]), -frequencies))
     with path.open("wb") as file:
         for first in range(0, len(order), _ROWS_AT_ONCE):
             file.write(np.asarray(vectors.rows[order[first : first + _ROWS_AT_ONCE]]).data)
