@@ -1,17 +1,31 @@
 import json
 
 from embeddings.accounts.visibility import VisibleSubject
-from embeddings.core.analysis import analysis_named
+from embeddings.analyses import ANALYSES
+from embeddings.analyses.shared.view import View
+from embeddings.blocks import Verdict, plain
+from embeddings.blocks.kinds import leaves
 from embeddings.core.questions.subject import Subject
 from tests.training import train
 
 
-def ask(subject, name, **params):
-    """An analysis's data, after the trip through JSON that a kept result makes."""
-    analysis = analysis_named(name)
+def answered(subject, name, **params):
+    """An analysis's result after the trip through JSON that a kept one makes, and its blocks."""
+    analysis = ANALYSES[name]
     subject = subject if isinstance(subject, Subject) else Subject(subject)
-    data = analysis.compute(subject, analysis.params.parse(params))
-    return json.loads(json.dumps(data, allow_nan=False))
+    question = analysis.params.parse(params)
+    text = json.dumps(analysis.answer(subject, question).model_dump(), allow_nan=False)
+    result = analysis.result.model_validate_json(text)
+    return result, analysis.blocks(result, question, View(subject))
+
+
+def ask(subject, name, **params):
+    return answered(subject, name, **params)[0].model_dump(mode="json")
+
+
+def verdict(subject, name, **params):
+    blocks = leaves(answered(subject, name, **params)[1])
+    return " ".join(plain(block.text) for block in blocks if isinstance(block, Verdict))
 
 
 def trained(corpus, method, preset=None, **given):

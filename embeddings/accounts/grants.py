@@ -16,9 +16,9 @@ from django.urls import get_script_prefix, reverse
 from embeddings.accounts import access, disguises, rates
 from embeddings.accounts.access import may_read, open_to, own
 from embeddings.accounts.inputs import Inputs, record_for
+from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
-from embeddings.core.questions.analysis import Analysis
 from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
 from embeddings.models import Benchmark, Corpus, Job, ShareLink, VectorSet
@@ -144,7 +144,7 @@ class Grant:
         except ValueError:
             return None
 
-    def inputs(self, analysis: Analysis, params: Params) -> Inputs:
+    def inputs(self, analysis: AnyAnalysis, params: Params) -> Inputs:
         """Look up the compared vector sets, the corpus and the benchmark that a question names, and
         check that the caller may use each of them."""
         others = self._named(params, "others", analysis.most_others)
@@ -165,6 +165,18 @@ class Grant:
             reader_id=self.reader_id,
             owns_text=not self.link and text is not None and text.owner_id == self.member.id,
             disguised=frozenset(each.vector_set.id for each in grants if each.is_disguised),
+        )
+
+    def own_inputs(self, corpus: str = "") -> Inputs:
+        """The vector set with its own text, or with the corpus of that id, apart from any question."""
+        text = self.corpus_named(corpus)
+        return Inputs(
+            self.vector_set,
+            corpus=text if text and text.folder else None,
+            may_quote=self.may_quote_from(text) if text else self.may_quote,
+            reader_id=self.reader_id,
+            owns_text=not self.link and text is not None and text.owner_id == self.member.id,
+            disguised=frozenset([self.vector_set.id] if self.is_disguised else []),
         )
 
     def check_quick_work(self, seconds: float) -> None:

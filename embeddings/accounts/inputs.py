@@ -17,8 +17,8 @@ from embeddings.accounts.visibility import (
     has_personal_columns,
     without_start_name,
 )
+from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core.params import Params
-from embeddings.core.questions.analysis import Analysis
 from embeddings.core.text.corpus import Corpus as OpenCorpus
 from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
@@ -136,7 +136,7 @@ class Inputs:
             described["owns_text"] = False
         return described
 
-    def key(self, analysis: Analysis, params: Params) -> str:
+    def key(self, analysis: AnyAnalysis, params: Params) -> str:
         inputs = self if analysis.quotes else replace(self, may_quote=True)
         values = params.model_dump()
         parts = [inputs.described(), str(self.corpus and self.corpus.id), values]

@@ -9,12 +9,12 @@ from ninja.pagination import paginate
 from pydantic import NonNegativeInt
 
 from embeddings.accounts import access, grants
+from embeddings.analyses import ANALYSES
 from embeddings.api import schemas
 from embeddings.api.schemas import FILE, answers
 from embeddings.models import Benchmark, ShareLink, Usage
 from embeddings.services import uploads
 from embeddings.services.sharing import LinkParams, make_link
-from embeddings.tabs import TABS
 from embeddings.views.common.requests import files, member
 
 router = Router()
@@ -22,7 +22,7 @@ router = Router()
 
 class NewLink(LinkParams):
     vector_set: UUID
-    analysis: str = Field("neighbors", json_schema_extra={"enum": [*TABS]})
+    analysis: str = Field("neighbors", json_schema_extra={"enum": [*ANALYSES]})
     params: dict[str, Any] = Field({})
 
 
@@ -43,7 +43,7 @@ def get_usage(request: HttpRequest) -> Any:
 def share(request: HttpRequest, body: NewLink) -> Any:
     """Create a share link that opens the tab of `analysis` with the given `params`."""
     grant = grants.for_owner(member(request), body.vector_set)
-    analysis = schemas.tab_for(body.analysis).analysis
+    analysis = schemas.analysis_named(body.analysis).analysis
     question = analysis.params.parse_chosen(body.params)
     return Status(201, make_link(grant, analysis, question, body))
 

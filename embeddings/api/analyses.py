@@ -1,4 +1,4 @@
-"""A route for each tab, which answers with the data that the tab shows."""
+"""A route for each analysis, which answers with its result."""
 
 from typing import Any
 from uuid import UUID
@@ -7,11 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Router, Status
 
 from embeddings.accounts import grants
+from embeddings.analyses import ANALYSES
+from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.api import errors, schemas
 from embeddings.models import Job
 from embeddings.services.asking import ask
-from embeddings.tabs import TABS
-from embeddings.tabs.tab import Tab
 from embeddings.views.common.requests import member
 
 router = Router(tags=["analyses"])
@@ -26,25 +26,25 @@ def waiting_for(job: Job, response: HttpResponse) -> Any:
     return errors.error(422, job.error or "This was cancelled.", "failed")
 
 
-def _add(tab: Tab) -> None:
+def _add(analysis: AnyAnalysis) -> None:
     @router.get(
-        f"/{{uuid:id}}/{tab.name}",
-        response=schemas.answers({200: dict[str, Any], 202: schemas.Waiting}),
-        operation_id=tab.name,
-        url_name=tab.name,
-        summary=tab.title,
-        description=f"{tab.guide}\n\nAnswers 202 until a worker has made a slow result.",
-        openapi_extra=schemas.query(tab.params),
+        f"/{{uuid:id}}/{analysis.name}",
+        response=schemas.answers({200: analysis.result, 202: schemas.Waiting}),
+        operation_id=analysis.name,
+        url_name=analysis.name,
+        summary=analysis.title,
+        description=f"{analysis.guide}\n\nAnswers 202 until a worker has made a slow result.",
+        openapi_extra=schemas.query(analysis.params),
     )
     def analyze(request: HttpRequest, response: HttpResponse, id: UUID) -> Any:
         grant = grants.for_member(member(request), id)
         given = {name: ",".join(request.GET.getlist(name)) for name in request.GET}
-        answer = ask(grant, tab.analysis, tab.params.parse_chosen(given))
-        if answer.data is not None:
-            return answer.data
+        answer = ask(grant, analysis, analysis.params.parse_chosen(given))
+        if answer.result is not None:
+            return HttpResponse(answer.result.model_dump_json(), content_type="application/json")
         assert answer.job
         return waiting_for(answer.job, response)
 
 
-for tab in TABS.values():
-    _add(tab)
+for analysis in ANALYSES.values():
+    _add(analysis)

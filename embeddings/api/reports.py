@@ -12,6 +12,7 @@ from pydantic import NonNegativeInt, StrictBool, WithJsonSchema
 
 from embeddings import models
 from embeddings.accounts import access, grants, readers
+from embeddings.analyses import ANALYSES
 from embeddings.api import schemas
 from embeddings.api.analyses import waiting_for
 from embeddings.api.errors import Error
@@ -20,7 +21,6 @@ from embeddings.reports.document import Entry
 from embeddings.services.reports import copying, downloads, editing, findings
 from embeddings.services.reports.reading import document_for
 from embeddings.services.sharing import LinkParams, link_to_report
-from embeddings.tabs import TABS
 from embeddings.views.common.requests import member
 from embeddings.views.common.responses import report_download
 
@@ -65,7 +65,7 @@ class ReportChanges(schemas.Changes):
 
 class NewFinding(Strict):
     vector_set: UUID
-    analysis: str = Field("neighbors", json_schema_extra={"enum": [*TABS]})
+    analysis: str = Field("neighbors", json_schema_extra={"enum": [*ANALYSES]})
     params: dict[str, Any] = Field({})
     caption: str = ""
 
@@ -138,7 +138,7 @@ def delete_report(request: HttpRequest, id: UUID) -> Any:
 @router.post("/{uuid:id}/findings", response=answers({201: Block, 202: schemas.Waiting}))
 def add_finding(request: HttpRequest, response: HttpResponse, id: UUID, body: NewFinding) -> Any:
     """A slow analysis answers 202 and adds nothing; send the same request until it answers 201."""
-    report, tab = readers.own_draft(member(request), id), schemas.tab_for(body.analysis)
+    report, tab = readers.own_draft(member(request), id), schemas.analysis_named(body.analysis)
     grant = grants.for_member(member(request), body.vector_set)
     taken = findings.take(grant, tab, tab.params.parse_chosen(body.params))
     if isinstance(taken, models.Job):

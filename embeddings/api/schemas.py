@@ -12,6 +12,8 @@ from pydantic import ConfigDict, StrictBool, StringConstraints
 
 from embeddings import models
 from embeddings.accounts import visibility
+from embeddings.analyses import ANALYSES
+from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.api.errors import Error
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
@@ -20,8 +22,6 @@ from embeddings.jobs import claim
 from embeddings.models.owned import NAME_LENGTH
 from embeddings.services.groups import open_up
 from embeddings.services.link_contents import LinkContents
-from embeddings.tabs import TABS
-from embeddings.tabs.tab import Tab
 
 Name = Annotated[
     str,
@@ -250,7 +250,9 @@ class NewNamed(Strict):
     name: Name
 
 
-def tab_for(analysis: str) -> Tab:
-    if analysis not in TABS:
-        raise InputError(f"There is no such analysis; choose from {', '.join(TABS)}.", "analysis")
-    return TABS[analysis]
+def analysis_named(analysis: str) -> AnyAnalysis:
+    if analysis not in ANALYSES:
+        raise InputError(
+            f"There is no such analysis; choose from {', '.join(ANALYSES)}.", "analysis"
+        )
+    return ANALYSES[analysis]

@@ -19,6 +19,8 @@ def param(
     group: str = "",
     multiline: bool = False,
     several: bool = False,
+    widget: str = "",
+    example: str = "",
     choices: Mapping[str, str] | None = None,
     only_when: Mapping[str, list[str]] | None = None,
     **bounds: Any,
@@ -27,13 +29,16 @@ def param(
 
     `choices` gives each value of a Literal its label. `only_when` names the values of other
     parameters under which this one has any effect. With `several`, the value is a list with
-    commas, which a form may send as repeated fields.
+    commas, which a form may send as repeated fields. `widget` names the kind of field that an
+    analysis's form gives it, and `example` is what that field shows while it is blank.
     """
     extra: dict[str, Any] = {
         "advanced": advanced,
         "group": group,
         "multiline": multiline,
         "several": several,
+        "widget": widget,
+        "example": example,
         "labels": dict(choices or {}),
         "only_when": dict(only_when or {}),
     }
@@ -53,6 +58,8 @@ class Spec:
     group: str
     multiline: bool
     several: bool
+    widget: str
+    example: str
     choices: dict[str, str]
     only_when: dict[str, list[str]]
     minimum: float | None
@@ -202,6 +209,8 @@ class Params(BaseModel):
                 group=schema["group"],
                 multiline=schema["multiline"],
                 several=schema["several"],
+                widget=schema["widget"],
+                example=schema["example"],
                 choices={v: schema["labels"].get(v, v) for v in schema.get("enum", ())},
                 only_when=schema["only_when"],
                 minimum=schema.get("minimum", schema.get("exclusiveMinimum")),

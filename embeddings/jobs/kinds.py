@@ -14,7 +14,8 @@ from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
 from embeddings.accounts.visibility import without_private_names
-from embeddings.core.analysis import analysis_named, debias
+from embeddings.analyses import ANALYSES
+from embeddings.core.analysis import debias
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.formats.importing import import_vectors, name_of
 from embeddings.core.methods import METHODS, resampling
@@ -167,7 +168,7 @@ def _keep_lane_short(seconds: float) -> None:
 
 def analyze(attempt: Attempt, run: Run, out: Path) -> None:
     result = Result.objects.get(jobs=attempt.job)
-    analysis, inputs = analysis_named(result.analysis), Inputs.of(result)
+    analysis, inputs = ANALYSES[result.analysis], Inputs.of(result)
     if inputs.corpus:
         run.cache = storage.path(storage.cache_key(inputs.corpus.folder))
     if attempt.job.lane == Job.Lane.SHORT:
@@ -175,8 +176,8 @@ def analyze(attempt: Attempt, run: Run, out: Path) -> None:
         # One thread leaves the other cores to training.
         run.threads = 1
     with threadpool_limits(run.threads):
-        data = analysis.start(inputs.subject(), analysis.params.parse(result.params), run)
-    text = json.dumps(data, allow_nan=False)
+        found = analysis.compute(inputs.subject(), analysis.params.parse(result.params), run)
+    text = json.dumps(found.model_dump(), allow_nan=False)
     with attempt.finishing(run):
         Result.objects.filter(id=result.id).update(text=text)
 

@@ -12,6 +12,7 @@ from django.db import transaction
 
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
+from embeddings.analyses.shared.analysis import SHORT_SECONDS, AnyAnalysis
 from embeddings.core import limits
 from embeddings.core.analysis import debias
 from embeddings.core.errors import InputError
@@ -20,7 +21,6 @@ from embeddings.core.methods.method import Method
 from embeddings.core.methods.params import MethodParams
 from embeddings.core.methods.resampling import seeds_after
 from embeddings.core.params import Params
-from embeddings.core.questions.analysis import SHORT_SECONDS, Analysis
 from embeddings.core.questions.subject import Subject
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.samples import Sample
@@ -203,7 +203,7 @@ def debiasing(grant: Grant, params: debias.DebiasParams) -> Job:
 def analyzing(
     owner: User,
     inputs: Inputs,
-    analysis: Analysis,
+    analysis: AnyAnalysis,
     params: Params,
     lane: str,
 ) -> Result:

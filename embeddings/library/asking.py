@@ -1,6 +1,5 @@
 """`firth.ask`: any of the portal's analyses, on objects instead of ids."""
 
-import json
 import os
 import tempfile
 import warnings
@@ -11,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from embeddings.analyses import ANALYSES
+from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core import pretrained
 from embeddings.core.analysis.contextual import OWN
 from embeddings.core.analysis.stability import RunsParams
@@ -28,22 +29,8 @@ from embeddings.library.reading import Corpus, Text, read
 from embeddings.library.sources import path_of, source_for
 from embeddings.library.training import cache_of, resamples_of
 from embeddings.library.vectors import Vectors, as_vectors
-from embeddings.tabs import TABS
 
 _NO_CORPUS = "This analysis reads the text too; give it as `corpus`."
-# Without these, a tab shows an empty form. A program would get an empty answer, so we refuse.
-# Each analysis lists its alternatives, and one of them must be given in full.
-_REQUIRED = {
-    **{name: [["word"]] for name in ("neighbors", "word", "senses", "contextual", "stability")},
-    "why": [["a", "b"]],
-    "similarity": [["words"]],
-    "analogies": [["a", "b", "c"], ["sum"]],
-    "sentences": [["first", "second"], ["benchmark"]],
-    "search": [["query"]],
-    "compare": [["others"]],
-    **{name: [["word"]] for name in ("groups", "timeline", "regression", "uses")},
-    "sweep": [["others"]],
-}
 
 
 def ask(
@@ -59,29 +46,29 @@ def ask(
     The studies take `transform`, a matrix to use in place of the one that they would fit.
     `stability` and `synonyms` take `resamples`, vectors to use in place of training them again.
     """
-    if analysis not in TABS:
-        raise InputError(f"There is no analysis “{analysis}”; choose from {', '.join(TABS)}.")
-    tab, vectors = TABS[analysis], as_vectors(vectors)
+    if analysis not in ANALYSES:
+        raise InputError(f"There is no analysis “{analysis}”; choose from {', '.join(ANALYSES)}.")
+    asked, vectors = ANALYSES[analysis], as_vectors(vectors)
     named: dict[str, Any] = {
         name: params.pop(name)
         for name in ("others", "benchmark", "model")
-        if name in tab.params.model_fields and params.get(name) is not None
+        if name in asked.params.model_fields and params.get(name) is not None
     }
-    runs = {"runs": params.pop("runs")} if tab.analysis.reads_resamples and "runs" in params else {}
-    resamples = params.pop("resamples", ()) if tab.analysis.reads_resamples else ()
-    is_study = "window" in tab.params.model_fields and "where" in tab.params.model_fields
+    runs = {"runs": params.pop("runs")} if asked.reads_resamples and "runs" in params else {}
+    resamples = params.pop("resamples", ()) if asked.reads_resamples else ()
+    is_study = "window" in asked.params.model_fields and "where" in asked.params.model_fields
     transform = _transform(params.pop("transform", None), vectors.dim) if is_study else None
     model, models = _models(named.get("model", ""))
-    question = as_params(tab.params, params | ({"model": model} if model else {}))
-    needs_text = tab.analysis.reads_corpus or tab.analysis.reads_resamples
-    _check_something_is_asked(analysis, question, named)
+    question = as_params(asked.params, params | ({"model": model} if model else {}))
+    needs_text = asked.reads_corpus or asked.reads_resamples
+    _check_something_is_asked(asked, question, named)
     text = _as_corpus(corpus, vectors) if needs_text else None
     subject = Subject(
         vectors._core,
         name=vectors.name,
         id="1",
         corpus=text._encoded if text else None,
-        others=_others(named.get("others", ()), tab.analysis.most_others),
+        others=_others(named.get("others", ()), asked.most_others),
         benchmark=_benchmark(named["benchmark"]) if "benchmark" in named else None,
         models=models,
         transform=transform,
@@ -96,23 +83,24 @@ def ask(
             subject = _with_resamples(subject, vectors, text, RunsParams.parse(runs).runs, run)
         run.cache = cache_of(text) if text else None
         try:
-            data = tab.analysis.compute(subject, question, run)
+            result = asked.answer(subject, question, run)
         except InputError as error:
             if error.field == "corpus" and text is None:
                 raise InputError(_NO_CORPUS, "corpus") from None
             raise
     if needs_text and text is None and not resamples and not getattr(question, "sentences", ""):
         warnings.warn("Without `corpus`, the answer has no contexts or passages.", stacklevel=2)
-    # After a trip through JSON, the data has only plain types, exactly as the API returns it.
-    return Answer(tab, question, json.loads(json.dumps(data, allow_nan=False)), subject)
+    return Answer(asked, question, result, subject)
 
 
-def _check_something_is_asked(analysis: str, question: Params, named: Mapping[str, Any]) -> None:
-    if not (ways := _REQUIRED.get(analysis)):
+def _check_something_is_asked(
+    analysis: AnyAnalysis, question: Params, named: Mapping[str, Any]
+) -> None:
+    if not (ways := analysis.requires):
         return
     if not any(all(named.get(name) or getattr(question, name) for name in way) for way in ways):
         wanted = ", or ".join(" and ".join(f"`{name}`" for name in way) for way in ways)
-        raise InputError(f"The analysis {analysis} needs {wanted}.")
+        raise InputError(f"The analysis {analysis.name} needs {wanted}.")
 
 
 def text_options_of(vectors: Vectors) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from embeddings.blocks.charts import Figure, label
 from embeddings.library.placement import Marker, markers_of, place
-from embeddings.tabs.charts import Figure, label
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go

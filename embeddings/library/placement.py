@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from embeddings.tabs.charts import WORD_FONT
+from embeddings.blocks.charts import WORD_FONT
 
 # Up to this many words, every one is labelled, as in static/placement.js.
 _SMALL_MAP = 60

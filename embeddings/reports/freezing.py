@@ -1,88 +1,75 @@
-"""Makes a snapshot of a tab's answer."""
+"""Makes a snapshot of an answer's blocks."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from embeddings import blocks
+from embeddings.analyses.shared.analysis import AnyAnalysis
+from embeddings.blocks import Block, plain
+from embeddings.blocks.downloads import Rows, downloads_of
+from embeddings.blocks.kinds import has_answer, leaves
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
-from embeddings.core.questions.analysis import Data, Row
-from embeddings.core.questions.subject import Subject
+from embeddings.core.questions.records import Passage
 from embeddings.reports import snapshots
 from embeddings.reports.snapshots import Snapshot
-from embeddings.tabs.summary import is_passage
-from embeddings.tabs.tab import Tab
 
 _MOST_ROWS, _MOST_PASSAGES = 50, 20
 # These name things by their ids on the portal, which tell a reader nothing.
 _IDS = ("others", "corpus", "benchmark")
 
 
-def _cell(value: Any) -> str:
-    match value:
-        case None | []:
-            return "–"
-        case bool():
-            return "yes" if value else "no"
-        case int():
-            return f"{value:,}"
-        case float():
-            size = abs(value)
-            style = ",.1f" if size >= 100 else ".2g" if 0 < size < 0.01 else ".3f"
-            return format(value, style).replace("-", "−")
-        case list():
-            return ", ".join(each["word"] if isinstance(each, dict) else each for each in value)
-    return str(value)
+def _tables(shown: Sequence[Block]) -> Iterator[blocks.Table[Any]]:
+    for block in shown:
+        if isinstance(block, blocks.Numbers):
+            yield blocks.Table.of_facts("Figures", block.facts)
+        elif isinstance(block, blocks.Table) and block.rows:
+            yield block
 
 
-def _table(name: str, title: str, rows: list[Row]) -> snapshots.Table:
-    filled = [key for key in rows[0] if any(row.get(key) not in (None, "", []) for row in rows)]
-    columns = [
-        snapshots.Column(
-            heading=key, is_numeric=any(type(row.get(key)) in (int, float) for row in rows)
-        )
-        for key in filled
-    ]
-    cells = [[_cell(row.get(key)) for key in filled] for row in rows[:_MOST_ROWS]]
-    return snapshots.Table(name=name, title=title, columns=columns, rows=cells, total=len(rows))
-
-
-def _passage(row: Row) -> snapshots.Passage:
-    return snapshots.Passage(
-        before=row["before"] if "match" in row else row["text"],
-        match=row.get("match", ""),
-        after=row.get("after", ""),
-        citation=row.get("citation") or row.get("document") or "",
+def _table(name: str, table: blocks.Table[Any]) -> snapshots.Table:
+    rows = table.rows[:_MOST_ROWS]
+    cells = [(column, [plain(column.cell(row)) for row in rows]) for column in table.columns]
+    filled = [(column, own) for column, own in cells if any(own)]
+    return snapshots.Table(
+        name=name,
+        title=table.title,
+        columns=[snapshots.Column(heading=c.heading, is_numeric=c.is_numeric) for c, _ in filled],
+        rows=[list(row) for row in zip(*(own for _, own in filled), strict=True)],
+        total=len(table.rows),
     )
 
 
-def _numbers(tab: Tab, data: Data) -> dict[str, list[Row]]:
-    def unquoted(row: Row) -> Row:
+def _passage(passage: Passage) -> snapshots.Passage:
+    before, match, after = passage.parts
+    citation = passage.citation or passage.document
+    return snapshots.Passage(before=before, match=match, after=after, citation=citation)
+
+
+def _figure(name: str, figure: blocks.Figure) -> snapshots.Figure:
+    meta = figure.plot["layout"].get("meta", {})
+    # The lasso fills in a form that only the page has.
+    layout = figure.plot["layout"] | {"meta": {k: v for k, v in meta.items() if k != "lasso"}}
+    title = meta.get("title", figure.description)
+    return snapshots.Figure(name=name, title=title, data=figure.plot["data"], layout=layout)
+
+
+def _numbers(answer: Sequence[Block]) -> dict[str, Rows]:
+    """The downloads, less the text of any row that is a passage."""
+
+    def unquoted(row: dict[str, Any]) -> dict[str, Any]:
+        if "match" not in row and "text" not in row:
+            return row
         return {key: value for key, value in row.items() if not isinstance(value, str | dict)}
 
-    tables = {
-        title: [unquoted(row) if is_passage(row) else row for row in rows]
-        for title, rows in tab.tables(data).items()
-    }
+    tables = {title: list(map(unquoted, rows)) for title, rows in downloads_of(answer).items()}
     return {title: rows for title, rows in tables.items() if rows and rows[0]}
 
 
-def _notes(tab: Tab, data: Data, subject: Subject) -> list[str]:
-    notes = []
-    if missing := [row["typed"] for row in data.get("missing", ())]:
-        notes.append(f"Left out for lack of a vector: {', '.join(missing)}.")
-    if tab.judges_the_text and subject.training.warm_start:
-        notes.append(
-            "These vectors started from others, so a part of this came from those and not from "
-            f"the text. {tab.judges_the_text}"
-        )
-    return notes
-
-
-def _question(
-    params: Params, chosen: dict[str, Any], names: dict[str, str]
-) -> list[tuple[str, str]]:
+def _question(params: Params, names: dict[str, str]) -> list[tuple[str, str]]:
     values = {
-        name: _cell(value) if type(value) is bool else str(value)
-        for name, value in chosen.items()
+        name: {True: "yes", False: "no"}[value] if type(value) is bool else str(value)
+        for name, value in params.model_dump(exclude_defaults=True).items()
         if name not in _IDS
     } | names
     return [
@@ -93,53 +80,38 @@ def _question(
 
 
 def freeze(
-    tab: Tab,
+    analysis: AnyAnalysis,
     params: Params,
-    data: Data,
-    subject: Subject,
+    answer: Sequence[Block],
     names: dict[str, str],
     sources: list[snapshots.Source],
     text: snapshots.Text | None,
 ) -> Snapshot:
     """`names` gives the reader a name for the `corpus` and the `benchmark` that `params` name."""
-    if not (summary := tab.summarize(data, params)):
+    if not has_answer(answer):
         raise InputError("This view has no answer yet; ask it something first.")
-    figures = list(tab.unlinked_figures(data, params).values())[: summary.most_figures]
-    for figure in figures:
-        # The lasso fills in a form that only the tab has.
-        figure["layout"].get("meta", {}).pop("lasso", None)
-    chosen = params.model_dump(exclude_defaults=True)
+    shown = list(leaves(answer, with_folded=False))
+    figures = [b for b in shown if isinstance(b, blocks.Figure) and not b.is_for_library_only]
+    quotes = [b for b in shown if isinstance(b, blocks.Passages) and b.passages]
     return Snapshot(
-        analysis=tab.name,
-        title=tab.title,
-        params=chosen,
-        question=_question(params, chosen, names),
-        sentence=summary.sentence,
-        notes=[*filter(None, summary.notes), *_notes(tab, data, subject)],
-        figures=[
-            snapshots.Figure(
-                name=f"figure-{n}",
-                title=figure["layout"].get("meta", {}).get("title", tab.title),
-                **figure,
-            )
-            for n, figure in enumerate(figures, 1)
-        ],
-        tables=[
-            _table(f"table-{n}", title, rows)
-            for n, (title, rows) in enumerate(summary.tables.items(), 1)
-            if rows
-        ],
+        analysis=analysis.name,
+        title=analysis.title,
+        params=params.model_dump(exclude_defaults=True),
+        question=_question(params, names),
+        sentence=" ".join(plain(b.text) for b in shown if isinstance(b, blocks.Verdict)),
+        notes=[plain(b.text) for b in shown if isinstance(b, blocks.Note) and b.tone != "help"],
+        figures=[_figure(f"figure-{n}", each) for n, each in enumerate(figures, 1)],
+        tables=[_table(f"table-{n}", each) for n, each in enumerate(_tables(shown), 1)],
         quotes=[
             snapshots.Passages(
                 name=f"passages-{n}",
-                title=title,
-                passages=list(map(_passage, rows[:_MOST_PASSAGES])),
+                title=each.title,
+                passages=list(map(_passage, each.passages[:_MOST_PASSAGES])),
             )
-            for n, (title, rows) in enumerate(summary.passages.items(), 1)
-            if rows
+            for n, each in enumerate(quotes, 1)
         ],
-        method=summary.method,
-        numbers=_numbers(tab, data),
+        method=" ".join(b.text for b in shown if isinstance(b, blocks.Method)),
+        numbers=_numbers(answer),
         sources=sources,
         text=text,
     )

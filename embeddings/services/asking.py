@@ -1,4 +1,4 @@
-"""Gets an analysis's data: at once if it is quick, and otherwise from a kept result or a job."""
+"""Gets an analysis's result: at once if it is quick, and otherwise from a kept result or a job."""
 
 import json
 from dataclasses import dataclass, replace
@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
+from embeddings.analyses.shared.analysis import QUICK_SECONDS, AnyAnalysis
 from embeddings.core.params import Params
-from embeddings.core.questions.analysis import QUICK_SECONDS, Analysis, Data
+from embeddings.core.questions import records
 from embeddings.jobs import submit
 from embeddings.models import Job, Result
 
@@ -16,15 +17,15 @@ _LONG_SECONDS = 8
 
 @dataclass(frozen=True)
 class Answer:
-    """Has the data if it is ready. Otherwise it has the job, which is active or has failed."""
+    """Has the result if it is ready. Otherwise it has the job, which is active or has failed."""
 
-    data: Data | None = None
+    result: records.Result | None = None
     job: Job | None = None
     # If the work is long and the caller did not want that started, the seconds that it would take.
     unstarted_seconds: float = 0.0
 
 
-def _is_cached(inputs: Inputs, analysis: Analysis, params: Params) -> bool:
+def _is_cached(inputs: Inputs, analysis: AnyAnalysis, params: Params) -> bool:
     same = {f"params__{name}": getattr(params, name) for name in analysis.cached_by}
     done = Result.objects.filter(analysis=analysis.name, corpus=inputs.corpus).exclude(text="")
     return any(same.values()) and done.filter(**same).exists()
@@ -36,7 +37,7 @@ def _stored(key: str) -> str | None:
 
 def ask(
     grant: Grant,
-    analysis: Analysis,
+    analysis: AnyAnalysis,
     params: Params,
     retry: bool = False,
     starts_long_work: bool = True,
@@ -48,7 +49,7 @@ def ask(
 def ask_about(
     grant: Grant,
     inputs: Inputs,
-    analysis: Analysis,
+    analysis: AnyAnalysis,
     params: Params,
     retry: bool = False,
     starts_long_work: bool = True,
@@ -58,7 +59,7 @@ def ask_about(
     seconds = analysis.estimate(subject, params)
     if seconds <= QUICK_SECONDS:
         grant.check_quick_work(seconds)
-        return Answer(analysis.compute(subject, params))
+        return Answer(analysis.answer(subject, params))
     kept = analysis.kept_params(params)
     key = inputs.key(analysis, kept)
     # We read the job before the data. In the other order, a job that ended in between would look
@@ -71,7 +72,7 @@ def ask_about(
         real := _stored(replace(inputs, disguised=frozenset()).key(analysis, kept))
     ):
         data = disguises.in_data(json.loads(real), inputs.stand_ins)
-        return Answer(analysis.finish(subject, params, data))
+        return Answer(analysis.finished(subject, params, analysis.result.model_validate(data)))
     if not text and (job is None or (retry and not job.is_active)):
         if seconds > _LONG_SECONDS and not starts_long_work:
             return Answer(unstarted_seconds=seconds)
@@ -81,4 +82,8 @@ def ask_about(
         text, job = result.text, result.jobs.first()
     elif job and job.status == Job.Status.QUEUED and job.owner_id != grant.member.id:
         submit.take_over_if_stuck(job, grant.member)
-    return Answer(analysis.finish(subject, params, json.loads(text)) if text else None, job)
+    if not text:
+        return Answer(job=job)
+    return Answer(
+        analysis.finished(subject, params, analysis.result.model_validate_json(text)), job
+    )

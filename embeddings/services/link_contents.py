@@ -5,10 +5,10 @@ from functools import cached_property
 from uuid import UUID
 
 from embeddings.accounts.grants import KINDS, Grant
+from embeddings.analyses import ANALYSES
+from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core.params import Spec
 from embeddings.models import Corpus, ShareLink, VectorSet
-from embeddings.tabs import TABS
-from embeddings.tabs.tab import Tab
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,8 @@ class LinkContents:
     link: ShareLink
 
     @property
-    def tab(self) -> Tab:
-        return TABS[self.link.analysis]
+    def tab(self) -> AnyAnalysis:
+        return ANALYSES[self.link.analysis]
 
     @cached_property
     def _grant(self) -> Grant:
@@ -77,7 +77,7 @@ class LinkContents:
             for name, rows in self._named.items()
             if None in rows
         ]
-        reads_own_text = self.tab.analysis.reads_corpus and "corpus" not in self._named
+        reads_own_text = self.tab.reads_corpus and "corpus" not in self._named
         for each in self.vector_sets:
             trained_here = each.record.method and not each.record.imported
             if trained_here and each.corpus not in self.corpora:

@@ -11,9 +11,9 @@ from django.utils import timezone
 from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.visibility import FILE_PARAMS
+from embeddings.analyses.shared.analysis import SHORT_SECONDS, AnyAnalysis
 from embeddings.core.errors import InputError, NotShared
 from embeddings.core.params import Params, param
-from embeddings.core.questions.analysis import SHORT_SECONDS, Analysis
 from embeddings.models import Report, ReportLink, ShareLink, VectorSet
 from embeddings.services.asking import ask_about
 
@@ -31,7 +31,7 @@ class LinkParams(Params):
         }
 
 
-def needs_passages(grant: Grant, analysis: Analysis, question: Params) -> bool:
+def needs_passages(grant: Grant, analysis: AnyAnalysis, question: Params) -> bool:
     """Whether this view can be shown only to someone who may read passages."""
     if not analysis.reads_corpus:
         return False
@@ -55,7 +55,7 @@ class Terms:
     offers_passages: bool = False
 
 
-def terms_for(grant: Grant, analysis: Analysis, question: Params) -> Terms:
+def terms_for(grant: Grant, analysis: AnyAnalysis, question: Params) -> Terms:
     inputs, me = grant.inputs(analysis, question), grant.member.id
     sets = [each for each in inputs.vector_sets if not each.resample_of_id]
     if any(each.owner_id != me for each in sets):
@@ -74,7 +74,7 @@ def terms_for(grant: Grant, analysis: Analysis, question: Params) -> Terms:
     return Terms(sets, needs_passages=needed, offers_passages=offered)
 
 
-def _prepare(grant: Grant, link: ShareLink, analysis: Analysis) -> None:
+def _prepare(grant: Grant, link: ShareLink, analysis: AnyAnalysis) -> None:
     """A visitor cannot start long work, and may need another result than the one that the link's
     maker saw. So the maker starts it."""
     visitor = Grant(grant.vector_set, grant.member, link)
@@ -85,7 +85,9 @@ def _prepare(grant: Grant, link: ShareLink, analysis: Analysis) -> None:
             ask_about(grant, inputs, analysis, question)
 
 
-def make_link(grant: Grant, analysis: Analysis, question: Params, options: LinkParams) -> ShareLink:
+def make_link(
+    grant: Grant, analysis: AnyAnalysis, question: Params, options: LinkParams
+) -> ShareLink:
     terms = terms_for(grant, analysis, question)
     if terms.refusal:
         raise InputError(terms.refusal)
@@ -111,7 +113,7 @@ def link_to_report(report: Report, options: LinkParams) -> ReportLink:
     return report.links.create(owner=report.owner, **options.as_fields())
 
 
-def opening_values(grant: Grant, analysis: Analysis) -> dict[str, Any]:
+def opening_values(grant: Grant, analysis: AnyAnalysis) -> dict[str, Any]:
     """The parameters of the view that the grant's link opens on, as its holder may see them."""
     assert grant.link
     stored = grant.link.params

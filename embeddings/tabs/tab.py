@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Analysis, Data, Row
-from embeddings.tabs.charts import Figure
+from embeddings.blocks.charts import Figure
 from embeddings.tabs.summary import Summary, is_passage
 
 Tables = dict[str, list[Row]]

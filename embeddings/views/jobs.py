@@ -7,9 +7,9 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh, retarget
 
 from embeddings.accounts import access
+from embeddings.blocks import charts
 from embeddings.core.methods import METHODS
 from embeddings.models import Corpus, Job, VectorSet
-from embeddings.tabs import charts
 from embeddings.views.common.requests import member
 from embeddings.views.common.responses import htmx, page_or_fragment
 

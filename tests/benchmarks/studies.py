@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import firth
-from embeddings.core.analysis import analysis_named
+from embeddings.analyses import ANALYSES
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.studies.space import space_for
@@ -23,9 +23,9 @@ PLANTED = 20
 
 
 def asked(subject, name, **params):
-    analysis = analysis_named(name)
+    analysis = ANALYSES[name]
     run = Run(cache=subject.corpus.folder / "cache")
-    return analysis.compute(subject, analysis.params.parse(params), run)
+    return analysis.answer(subject, analysis.params.parse(params), run).model_dump()
 
 
 def relabelled(subject, labels, units=None, dated=False):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from embeddings.analyses.shared.analysis import QUICK_SECONDS, SHORT_SECONDS
 from embeddings.core.analysis import projection
-from embeddings.core.questions.analysis import QUICK_SECONDS, SHORT_SECONDS
 from embeddings.core.questions.subject import Subject
 from embeddings.core.vectors import Vectors
 from tests.asking import ask

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from embeddings.analyses import ANALYSES
 from embeddings.core.errors import InputError
 from embeddings.core.text.tokenizers import Normalizer
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import sums, wordlists
-from embeddings.tabs import TABS
 from tests.asking import ask
 
 WORDS = [
@@ -120,7 +120,7 @@ def test_an_expected_word_that_lost_is_not_drawn_as_the_answer():
 
     ranked = [row["word"] for row in ask(VECTORS, "analogies", sum="king - man + woman")["3cosadd"]]
     found = ask(VECTORS, "analogies", sum="king - man + woman", expected=ranked[-1])
-    traces = TABS["analogies"].present(found, None, NoLinks())["figure"]["data"]
+    traces = ANALYSES["analogies"].present(found, None, NoLinks())["figure"]["data"]
     drawn = {trace.get("name"): trace.get("customdata") for trace in traces}
     assert (drawn["Answer"], drawn["Expected"]) == (ranked[:1], ranked[-1:])
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from embeddings.analyses import ANALYSES
 from embeddings.core.errors import InputError
 from embeddings.core.methods import resampling
 from embeddings.core.questions.subject import Subject
@@ -11,7 +12,6 @@ from embeddings.core.text import units
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.vectors import Vectors
-from embeddings.tabs import TABS
 from tests.asking import ask, trained
 
 COIN = ["heads", "tails"]
@@ -62,7 +62,7 @@ def about(corpus):
 
 
 def summary(name, data):
-    return TABS[name].summarize(data, TABS[name].params())
+    return ANALYSES[name].summarize(data, ANALYSES[name].params())
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_why_leads_with_the_file_when_no_paragraph_stands_out(read):
     found = ask(trained(corpus, "ppmi", window=1, min_count=1), "why", a="cat", b="dog")
     shares = [(source["unit"], source["share"]) for source in found["sources"]]
     assert shares == [("file", pytest.approx(1)), ("document", pytest.approx(1 / 20))]
-    assert TABS["why"].present(found, None, None)["sources"] == found["sources"][:1]
+    assert ANALYSES["why"].present(found, None, None)["sources"] == found["sources"][:1]
 
 
 @pytest.mark.parametrize(

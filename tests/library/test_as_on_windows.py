@@ -101,9 +101,9 @@ def test_the_library(run):
 def test_every_method_and_analysis(run):
     chosen = """
 from embeddings.core.methods import METHODS
-from embeddings.tabs import TABS
+from embeddings.analyses import ANALYSES
 METHODS = sorted(METHODS, key=lambda name: name == "fasttext")
-ANALYSES = sorted(set(TABS) - {"moved", "timeline", "compare", "sweep"})
+ANALYSES = sorted(set(ANALYSES) - {"moved", "timeline", "compare", "sweep"})
 """
     assert run(chosen + LIBRARY).strip()
 

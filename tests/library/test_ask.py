@@ -7,9 +7,9 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 import firth
+from embeddings.analyses import ANALYSES
 from embeddings.core.questions.subject import Subject
 from embeddings.library.figures import COLOURS
-from embeddings.tabs import TABS
 from tests import data
 from tests.library.questions import QUESTIONS
 
@@ -28,7 +28,7 @@ def foreign(fresh):
 
 
 # These two need a warm start and dates, and have tests of their own.
-@pytest.mark.parametrize("name", [name for name in TABS if name not in ("moved", "timeline")])
+@pytest.mark.parametrize("name", [name for name in ANALYSES if name not in ("moved", "timeline")])
 def test_every_analysis_answers_on_fresh_loaded_and_foreign_vectors(
     name, fresh, loaded, foreign, table
 ):
@@ -44,12 +44,14 @@ def test_every_analysis_answers_on_fresh_loaded_and_foreign_vectors(
         with pytest.raises(firth.InputError, match="train"):
             firth.ask(name, foreign, corpus=table, **params)
     elif name != "sweep":
-        assert TABS[name].title in firth.ask(name, foreign, corpus=table, **params)._repr_html_()
+        assert (
+            ANALYSES[name].title in firth.ask(name, foreign, corpus=table, **params)._repr_html_()
+        )
 
 
-@pytest.mark.parametrize("name", TABS)
+@pytest.mark.parametrize("name", ANALYSES)
 def test_an_estimate_never_refuses_a_question(name, foreign):
-    analysis = TABS[name].analysis
+    analysis = ANALYSES[name]
     faulty = {"word": "a", "first": "a", "query": "a", "model": "none", "atoms": 999, "pairs": "a"}
     params = analysis.params.parse(
         {k: v for k, v in faulty.items() if k in analysis.params.model_fields}

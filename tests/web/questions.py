@@ -2,7 +2,7 @@
 
 from urllib.parse import urlencode
 
-from embeddings.tabs import TABS
+from embeddings.analyses import ANALYSES
 
 _QUESTIONS = {
     "why": {"a": "apple", "b": "pear"},
@@ -28,5 +28,7 @@ _QUESTIONS = {
 def question(tab, other=""):
     """`other` is the id of a second vector set."""
     usual = {"others": other, "word": "apple"}
-    taken = {name: value for name, value in usual.items() if name in TABS[tab].params.model_fields}
+    taken = {
+        name: value for name, value in usual.items() if name in ANALYSES[tab].params.model_fields
+    }
     return urlencode(taken | _QUESTIONS.get(tab, {}))

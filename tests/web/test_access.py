@@ -10,6 +10,7 @@ from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
 from embeddings import storage
+from embeddings.analyses import ANALYSES
 from embeddings.models import (
     ApiKey,
     Benchmark,
@@ -23,7 +24,6 @@ from embeddings.models import (
     VectorSet,
     WordList,
 )
-from embeddings.tabs import TABS
 
 PUBLIC, MEMBERS, OWNER, LINK, NOBODY = "public", "members", "owner", "link", "nobody"
 VECTORS, SHARED = "vector-sets/<uuid:id>/", "s/<slug:token>/<uuid:id>/"
@@ -169,7 +169,7 @@ def addresses(route, world, token):
         values["id"] = world.job.id
         Job.objects.filter(id=world.job.id).update(sweep=world.job.id)
     template = "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", route)
-    return {template.format(tab=tab, **values) for tab in TABS}
+    return {template.format(tab=tab, **values) for tab in ANALYSES}
 
 
 def gets_in(client, verb, address):

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from embeddings.analyses import ANALYSES
 from embeddings.core.formats import EXPORTS
 from embeddings.core.vectors import Vectors
 from embeddings.models import Job, Upload, VectorSet
-from embeddings.tabs import TABS
 from tests.vector_files import ROWS, WORDS, saved
 from tests.web.test_api import Caller
 
@@ -23,7 +23,7 @@ def test_imported_vectors_have_every_tab_and_download(owner, work, stored):
     assert "Kept 1 row of zeros" in owner.get(job).text
     assert {path.parent.parent.name for path in stored()} == {"vectors"}
     url = VectorSet.objects.get(name="mine").get_absolute_url()
-    for tab in TABS:
+    for tab in ANALYSES:
         owner.get(f"{url}{tab}/")
         work()
         page = owner.get(f"{url}{tab}/?word=king&sum=king-man&find=absent")

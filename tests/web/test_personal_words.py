@@ -12,9 +12,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from embeddings.analyses import ANALYSES
 from embeddings.core.formats import EXPORTS
 from embeddings.models import Corpus, Finding, Job, Result, VectorSet
-from embeddings.tabs import TABS
 from tests import data
 from tests.web.questions import question
 from tests.web.reporting import add, everything, link_to, trained
@@ -75,7 +75,7 @@ def has_one(client, address, work):
 
 def views_with_one(client, base, other, work, end="/"):
     views = {
-        tab: f"{base}/{tab}{end}?{QUESTIONS.get(tab, question(tab, other.id))}" for tab in TABS
+        tab: f"{base}/{tab}{end}?{QUESTIONS.get(tab, question(tab, other.id))}" for tab in ANALYSES
     }
     views |= {extension: f"{base}/download.{extension}" for extension in EXPORTS}
     views["a near miss"] = f"{base}/neighbors{end}?word=4012888888881882"

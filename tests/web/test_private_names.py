@@ -14,9 +14,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from embeddings.analyses import ANALYSES
 from embeddings.core.formats import EXPORTS
 from embeddings.models import ApiKey, Corpus, Result, ShareLink, VectorSet
-from embeddings.tabs import TABS
 from tests import data, files
 from tests.web.questions import question
 from tests.web.reporting import add, everything
@@ -145,7 +145,7 @@ def is_marked(client, address, work):
 
 def marked_views(client, base, other, work, end="/"):
     views = {
-        tab: f"{base}/{tab}{end}?{QUICKER.get(tab, question(tab, other.id))}" for tab in TABS
+        tab: f"{base}/{tab}{end}?{QUICKER.get(tab, question(tab, other.id))}" for tab in ANALYSES
     } | {extension: f"{base}/download.{extension}" for extension in EXPORTS}
     if end:
         views["suggestions"] = f"{base}/suggestions/?word={MARKER[0]}"

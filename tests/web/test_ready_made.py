@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from django.test import Client
 
+from embeddings.analyses import ANALYSES
 from embeddings.core.ready_made import Entry
 from embeddings.jobs import runner
 from embeddings.models import ApiKey, Corpus, Job, ShareLink, Usage, VectorSet
-from embeddings.tabs import TABS
 from tests import data, hub
 from tests.web.questions import question
 
@@ -81,7 +81,7 @@ def test_a_shelf_that_is_turned_off_offers_nothing(made, owner, corpus, settings
 
 
 def test_no_tab_calls_a_ready_made_set_imported_or_its_corpus_deleted(made, owner):
-    for tab in TABS:
+    for tab in ANALYSES:
         page = owner.get(f"{made.get_absolute_url()}{tab}/?{question(tab)}")
         assert page.status_code in (200, 202, 422)
         assert not any(claim in page.text for claim in ("imported without", "vectors was deleted"))

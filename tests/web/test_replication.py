@@ -3,8 +3,8 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from embeddings.analyses import ANALYSES
 from embeddings.models import Benchmark, Corpus, VectorSet
-from embeddings.tabs import TABS
 from tests import data
 from tests.web.questions import question
 from tests.web.reporting import add, run_notebook, trained, unzipped
@@ -106,8 +106,8 @@ def test_every_analysis_replicates(world, owner, work, tmp_path):
     owner.train(vectors.corpus, dim=3)
     work()
     other, report = VectorSet.objects.get(dim=3), None
-    for tab in TABS:
+    for tab in ANALYSES:
         asked = {"timeline": dated, "contextual": network, "moved": started}.get(tab, vectors)
         report = add(owner, work, asked, tab, question(tab, other.id), report)
     ran = run_notebook(package(owner, report, "text=on"), tmp_path / "all")
-    assert f"{list(range(1, len(TABS) + 1))}. Skipped: []." in ran.stdout, ran.stderr
+    assert f"{list(range(1, len(ANALYSES) + 1))}. Skipped: []." in ran.stdout, ran.stderr

@@ -6,9 +6,9 @@ import re
 import pytest
 from django.test import Client
 
+from embeddings.analyses import ANALYSES
 from embeddings.models import Corpus, Job, ShareLink, VectorSet
 from embeddings.services import asking
-from embeddings.tabs import GROUPS, TABS
 from tests import data
 
 
@@ -89,7 +89,7 @@ def test_the_overview_offers_every_tab(world, owner):
 
 def test_no_tab_starts_long_work_by_being_opened(url, owner, monkeypatch):
     monkeypatch.setattr(asking, "_LONG_SECONDS", 0)
-    for tab in TABS:
+    for tab in ANALYSES:
         owner.get(f"{url}{tab}/")
         owner.get(
             f"{url}{tab}/?word=bank", headers={"HX-Request": "true", "HX-Trigger": f"tab-{tab}"}

@@ -9,10 +9,10 @@ import plotly.graph_objects as go
 import pytest
 from django.test import Client
 
+from embeddings.analyses import ANALYSES
 from embeddings.core.geometry import layouts
 from embeddings.models import ApiKey, Corpus, Job, Report, ShareLink, VectorSet
 from embeddings.reports import references
-from embeddings.tabs import TABS
 from tests import data
 from tests.web.questions import question
 
@@ -24,7 +24,7 @@ def figures(response):
     ]
 
 
-@pytest.mark.parametrize("tab", TABS)
+@pytest.mark.parametrize("tab", ANALYSES)
 def test_each_tab_is_a_page_a_table_a_route_a_link_and_a_finding(world, owner, work, tab):
     owner.upload(data.speech_table() if tab == "timeline" else data.topic_table(300))
     work()
@@ -162,7 +162,7 @@ from embeddings.models import Corpus
 from embeddings.models import Job
 from embeddings.models import VectorSet
 from embeddings.reports import references
-from embeddings.tabs import TABS
+from embeddings.analyses import ANALYSES
 from tests.web.questions import question
 
 client = Client(headers={"host": "localhost"})
@@ -182,7 +182,7 @@ pages = ["/", "/corpora/new/", corpus, *(f"{corpus}train/?method={name}" for nam
 pages += [job.get_absolute_url() for job in Job.objects.all()]
 for vectors in VectorSet.objects.filter(training__method__in=["fasttext", "ppmi", "elmo"]):
     other = VectorSet.objects.exclude(id=vectors.id).first().id
-    ends = [f"{tab}/?{question(tab, other)}" for tab in TABS] + ["projection/"]
+    ends = [f"{tab}/?{question(tab, other)}" for tab in ANALYSES] + ["projection/"]
     ends += ["download.npz", "links/"]
     pages += [vectors.get_absolute_url() + end for end in ends]
 statuses = {client.get(page).status_code for page in pages}

@@ -5,9 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 import firth
+from embeddings.analyses import ANALYSES
 from embeddings.library.arguments import as_params
 from embeddings.models import ApiKey, Corpus, ShareLink, VectorSet
-from embeddings.tabs import TABS
 from tests import data
 from tests.library.questions import QUESTIONS
 
@@ -34,9 +34,9 @@ def test_the_library_gives_the_apis_data(trained, owner, work, tmp_path):
     api.post(f"{url}/resamples", {"runs": 2}, content_type="application/json")
     work()
     # These need dates, or a model or a second set, which the library names in its own way.
-    for name in TABS.keys() - {"contextual", "compare", "sweep", "moved", "timeline"}:
+    for name in ANALYSES.keys() - {"contextual", "compare", "sweep", "moved", "timeline"}:
         given = {key: value for key, value in QUESTIONS[name].items() if key != "runs"}
-        query = as_params(TABS[name].params, given).model_dump(exclude_defaults=True)
+        query = as_params(ANALYSES[name].params, given).model_dump(exclude_defaults=True)
         api.get(f"{url}/{name}", query)
         work()
         with pytest.MonkeyPatch.context() as patch:

@@ -7,12 +7,18 @@ from embeddings.core.params import param
 
 
 def word_param(label: str, help: str = "", **more: Any) -> Any:
-    return param("", label, help, max_length=limits.QUERY_CHARACTERS, **more)
+    return param("", label, help, max_length=limits.QUERY_CHARACTERS, **{"widget": "word"} | more)
 
 
 def list_param(label: str, help: str = "", default: str = "", **more: Any) -> Any:
     return param(
-        default, label, help, multiline=True, max_length=limits.WORD_LIST_CHARACTERS, **more
+        default,
+        label,
+        help,
+        multiline=True,
+        widget="list",
+        max_length=limits.WORD_LIST_CHARACTERS,
+        **more,
     )
 
 
@@ -21,4 +27,5 @@ def top_param(default: int) -> Any:
 
 
 def id_param(label: str, help: str = "", **more: Any) -> Any:
-    return param("", label, help, max_length=40 * limits.COMPARED_SETS, **more)
+    """A form offers what the reader may name here. The parameter's name says what that is."""
+    return param("", label, help, widget="id", max_length=40 * limits.COMPARED_SETS, **more)

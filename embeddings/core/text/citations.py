@@ -1,7 +1,7 @@
 """Says where a passage is from, and gives the whole text that it is part of."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -12,21 +12,22 @@ from embeddings.core.text.metadata import describing
 _PAGE_TOKENS = 40_000
 
 
-def add_to(corpus: Corpus | None, rows: Iterable[dict[str, Any]]) -> None:
-    """Give a `citation` to each row that has a token's `position`.
+class Cited(Protocol):
+    position: int | None
+    citation: str
 
-    An analysis does this in its `finish` step, because a stored result is shared by callers who
-    may see different columns.
-    """
-    placed = [row for row in rows if "position" in row]
+
+def add_to(corpus: Corpus | None, rows: Iterable[Cited]) -> None:
+    """Give a `citation` to each row that has a token's `position`."""
+    placed = [(row, row.position) for row in rows if row.position is not None]
     if corpus is None or not corpus.has_text or not placed:
         return
     metadata = corpus.metadata if corpus.has_quick_metadata else None
     columns = describing.cited_columns(metadata) if metadata else []
-    for row in placed:
-        document = corpus.document_at(row["position"])
+    for row, position in placed:
+        document = corpus.document_at(position)
         cited = metadata and describing.citation(metadata, columns, document)
-        row["citation"] = cited or describing.short_name(metadata, corpus.document_name(document))
+        row.citation = cited or describing.short_name(metadata, corpus.document_name(document))
 
 
 def source_of(corpus: Corpus, position: int) -> tuple[int, int]:

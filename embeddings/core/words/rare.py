@@ -19,7 +19,7 @@ AUTOMATIC = 0
 
 
 def min_count_param() -> Any:
-    return param(AUTOMATIC, "Minimum count", "", ge=AUTOMATIC, le=10**12)
+    return param(AUTOMATIC, "Minimum count", "", widget="min-count", ge=AUTOMATIC, le=10**12)
 
 
 def usual_min_count(vectors: Vectors) -> int:

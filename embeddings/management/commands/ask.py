@@ -8,6 +8,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from embeddings.analyses import ANALYSES
+from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core.analysis.stability import RunsParams
 from embeddings.core.params import Spec
 from embeddings.core.text.options import TEXT_PRESETS, TextOptions
@@ -21,8 +23,6 @@ from embeddings.management.offline import (
     given,
     read_with_receipt,
 )
-from embeddings.tabs import TABS
-from embeddings.tabs.tab import Tab
 
 # The portal takes ids for these parameters. Here they take files.
 _FILES = {
@@ -37,20 +37,20 @@ _SHARED_FLAGS = {
 }
 
 
-def _specs(tab: Tab) -> list[Spec]:
-    runs = RunsParams.specs() if tab.analysis.reads_resamples else []
-    if tab.name != "stability":
+def _specs(analysis: AnyAnalysis) -> list[Spec]:
+    runs = RunsParams.specs() if analysis.reads_resamples else []
+    if analysis.name != "stability":
         runs = [replace(spec, default="", help="Resamples to train first.") for spec in runs]
-    return [spec for spec in [*tab.params.specs(), *runs] if spec.name != "corpus"]
+    return [spec for spec in [*analysis.params.specs(), *runs] if spec.name != "corpus"]
 
 
 def _unshared(specs: list[Spec]) -> list[Spec]:
     return [spec for spec in specs if spec.name not in (*_SHARED_FLAGS, *_FILES)]
 
 
-def _text_specs(tab: Tab) -> list[Spec]:
+def _text_specs(analysis: AnyAnalysis) -> list[Spec]:
     """A study has its own `where`, which selects the same documents as the text option would."""
-    return [s for s in _unshared(TextOptions.specs()) if s.name not in tab.params.model_fields]
+    return [s for s in _unshared(TextOptions.specs()) if s.name not in analysis.params.model_fields]
 
 
 def _with_default(spec: Spec) -> Spec:
@@ -64,13 +64,16 @@ class Command(OfflineCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         analyses = parser.add_subparsers(dest="analysis", required=True, metavar="ANALYSIS")
-        for name, tab in TABS.items():
+        for name, analysis in ANALYSES.items():
             own = analyses.add_parser(
-                name, help=tab.guide.partition(". ")[0], description=tab.guide, allow_abbrev=False
+                name,
+                help=analysis.guide.partition(". ")[0],
+                description=analysis.guide,
+                allow_abbrev=False,
             )
-            self._add_analysis(self.with_short_errors(own), tab)
+            self._add_analysis(self.with_short_errors(own), analysis)
 
-    def _add_analysis(self, parser: CommandParser, tab: Tab) -> None:
+    def _add_analysis(self, parser: CommandParser, analysis: AnyAnalysis) -> None:
         parser.add_argument(
             "vectors",
             nargs="+",
@@ -78,7 +81,7 @@ class Command(OfflineCommand):
             metavar="VECTORS",
             help="A file of vectors, or a matrix and the file of its words.",
         )
-        specs = {spec.name: spec for spec in _specs(tab)}
+        specs = {spec.name: spec for spec in _specs(analysis)}
         params = parser.add_argument_group("parameters")
         add_flags(params, [_with_default(spec) for spec in _unshared(list(specs.values()))])
         for name in specs.keys() & _FILES.keys():
@@ -93,7 +96,7 @@ class Command(OfflineCommand):
             for_analysis = [*spec.choices] or [spec.type.upper()] if spec else []
             metavar = "|".join([*for_analysis, *for_text])
             (params if spec else text).add_argument(flag(name), action="append", metavar=metavar)
-        add_flags(text, _text_specs(tab))
+        add_flags(text, _text_specs(analysis))
         if "where" in specs:
             params.add_argument(
                 "--transform",
@@ -101,21 +104,21 @@ class Command(OfflineCommand):
                 metavar="FILE",
                 help="A .npy matrix to use in place of the fitted one.",
             )
-        if not (tab.analysis.reads_corpus or tab.analysis.reads_resamples):
+        if not (analysis.reads_corpus or analysis.reads_resamples):
             # A script may pass the same text to every analysis, but this one has no use for it.
             for action in text._group_actions:
                 action.help = argparse.SUPPRESS
             text.description = None
 
     def handle(self, *args: Any, **options: Any) -> None:
-        tab = TABS[options["analysis"]]
-        params = given(options, [s for s in _specs(tab) if s.name not in _SHARED_FLAGS])
-        text_options = given(options, _text_specs(tab))
+        analysis = ANALYSES[options["analysis"]]
+        params = given(options, [s for s in _specs(analysis) if s.name not in _SHARED_FLAGS])
+        text_options = given(options, _text_specs(analysis))
         if options.get("transform"):
             params["transform"] = options["transform"]
         for name, for_text in _SHARED_FLAGS.items():
             for value in options[name] or ():
-                is_for_text = value in for_text or name not in tab.params.model_fields
+                is_for_text = value in for_text or name not in analysis.params.model_fields
                 (text_options if is_for_text else params)[name] = value
         if text_options and not options["corpus"]:
             self.refuse(f"{flag(next(iter(text_options)))} is a text option; give --corpus too.")
@@ -130,5 +133,5 @@ class Command(OfflineCommand):
                 corpus = read_with_receipt(
                     options["corpus"], usual | text_options, preset, options["metadata"]
                 )
-            answer = ask(tab.name, vectors, corpus, **params)
+            answer = ask(analysis.name, vectors, corpus, **params)
         self.stdout.write(json.dumps(answer.data))

@@ -1,17 +1,19 @@
 """Adds an answer to a report, in a version for each kind of reader."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
 from embeddings.accounts.visibility import FILE_PARAMS, without_private_names
+from embeddings.analyses.shared.analysis import AnyAnalysis
+from embeddings.analyses.shared.view import View
+from embeddings.blocks.charts import facts_of
 from embeddings.core.analysis import provenance
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
-from embeddings.core.questions.analysis import Data, Row
+from embeddings.core.questions import privacy
+from embeddings.core.questions.records import Result
 from embeddings.core.text import citations
 from embeddings.core.vector_parts.training_record import NOT_SHARED, Reading, TrainingRecord
 from embeddings.models import Block, Finding, Job, Report, VectorSet
@@ -20,8 +22,6 @@ from embeddings.reports.freezing import freeze
 from embeddings.reports.snapshots import Snapshot
 from embeddings.services.asking import ask_about
 from embeddings.services.reports import editing
-from embeddings.tabs.charts import facts_of
-from embeddings.tabs.tab import Tab
 
 
 def _source(row: VectorSet, may_quote: bool, resamples: list[str]) -> snapshots.Source:
@@ -63,7 +63,9 @@ def _text(inputs: Inputs) -> snapshots.Text | None:
     )
 
 
-def _snapshot(grant: Grant, tab: Tab, inputs: Inputs, params: Params, data: Data) -> Snapshot:
+def _snapshot(
+    grant: Grant, analysis: AnyAnalysis, inputs: Inputs, params: Params, result: Result
+) -> Snapshot:
     resamples = [str(each.id) for each in inputs.others if each.resample_of_id]
     # A question about another corpus may quote from that, and still not name the training text.
     sources = [
@@ -79,41 +81,27 @@ def _snapshot(grant: Grant, tab: Tab, inputs: Inputs, params: Params, data: Data
             name: NOT_SHARED for name in ("where", *FILE_PARAMS) if getattr(params, name, "")
         }
         params = params.model_copy(update=private)
-    return freeze(tab, params, data, inputs.subject(), names, sources, _text(inputs))
+    answer = analysis.blocks(result, params, View(inputs.subject()))
+    return freeze(analysis, params, answer, names, sources, _text(inputs))
 
 
 def _anonymous(
-    grant: Grant, tab: Tab, inputs: Inputs, params: Params, data: Data
+    grant: Grant, analysis: AnyAnalysis, inputs: Inputs, params: Params, result: Result
 ) -> Snapshot | None:
     """The finding as someone sees it who may not read the text. None if that leaves nothing."""
-    could_quote = inputs.may_quote
-    analysis, inputs = tab.analysis, replace(inputs, may_quote=False)
+    inputs = replace(inputs, may_quote=False)
+    if analysis.is_only_text and not result.quotes_only_the_question:
+        return None
+    result = privacy.without_text(result, inputs.vector_set.open().index)
+    if stand_ins := disguises.stand_ins_of(inputs.vector_sets):
+        result = result.model_validate(disguises.in_data(result.model_dump(), stand_ins))
+        params = params.model_copy(update=disguises.in_data(params.model_dump(), stand_ins))
     try:
-        if not could_quote:
-            answer: Data | None = data
-        elif not analysis.quotes:
-            # The slow part of such an answer is stored for both kinds of caller, so this is quick.
-            answer = ask_about(grant, inputs, analysis, params).data
-        else:
-            answer = analysis.without_text and analysis.without_text(inputs.subject(), data)
-        if not answer:
-            return None
-        if stand_ins := disguises.stand_ins_of(inputs.vector_sets):
-            answer = disguises.in_data(answer, stand_ins)
-            params = params.model_copy(update=disguises.in_data(params.model_dump(), stand_ins))
-        snapshot = _snapshot(grant, tab, inputs, params, answer)
+        snapshot = _snapshot(grant, analysis, inputs, params, result)
         snapshot.is_disguised = bool(stand_ins)
         return snapshot
     except InputError:
         return None
-
-
-def _cited_rows(value: Any) -> Iterator[Row]:
-    if isinstance(value, dict) and "citation" in value:
-        yield value
-    elif isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _cited_rows(each)
 
 
 def _zoomed(snapshot: Snapshot, view: list[float]) -> None:
@@ -139,20 +127,22 @@ class Taken:
         return block
 
 
-def take(grant: Grant, tab: Tab, params: Params, view: list[float] | None = None) -> Taken | Job:
+def take(
+    grant: Grant, analysis: AnyAnalysis, params: Params, view: list[float] | None = None
+) -> Taken | Job:
     """The finding, or the job that it waits for or that failed."""
-    own = replace(grant.inputs(tab.analysis, params), reader_id=None)
-    answer = ask_about(grant, own, tab.analysis, params)
-    if answer.data is None:
+    own = replace(grant.inputs(analysis, params), reader_id=None)
+    answer = ask_about(grant, own, analysis, params)
+    if answer.result is None:
         assert answer.job
         return answer.job
     inputs = replace(own, owns_text=False)
     # Others will read this, so its citations leave out the columns that only the text's owner sees.
-    citations.add_to(inputs.subject().corpus, _cited_rows(answer.data))
-    full = _snapshot(grant, tab, inputs, params, answer.data)
+    citations.add_to(inputs.subject().corpus, privacy.passages_in(answer.result))
+    full = _snapshot(grant, analysis, inputs, params, answer.result)
     anonymous: Snapshot | None = full
     if inputs.may_quote or disguises.stand_ins_of(inputs.vector_sets):
-        anonymous = _anonymous(grant, tab, own, params, answer.data)
+        anonymous = _anonymous(grant, analysis, own, params, answer.result)
     for each in filter(None, (full, anonymous)):
         _zoomed(each, view or [])
     # Typed sentences are passages too, but they are no part of a corpus and may stay.
@@ -167,7 +157,7 @@ def take(grant: Grant, tab: Tab, params: Params, view: list[float] | None = None
     }
     owners |= {inputs.corpus.owner_id} if inputs.corpus else set()
     finding = Finding(
-        analysis=tab.name,
+        analysis=analysis.name,
         quoting=full.model_dump_json() if full != named else "",
         named=named.model_dump_json() if named != anonymous else "",
         anonymous=anonymous.model_dump_json() if anonymous else "",

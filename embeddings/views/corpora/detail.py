@@ -8,12 +8,12 @@ from django.views.decorators.http import require_POST, require_safe
 
 from embeddings.accounts import access, visibility
 from embeddings.accounts.visibility import QUOTING_OPTIONS
+from embeddings.blocks import charts
 from embeddings.core import limits
 from embeddings.core.text import reading_names
 from embeddings.core.text.options import TextOptions
 from embeddings.jobs import submit
 from embeddings.models import Corpus, VectorSet
-from embeddings.tabs import charts
 from embeddings.views.common import editing
 from embeddings.views.common.forms import ParamsForm
 from embeddings.views.common.requests import member

@@ -10,6 +10,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from embeddings.accounts import access, visibility
+from embeddings.blocks import corpus_charts
 from embeddings.core.errors import InputError
 from embeddings.core.text import corpus as encoded
 from embeddings.core.text.metadata import cuts, describing
@@ -17,7 +18,6 @@ from embeddings.core.text.metadata.conditions import quoted
 from embeddings.core.text.metadata.table import Metadata
 from embeddings.models import Corpus
 from embeddings.services import cutting
-from embeddings.tabs import overview
 from embeddings.views.common.requests import member
 from embeddings.views.common.responses import INVALID, page_or_fragment
 
@@ -92,9 +92,9 @@ def _offer(text: encoded.Corpus, given: Mapping[str, Any]) -> dict[str, Any]:
         return offer | {"problem": str(error)}
     if kind == "date" and not asked["period"]:
         asked["period"] = cut.period
-    if len(cut.parts) <= overview.MOST_BARS or kind == "category":
+    if len(cut.parts) <= corpus_charts.MOST_BARS or kind == "category":
         group = metadata.get(asked["group"])
-        offer["figure"] = overview.tokens_by_part(cut, text.sizes, group, kind != "category")
+        offer["figure"] = corpus_charts.tokens_by_part(cut, text.sizes, group, kind != "category")
     return offer | {
         "cut": cut,
         "values": [(part.label, part.tokens) for part in cut.filled],

@@ -11,12 +11,12 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from embeddings.accounts import access, grants
+from embeddings.analyses import ANALYSES
 from embeddings.core.errors import InputError
 from embeddings.models import Job, Report
 from embeddings.models.owned import NAME_LENGTH
 from embeddings.services.reports import editing, findings
 from embeddings.services.uploads import printable
-from embeddings.tabs import TABS
 from embeddings.views.common.requests import chosen, member
 from embeddings.views.common.responses import INVALID, htmx
 from embeddings.views.vector_sets.question_form import QuestionForm
@@ -31,9 +31,9 @@ def _zoom(request: HttpRequest) -> list[float]:
 
 
 def _add(request: HttpRequest, grant: grants.Grant, tab: str) -> Report:
-    if not (question := QuestionForm(TABS[tab].params, request.GET)).is_valid():
+    if not (question := QuestionForm(ANALYSES[tab].params, request.GET)).is_valid():
         raise BadRequest
-    taken = findings.take(grant, TABS[tab], question.params, _zoom(request))
+    taken = findings.take(grant, ANALYSES[tab], question.params, _zoom(request))
     if isinstance(taken, Job):
         raise InputError("This answer is not ready; reload the page, and add it once it shows.")
     with transaction.atomic():
@@ -52,11 +52,11 @@ def _add(request: HttpRequest, grant: grants.Grant, tab: str) -> Report:
 def add(request: HttpRequest, id: UUID) -> HttpResponse:
     """The POST value `tab` names the tab, and the query string holds its question."""
     grant, tab = grants.for_member(member(request), id), request.POST.get("tab", "")
-    if tab not in TABS:
+    if tab not in ANALYSES:
         raise Http404
     if not htmx(request):
         return redirect("edit-report", _add(request, grant, tab).id)
-    context: dict[str, Any] = {"tab": TABS[tab], "finding_url": request.get_full_path()}
+    context: dict[str, Any] = {"tab": ANALYSES[tab], "finding_url": request.get_full_path()}
     try:
         context["added_to"] = _add(request, grant, tab)
     except InputError as error:

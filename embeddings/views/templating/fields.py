@@ -12,11 +12,24 @@ from embeddings.accounts import access
 from embeddings.accounts.visibility import corpus_for_member, file_numbers
 from embeddings.core import limits
 from embeddings.core.analysis.contextual import OWN
+from embeddings.core.params import Spec
 from embeddings.core.text.metadata import cuts
 from embeddings.models import WordList
+from embeddings.views.common.forms import ParamsForm
 
 register = template.Library()
 Context = dict[str, Any]
+
+
+@register.filter
+def fields_with_specs(form: ParamsForm, is_advanced: bool) -> list[tuple[BoundField, Spec]]:
+    return [(form[spec.name], spec) for spec in form.specs if spec.advanced == is_advanced]
+
+
+@register.filter
+def has_chosen(fields: list[tuple[BoundField, Spec]]) -> bool:
+    """Whether any of the fields has an error, or a value other than its default."""
+    return any(field.errors or str(field.value()) != str(spec.default) for field, spec in fields)
 
 
 @register.inclusion_tag("parts/word_field.html", takes_context=True)

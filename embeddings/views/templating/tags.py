@@ -1,17 +1,19 @@
 """Template tags and filters, available in every template."""
 
 import json
-import re
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
 from django import template
 from django.utils import timezone
-from django.utils.html import format_html, format_html_join
 from django.utils.safestring import mark_safe
 
 from embeddings.accounts import access
 from embeddings.accounts.grants import Grant
+from embeddings.analyses import ANALYSES
+from embeddings.blocks import Block, Text
+from embeddings.blocks.charts import facts_of
 from embeddings.core import wording
 from embeddings.core.analysis.compare import CompareParams
 from embeddings.core.text.metadata import conditions
@@ -21,9 +23,8 @@ from embeddings.models import Job, VectorSet
 from embeddings.models.group import Openable
 from embeddings.reports.markdown import to_html
 from embeddings.services.reports.downloads import image_address
-from embeddings.tabs import TABS
-from embeddings.tabs.charts import Figure, facts_of
 from embeddings.views.corpora.training import again_url
+from embeddings.views.vector_sets import rendering
 
 _QUICK_START = timedelta(seconds=3)
 
@@ -37,7 +38,7 @@ register.filter("held_by_quota", claim.held_by_quota)
 
 @register.filter
 def tab_title(name: str) -> str:
-    return TABS[name].title if name in TABS else name
+    return ANALYSES[name].title if name in ANALYSES else name
 
 
 @register.filter
@@ -54,16 +55,6 @@ def percent(share: float, decimals: int = 0) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def starters(context: template.Context) -> list[str]:
-    """Words to suggest on an empty tab. They rank below the function words, but are common enough
-    to have good vectors."""
-    vocabulary = context["grant"].vectors.words
-    first = min(100, len(vocabulary) // 4)
-    chosen = [each for each in vocabulary[first : first + 200] if len(each) > 3] or vocabulary
-    return chosen[:: max(1, len(chosen) // 10)][:10]
-
-
-@register.simple_tag(takes_context=True)
 def shared_url(context: template.Context, route: str, **arguments: str) -> str:
     """The address of one of the vector set's routes, through the link if there is one."""
     grant: Grant = context["grant"]
@@ -71,41 +62,22 @@ def shared_url(context: template.Context, route: str, **arguments: str) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def word(context: template.Context, text: str, vector_set: str = "") -> str:
-    """A link to the word's neighbors, in this vector set or in the one with that id."""
-    other = {"id": vector_set} if vector_set and vector_set != str(context["vector_set"].id) else {}
-    href = context["grant"].url("tab", {"word": text}, tab="neighbors", **other)
-    # Another set has another heading, so its link loads the whole page.
-    boost = mark_safe(' hx-boost="false"' if other else "")
-    kind = "word unmoved" if not other and _hardly_moved(context["grant"], text) else "word"
-    return format_html('<a class="{}" dir="auto" href="{}"{}>{}</a>', kind, href, boost, text)
-
-
-def _hardly_moved(grant: Grant, text: str) -> bool:
-    if "warm_start" not in grant.vector_set.training:
-        return False
-    index = (vectors := grant.vectors).index.get(text)
-    return index is not None and vectors.hardly_moved(index)
+def blocks(context: template.Context, shown: Sequence[Block]) -> str:
+    """Within the template of a `Custom` block, renders further blocks."""
+    return context["html"].blocks(shown, context["level"])
 
 
 @register.simple_tag(takes_context=True)
-def hardly_moved(context: template.Context, data: dict[str, Any]) -> list[str]:
-    """The words of an answer that a warm start's text hardly moved. A figure cannot mark them."""
-    rows = [data.get("query"), *data.get("words", ()), *data.get("associations", ())]
-    found = dict.fromkeys(row["word"] for row in rows if isinstance(row, dict) and "word" in row)
-    return [text for text in found if _hardly_moved(context["grant"], text)]
-
-
-@register.simple_tag(takes_context=True)
-def words(context: template.Context, texts: list[str], vector_set: str = "") -> str:
-    return format_html_join(", ", "{}", ([word(context, text, vector_set)] for text in texts))
+def text(context: template.Context, shown: Text) -> str:
+    """Within the template of a `Custom` block, renders a sentence with its words and links."""
+    return context["html"].text(shown)
 
 
 @register.simple_tag(takes_context=True)
 def study_urls(context: template.Context, params: CompareParams) -> dict[str, str]:
     """The studies that test a comparison, if its sets were trained on parts of one corpus."""
     grant = context["grant"]
-    texts = [each.corpus for each in grant.inputs(TABS["compare"].analysis, params).vector_sets]
+    texts = [each.corpus for each in grant.inputs(ANALYSES["compare"], params).vector_sets]
     if grant.link or not all(texts) or len({text.upload_id for text in texts}) > 1:
         return {}
     wheres = list(dict.fromkeys(text.options["where"] for text in texts))
@@ -123,38 +95,6 @@ def study_urls(context: template.Context, params: CompareParams) -> dict[str, st
 @register.simple_tag(takes_context=True)
 def tab_url(context: template.Context, tab: str, id: str = "", **query: Any) -> str:
     return str(context["grant"].url("tab", query, tab=tab, **({"id": id} if id else {})))
-
-
-@register.simple_tag(takes_context=True)
-def source_url(context: template.Context, passage: dict[str, Any]) -> str:
-    """The address of a passage in its whole text."""
-    query = {"position": passage["position"], "length": passage.get("length", 1)}
-    if corpus := context["query"].get("corpus"):
-        query["corpus"] = corpus
-    return f"{context['grant'].url('tab', query, tab='source')}#passage"
-
-
-@register.simple_tag(takes_context=True)
-def changed_url(context: template.Context, **changes: Any) -> str:
-    """The address of this view with some parameters changed."""
-    return str(context["grant"].url("tab", context["query"] | changes, tab=context["tab"].name))
-
-
-@register.simple_tag(takes_context=True)
-def corrections(context: template.Context, missing: dict[str, Any]) -> list[tuple[str, str]]:
-    """For each suggested spelling, the word and the URL of this view with the typed word replaced
-    by it. A word that came from a preset is not in the URL, so it gets no suggestions."""
-    edge = r"[^\s,;:.!?+−–-]"
-    whole_term = re.compile(rf"(?<!{edge}){re.escape(missing['typed'])}(?!{edge})", re.IGNORECASE)
-    found, query = [], context["query"]
-    for meant in missing["suggestions"]:
-        changed = {
-            name: meant.join(whole_term.split(value)) if isinstance(value, str) else value
-            for name, value in query.items()
-        }
-        if changed != query:
-            found.append((meant, context["grant"].url("tab", changed, tab=context["tab"].name)))
-    return found
 
 
 @register.simple_tag(takes_context=True)
@@ -181,27 +121,10 @@ register.simple_tag(health.served_lanes)
 
 
 @register.simple_tag
-def figure_facts(vector_set: VectorSet) -> str:
-    """What a saved figure says about this set, as JSON."""
-    return json.dumps(facts_of(TrainingRecord.of(vector_set.training), vector_set.dim))
+def figure_facts(vector_set: VectorSet, scope: Sequence[str] = ()) -> str:
+    """What a saved figure says about this set and the question's scope, as JSON."""
+    return json.dumps([*facts_of(TrainingRecord.of(vector_set.training), vector_set.dim), *scope])
 
 
-@register.simple_tag
-def figure(id: str, content: Figure) -> str:
-    """Data for the chart with this id. Sent again, it updates the chart in place."""
-    return format_html(
-        '<template data-chart="{}" data-figure="{}"></template>', id, json.dumps(content)
-    )
-
-
-@register.simple_tag
-def chart(id: str, description: str, content: Figure | None = None) -> str:
-    return format_html(
-        '<div class="chart" id="{0}" role="group" aria-label="{1}"></div>{2}'
-        '<p class="chart-files">Save the figure as <button type="button" class="plain" '
-        'data-save="svg" data-of="{0}">SVG</button> or <button type="button" class="plain" '
-        'data-save="png" data-of="{0}">PNG</button></p>',
-        id,
-        description,
-        figure(id, content) if content else "",
-    )
+register.simple_tag(rendering.chart_data, name="figure")
+register.simple_tag(rendering.chart)

@@ -1,22 +1,30 @@
 """The one dispatcher behind every tab of a vector set."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.template import TemplateDoesNotExist
+from django.template.loader import get_template
 from django.utils.text import slugify
 from django.views.decorators.http import require_http_methods, require_safe
 
 from embeddings.accounts.access import drafts_of
 from embeddings.accounts.grants import Grant
+from embeddings.accounts.inputs import Inputs
+from embeddings.analyses import ANALYSES
+from embeddings.analyses.shared import scope as scopes
+from embeddings.analyses.shared.analysis import AnyAnalysis
+from embeddings.analyses.shared.view import View
+from embeddings.blocks.downloads import downloads_of
+from embeddings.blocks.kinds import has_answer
 from embeddings.core.errors import InputError
-from embeddings.core.formats import EXPORTS
-from embeddings.services import exports
+from embeddings.core.params import Params
+from embeddings.core.questions.records import Result
 from embeddings.services.asking import Answer, ask
 from embeddings.services.sharing import terms_for
-from embeddings.tabs import GROUPS, TABS
-from embeddings.tabs.tab import Tab
 from embeddings.views import guide
 from embeddings.views.common.responses import (
     INVALID,
@@ -26,97 +34,130 @@ from embeddings.views.common.responses import (
     page_or_fragment,
 )
 from embeddings.views.vector_sets import resamples
+from embeddings.views.vector_sets.navigation import frame
 from embeddings.views.vector_sets.question_form import QuestionForm
+from embeddings.views.vector_sets.rendering import PageHtml, PageView
 from embeddings.views.vector_sets.shareable import shareable
 
 
-def tab_named(name: str) -> Tab:
-    if name not in TABS:
+@cache
+def form_template(name: str) -> str:
+    """An analysis's own form, if it has one, or else the one that is made from its parameters."""
+    try:
+        get_template(own := f"analyses/{name}.html#form")
+    except TemplateDoesNotExist:
+        return "analyses/form.html"
+    return own
+
+
+def tab_named(name: str) -> AnyAnalysis:
+    if name not in ANALYSES:
         raise Http404
-    return TABS[name]
+    return ANALYSES[name]
 
 
 def _is_just_opened(request: HttpRequest) -> bool:
     """Whether someone only clicked on the tab. Its link may carry along the last word that they
     asked about, but they have not asked this tab anything."""
     is_tab = request.resolver_match is not None and request.resolver_match.url_name == "tab"
-    by_navigation = (htmx(request).trigger or "").startswith(("tab-", "group-"))
+    by_navigation = (htmx(request).trigger or "").startswith(("tab-", "page-", "group-"))
     return is_tab and request.method != "POST" and (by_navigation or not request.GET)
 
 
 def _answer(
-    request: HttpRequest, grant: Grant, tab: Tab, values: Mapping[str, Any]
+    request: HttpRequest, grant: Grant, tab: AnyAnalysis, values: Mapping[str, Any]
 ) -> tuple[QuestionForm, Answer]:
     form = QuestionForm(tab.params, values)
     if form.is_valid():
         try:
             retry = request.method == "POST"
-            return form, ask(grant, tab.analysis, form.params, retry, not _is_just_opened(request))
+            return form, ask(grant, tab, form.params, retry, not _is_just_opened(request))
         except InputError as error:
             form.refuse(error)
     return form, Answer()
 
 
-def _navigation(grant: Grant, tab: Tab | None, word: str) -> list[dict[str, Any]]:
-    """The links carry the current word along to the tabs that take one."""
+def _answered(
+    request: HttpRequest, view: PageView, params: Params, result: Result, context: dict[str, Any]
+) -> dict[str, Any]:
+    """What the page needs to show an answer, and its toolbar."""
+    grant, analysis, query = view.grant, view.analysis, dict(view.query)
+    blocks = analysis.blocks(result, params, view)
+    context = context | {"result": result}
+    if analysis.reads_resamples:
+        context |= resamples.progress(grant.vector_set, len(view.subject.others))
+    if grant.may_change:
+        context["sharing"] = terms_for(grant, analysis, params)
+        context["share_url"] = grant.url("links", query)
+    if not grant.link and has_answer(blocks):
+        context["drafts"] = drafts_of(grant.member)
+        context["finding_url"] = grant.url("add-finding", query)
+    context["tables"] = {
+        title: grant.url("table", query | {"table": slugify(title)}, tab=analysis.name)
+        for title, rows in downloads_of(blocks).items()
+        if rows
+    }
+    return context | {
+        "has_answer": has_answer(blocks),
+        "answer": PageHtml(view, request, context).blocks(blocks),
+    }
 
-    def entry(each: Tab) -> dict[str, Any]:
-        specs = each.params.specs()
-        takes = word and any(spec.name == "word" and not spec.only_when for spec in specs)
-        url = grant.url("tab", {"word": word} if takes else None, tab=each.name)
-        return {"tab": each, "url": url, "current": each is tab}
 
-    return [
-        {"title": title, "tabs": [entry(each) for each in tabs], "current": tab in tabs}
-        for title, tabs in GROUPS.items()
-    ]
+def _inputs(grant: Grant, tab: AnyAnalysis, form: QuestionForm) -> Inputs:
+    """What the question names, or the set and its own text if the question is at fault."""
+    if not form.errors:
+        return grant.inputs(tab, form.params)
+    return grant.own_inputs()
 
 
-def frame(grant: Grant, tab: Tab | None = None, word: str = "") -> dict[str, Any]:
-    """The context of the heading and the navigation, which surround every tab."""
-    parts = set(grant.vector_set.open().parts)
+def _scope_facts(grant: Grant, inputs: Inputs, params: Params) -> list[str]:
+    corpus = inputs.corpus
+    # A corpus is usually named after its file, so a link gives the name only with the passages.
+    return scopes.facts(params, corpus.name if corpus and grant.may_quote_from(corpus) else "")
+
+
+def _form_context(grant: Grant, tab: AnyAnalysis, form: QuestionForm) -> dict[str, Any]:
     return {
         "grant": grant,
         "vector_set": grant.vector_set,
-        "exports": [(export, parts.issuperset(export.needs)) for export in EXPORTS.values()],
-        # The template calls this only when it shows the menu, since it reads every word.
-        "export_changes": lambda: exports.changes(grant),
-        "groups": _navigation(grant, tab, word),
+        "tab": tab,
+        "form": form,
+        "form_template": form_template(tab.name),
+        "action": grant.url("tab", tab=tab.name),
     }
 
 
 def _render(
-    request: HttpRequest, grant: Grant, tab: Tab, form: QuestionForm, answer: Answer
+    request: HttpRequest, grant: Grant, tab: AnyAnalysis, form: QuestionForm, answer: Answer
 ) -> HttpResponse:
-    query = form.params.model_dump(exclude_defaults=True) if hasattr(form, "params") else {}
-    context = frame(grant, tab, query.get("word", "")) | {
-        "tab": tab,
+    params = getattr(form, "params", None) or tab.params()
+    query, inputs = params.model_dump(exclude_defaults=True), _inputs(grant, tab, form)
+    scope = scopes.of(tab, query, request.GET)
+    passed_on = scopes.unused_by(tab, scope)
+    own = grant.own_inputs(query.get("corpus", "") if not form.errors else "").subject()
+    context = frame(grant, own, tab, scope) | _form_context(grant, tab, form)
+    context |= {
         "step": guide.step_at(grant, tab.name),
-        "form": form,
-        "form_template": f"tabs/{tab.name}.html#form",
-        "answer_template": f"tabs/{tab.name}.html#answer",
         "query": query,
-        "url": grant.url("tab", query, tab=tab.name),
-        "data": answer.data,
+        "passed_on": passed_on,
+        "url": grant.url("tab", passed_on | query, tab=tab.name),
+        "obstacle": tab.obstacle(own),
+        "scope": _scope_facts(grant, inputs, params),
+        "result": None,
         "job": answer.job,
         "unstarted_seconds": answer.unstarted_seconds,
     }
     status = INVALID if form.errors else 200
-    if answer.data is not None:
-        context |= tab.present(answer.data, form.params, grant)
-        if tab.analysis.reads_resamples:
-            context |= resamples.progress(grant.vector_set, answer.data["runs"])
-        if grant.may_change:
-            context["sharing"] = terms_for(grant, tab.analysis, form.params)
-            context["share_url"] = grant.url("links", query)
-        if not grant.link and tab.summarize(answer.data, form.params):
-            context["drafts"] = drafts_of(grant.member)
-            context["finding_url"] = grant.url("add-finding", query)
-        context["tables"] = {
-            title: grant.url("table", query | {"table": slugify(title)}, tab=tab.name)
-            for title, rows in tab.downloads(answer.data).items()
-            if rows
-        }
+    if answer.result is not None:
+        view = PageView(
+            inputs.subject(),
+            grant.may_change,
+            grant=grant,
+            analysis=tab,
+            query=query,
+            passed_on=passed_on,
+        )
+        context = _answered(request, view, params, answer.result, context)
     elif answer.job and answer.job.is_active:
         status = 202
     return page_or_fragment(
@@ -124,7 +165,9 @@ def _render(
     )
 
 
-def page(request: HttpRequest, grant: Grant, tab: Tab, values: Mapping[str, Any]) -> HttpResponse:
+def page(
+    request: HttpRequest, grant: Grant, tab: AnyAnalysis, values: Mapping[str, Any]
+) -> HttpResponse:
     return _render(request, grant, tab, *_answer(request, grant, tab, values))
 
 
@@ -142,14 +185,8 @@ def form_only(request: HttpRequest, grant: Grant, tab: str) -> HttpResponse:
     """The tab's form, without asking anything. A field whose choices depend on another field takes
     its new choices from here."""
     shown = tab_named(tab)
-    context = {
-        "grant": grant,
-        "vector_set": grant.vector_set,
-        "tab": shown,
-        "form": QuestionForm(shown.params, request.GET),
-        "action": grant.url("tab", tab=tab),
-    }
-    return render(request, f"tabs/{tab}.html#form", context)
+    context = _form_context(grant, shown, QuestionForm(shown.params, request.GET))
+    return render(request, context["form_template"], context)
 
 
 @shareable
@@ -158,9 +195,12 @@ def table(request: HttpRequest, grant: Grant, tab: str) -> HttpResponse:
     """Download as CSV the table that `?table=` names, or else the first one that has rows."""
     shown = tab_named(tab)
     form, answer = _answer(request, grant, shown, request.GET)
-    if answer.data is None:
+    if answer.result is None:
         return _render(request, grant, shown, form, answer)
-    tables = {slugify(title): rows for title, rows in shown.downloads(answer.data).items()}
+    blocks = shown.blocks(
+        answer.result, form.params, View(grant.inputs(shown, form.params).subject())
+    )
+    tables = {slugify(title): rows for title, rows in downloads_of(blocks).items()}
     name = request.GET.get("table") or max(tables, key=lambda name: bool(tables[name]))
     if name not in tables:
         raise Http404
@@ -171,8 +211,8 @@ def table(request: HttpRequest, grant: Grant, tab: str) -> HttpResponse:
 @shareable
 @require_safe
 def synonym_file(request: HttpRequest, grant: Grant) -> HttpResponse:
-    form, answer = _answer(request, grant, TABS["synonyms"], request.GET)
-    if answer.data is None:
-        return _render(request, grant, TABS["synonyms"], form, answer)
-    text = "".join(f"{rule}\n" for rule in answer.data["rules"])
+    form, answer = _answer(request, grant, ANALYSES["synonyms"], request.GET)
+    if answer.result is None:
+        return _render(request, grant, ANALYSES["synonyms"], form, answer)
+    text = "".join(f"{rule}\n" for rule in answer.result.model_dump()["rules"])
     return HttpResponse(text, "text/plain; charset=utf-8", headers=attachment("synonyms", "txt"))

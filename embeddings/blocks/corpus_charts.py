@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from embeddings.blocks import charts
+from embeddings.blocks.charts import Figure
 from embeddings.core.text.metadata.columns import Column
 from embeddings.core.text.metadata.cuts import Cut
-from embeddings.tabs import charts
-from embeddings.tabs.charts import Figure
 
 _MOST_GROUPS = 7
 _MOST_VALUES = 20

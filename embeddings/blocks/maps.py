@@ -4,8 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from embeddings.tabs.charts import WORD_FONT, Figure, axis, dots, label, series
-from embeddings.tabs.tab import Linker
+from embeddings.blocks.charts import WORD_FONT, Figure, axis, dots, label, series
 
 
 def word_dots(points: Sequence[dict[str, Any]], name: str = "", **marker: Any) -> dict[str, Any]:
@@ -23,12 +22,12 @@ def word_dots(points: Sequence[dict[str, Any]], name: str = "", **marker: Any) -
     }
 
 
-def word_map(traces: list[dict[str, Any]], grant: Linker, titles: Sequence[str] = ()) -> Figure:
+def word_map(traces: list[dict[str, Any]], word_url: str, titles: Sequence[str] = ()) -> Figure:
     """A figure of `word_dots`. The axes are shown only if they have `titles`, because otherwise
-    they mean nothing."""
+    they mean nothing. `word_url` is the address of the page that a click on a word opens."""
     layout: dict[str, Any] = {
         "showlegend": any(trace.get("showlegend") for trace in traces),
-        "meta": {"wordUrl": grant.url("tab", tab="neighbors") + "?word="},
+        "meta": {"wordUrl": f"{word_url}?word="},
     }
     axes: dict[str, Any] = {}
     for number, name in enumerate("xyz" if any("z" in trace for trace in traces) else "xy"):

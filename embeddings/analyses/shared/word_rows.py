@@ -1,0 +1,59 @@
+"""The records for a word and its neighbors, and the blocks that go with them."""
+
+from collections.abc import Sequence
+
+from embeddings.analyses.shared.view import View
+from embeddings.blocks import Action, Block, Column, Method, Note, Word, number, words
+from embeddings.core.questions.records import Record, optional
+
+
+class Entry(Record):
+    word: str
+    # None if the vectors came without counts.
+    count: int | None
+    # Only after a warm start.
+    hardly_moved: bool | None = optional()
+
+
+class Query(Entry):
+    """A word that was asked about, as `lookup.describe` gives it."""
+
+    rank: int | None
+    # Whether training never met it, so that its vector is built from its spelling.
+    unseen: bool
+
+
+class Neighbor(Entry):
+    cosine: float
+
+
+class LeftOut(Record):
+    """The rare words that a list leaves out, as `rare.report` gives them."""
+
+    min_count: int
+    words: int
+    passed_over: list[str]
+
+
+def unseen_among(queries: Sequence[Query | None]) -> list[str]:
+    return [query.word for query in queries if query and query.unseen]
+
+
+def neighbor_columns(heading: str = "Neighbor") -> list[Column[Neighbor]]:
+    return [
+        Column(heading, lambda row: Word(row.word)),
+        Column("Cosine", lambda row: number(row.cosine), True, bar=lambda row: row.cosine),
+        Column("Count", lambda row: number(row.count) if row.count else "", True),
+    ]
+
+
+def on_rare_words(left_out: LeftOut | None, view: View) -> list[Block]:
+    if not left_out or not left_out.words:
+        return []
+    rare = f"Words that occur fewer than {left_out.min_count:,} times"
+    examples = [", such as ", words(left_out.passed_over[:3])] if left_out.passed_over else ""
+    offer = Action("Include them", view.changed_url(min_count=1))
+    return [
+        Note([f"{rare} are left out", examples, ". ", offer]),
+        Method(f"{rare} were not listed."),
+    ]

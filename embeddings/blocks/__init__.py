@@ -1,0 +1,61 @@
+"""What an answer is made of. An analysis's `present` returns these blocks, and the page, the CSV
+downloads, reports and Jupyter all render the same ones."""
+
+from embeddings.blocks.inline import (
+    Action,
+    Line,
+    Link,
+    Quiet,
+    Strong,
+    Text,
+    Word,
+    number,
+    percent,
+    plain,
+    words,
+)
+from embeddings.blocks.kinds import (
+    Block,
+    Columns,
+    Custom,
+    Download,
+    Empty,
+    Figure,
+    Folded,
+    Method,
+    Note,
+    Numbers,
+    Passages,
+    Section,
+    Verdict,
+)
+from embeddings.blocks.tables import Column, Table
+
+__all__ = [
+    "Action",
+    "Block",
+    "Column",
+    "Columns",
+    "Custom",
+    "Download",
+    "Empty",
+    "Figure",
+    "Folded",
+    "Line",
+    "Link",
+    "Method",
+    "Note",
+    "Numbers",
+    "Passages",
+    "Quiet",
+    "Section",
+    "Strong",
+    "Table",
+    "Text",
+    "Verdict",
+    "Word",
+    "number",
+    "percent",
+    "plain",
+    "words",
+]
