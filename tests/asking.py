@@ -1,7 +1,7 @@
 import json
 
 from embeddings.accounts.visibility import VisibleSubject
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared.view import View
 from embeddings.blocks import Verdict, plain
 from embeddings.blocks.kinds import leaves

@@ -9,7 +9,7 @@ from ninja.pagination import paginate
 from pydantic import NonNegativeInt
 
 from embeddings.accounts import access, grants
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.api import schemas
 from embeddings.api.schemas import FILE, answers
 from embeddings.models import Benchmark, ShareLink, Usage

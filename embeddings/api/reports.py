@@ -12,7 +12,7 @@ from pydantic import NonNegativeInt, StrictBool, WithJsonSchema
 
 from embeddings import models
 from embeddings.accounts import access, grants, readers
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.api import schemas
 from embeddings.api.analyses import waiting_for
 from embeddings.api.errors import Error

@@ -12,7 +12,7 @@ from pydantic import ConfigDict, StrictBool, StringConstraints
 
 from embeddings import models
 from embeddings.accounts import visibility
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.api.errors import Error
 from embeddings.core.errors import InputError

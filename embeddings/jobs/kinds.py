@@ -14,7 +14,7 @@ from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
 from embeddings.accounts.visibility import without_private_names
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.core.analysis import debias
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.formats.importing import import_vectors, name_of

@@ -23,7 +23,7 @@ _MODULES = {
     "InputError": "core.errors",
     "ReadingWarning": "library.errors",
     "TextVectorizer": "library.vectorizer",
-    "TrainingRecord": "core.training_record",
+    "TrainingRecord": "core.vector_parts.training_record",
     "UnknownWord": "library.errors",
     "Vectors": "library.vectors",
     "ask": "library.asking",

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core import pretrained
 from embeddings.core.analysis.contextual import OWN

@@ -5,7 +5,7 @@ from functools import cached_property
 from uuid import UUID
 
 from embeddings.accounts.grants import KINDS, Grant
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core.params import Spec
 from embeddings.models import Corpus, ShareLink, VectorSet

@@ -1,8 +1,8 @@
+from embeddings.blocks import charts
 from embeddings.core import wording
 from embeddings.core.analysis.compare import ANALYSIS, CompareParams
 from embeddings.core.methods import METHODS
 from embeddings.core.questions.analysis import Data, Row
-from embeddings.blocks import charts
 from embeddings.tabs.summary import Summary, columns
 from embeddings.tabs.tab import Context, Linker, Tab, Tables
 

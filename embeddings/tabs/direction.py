@@ -1,6 +1,6 @@
+from embeddings.blocks import charts
 from embeddings.core.analysis.direction import ANALYSIS, DirectionParams
 from embeddings.core.questions.analysis import Data
-from embeddings.blocks import charts
 from embeddings.tabs.summary import Summary, columns
 from embeddings.tabs.tab import Context, Linker, Tab
 

@@ -1,7 +1,7 @@
+from embeddings.blocks import charts
 from embeddings.core.analysis.evaluate import ANALYSIS, EvaluateParams
 from embeddings.core.questions.analysis import Data, Row
 from embeddings.core.statistics import scoring
-from embeddings.blocks import charts
 from embeddings.tabs.summary import INTERVAL, Summary, columns
 from embeddings.tabs.tab import Context, Linker, Tab, Tables
 

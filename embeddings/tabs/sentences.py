@@ -1,7 +1,7 @@
+from embeddings.blocks import charts
 from embeddings.core.analysis.sentences import ANALYSIS, SentencesParams
 from embeddings.core.pretrained import citation_of
 from embeddings.core.questions.analysis import Data
-from embeddings.blocks import charts
 from embeddings.tabs.summary import INTERVAL, Summary, columns
 from embeddings.tabs.tab import Context, Linker, Tab
 

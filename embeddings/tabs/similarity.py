@@ -1,7 +1,7 @@
+from embeddings.blocks import charts
 from embeddings.core import wording
 from embeddings.core.analysis.similarity import ANALYSIS, SimilarityParams
 from embeddings.core.questions.analysis import Data
-from embeddings.blocks import charts
 from embeddings.tabs.summary import Summary, columns
 from embeddings.tabs.tab import Context, Linker, Tab, Tables
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from embeddings.blocks import charts
 from embeddings.core import wording
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Data, Row
 from embeddings.core.studies import verdicts
-from embeddings.blocks import charts
 from embeddings.tabs.summary import INTERVAL, columns
 from embeddings.tabs.tab import Linker
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from embeddings.blocks.charts import Figure
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Analysis, Data, Row
-from embeddings.blocks.charts import Figure
 from embeddings.tabs.summary import Summary, is_passage
 
 Tables = dict[str, list[Row]]

@@ -1,8 +1,8 @@
+from embeddings.blocks import charts
 from embeddings.core import wording
 from embeddings.core.analysis.theory import ANALYSIS, TheoryParams
 from embeddings.core.questions.analysis import Data, Row
 from embeddings.core.statistics.scoring import FEWEST_ITEMS
-from embeddings.blocks import charts
 from embeddings.tabs.summary import Summary, columns
 from embeddings.tabs.tab import Context, Linker, Tab
 

@@ -1,9 +1,9 @@
+from embeddings.blocks import charts
 from embeddings.core.analysis import provenance
 from embeddings.core.analysis.training import ANALYSIS
 from embeddings.core.methods import METHODS
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Data
-from embeddings.blocks import charts
 from embeddings.tabs.summary import Summary
 from embeddings.tabs.tab import Context, Linker, Tab, Tables
 

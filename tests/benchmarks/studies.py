@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import firth
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.studies.space import space_for

@@ -5,7 +5,7 @@ from itertools import cycle, islice
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from tests import data
 from tests.browser.steps import button, field, link, settle, train, upload
 from tests.web.questions import question

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.core.errors import InputError
 from embeddings.core.text.tokenizers import Normalizer
 from embeddings.core.vectors import Vectors

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.core.errors import InputError
 from embeddings.core.methods import resampling
 from embeddings.core.questions.subject import Subject

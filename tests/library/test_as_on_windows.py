@@ -101,7 +101,7 @@ def test_the_library(run):
 def test_every_method_and_analysis(run):
     chosen = """
 from embeddings.core.methods import METHODS
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 METHODS = sorted(METHODS, key=lambda name: name == "fasttext")
 ANALYSES = sorted(set(ANALYSES) - {"moved", "timeline", "compare", "sweep"})
 """

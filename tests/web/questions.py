@@ -2,7 +2,7 @@
 
 from urllib.parse import urlencode
 
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 
 _QUESTIONS = {
     "why": {"a": "apple", "b": "pear"},

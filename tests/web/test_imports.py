@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.core.formats import EXPORTS
 from embeddings.core.vectors import Vectors
 from embeddings.models import Job, Upload, VectorSet

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import pytest
 from django.test import Client
 
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.models import ApiKey, Corpus, ShareLink, VectorSet
 from tests import data
 from tests.web.reporting import trained

@@ -12,7 +12,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.core.formats import EXPORTS
 from embeddings.models import Corpus, Finding, Job, Result, VectorSet
 from tests import data

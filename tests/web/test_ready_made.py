@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from django.test import Client
 
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.core.ready_made import Entry
 from embeddings.jobs import runner
 from embeddings.models import ApiKey, Corpus, Job, ShareLink, Usage, VectorSet

@@ -6,7 +6,7 @@ import re
 import pytest
 from django.test import Client
 
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.models import Corpus, Job, ShareLink, VectorSet
 from embeddings.services import asking
 from tests import data

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import pytest
 from django.test import Client
 
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.core.geometry import layouts
 from embeddings.models import ApiKey, Corpus, Job, Report, ShareLink, VectorSet
 from embeddings.reports import references
@@ -162,7 +162,7 @@ from embeddings.models import Corpus
 from embeddings.models import Job
 from embeddings.models import VectorSet
 from embeddings.reports import references
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from tests.web.questions import question
 
 client = Client(headers={"host": "localhost"})

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 import firth
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.library.arguments import as_params
 from embeddings.models import ApiKey, Corpus, ShareLink, VectorSet
 from tests import data

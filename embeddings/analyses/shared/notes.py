@@ -9,7 +9,7 @@ from embeddings.core import wording
 from embeddings.core.params import Params
 from embeddings.core.questions.records import Missing, Record, Result
 from embeddings.core.questions.subject import Subject
-from embeddings.core.training_record import NOT_SHARED
+from embeddings.core.vector_parts.training_record import NOT_SHARED
 
 _MOST_EXPLAINED = 3
 

@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from embeddings.accounts import access, grants
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.core.errors import InputError
 from embeddings.models import Job, Report
 from embeddings.models.owned import NAME_LENGTH

@@ -75,7 +75,7 @@ def _make_link(request: HttpRequest, grant: grants.Grant) -> ShareLink:
     question, options = QuestionForm(tab.params, request.GET), ParamsForm(LinkParams, request.POST)
     if not (question.is_valid() and options.is_valid()):
         raise BadRequest
-    return make_link(grant, tab.analysis, question.params, LinkParams.parse(options.cleaned_data))
+    return make_link(grant, tab, question.params, LinkParams.parse(options.cleaned_data))
 
 
 @require_POST
@@ -95,7 +95,7 @@ def revoke(request: HttpRequest, id: int) -> HttpResponse:
 def open_link(request: HttpRequest, token: str) -> HttpResponse:
     link = access.link(token)
     grant, tab = grants.for_link(token, link.opens_on_id), tab_named(link.analysis)
-    values = opening_values(grant, tab.analysis)
+    values = opening_values(grant, tab)
     try:
         return redirect(grant.url("tab", values, tab=tab.name))
     except DisallowedRedirect:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from embeddings.accounts.grants import Grant
-from embeddings.analyses import QUESTIONS
+from embeddings.analyses.registry import QUESTIONS
 from embeddings.analyses.shared import scope as scopes
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core.formats import EXPORTS

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from embeddings.accounts.grants import Grant
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.views.common.responses import page_or_fragment
 from embeddings.views.vector_sets.navigation import frame
 from embeddings.views.vector_sets.question_form import QuestionForm

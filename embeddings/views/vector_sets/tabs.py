@@ -14,7 +14,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from embeddings.accounts.access import drafts_of
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
-from embeddings.analyses import ANALYSES
+from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared import scope as scopes
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.analyses.shared.view import View

@@ -1,0 +1,74 @@
+"""The registry of analyses, by the question that they answer and the page that shows them."""
+
+from importlib import import_module
+from itertools import chain
+
+from embeddings.analyses.shared.analysis import AnyAnalysis
+
+
+class Page:
+    """Each of its analyses is the module of that name. It opens on the first."""
+
+    def __init__(self, title: str, gloss: str, *names: str) -> None:
+        self.title, self.gloss, self.analyses = title, gloss, _loaded(names)
+
+
+def _loaded(names: tuple[str, ...]) -> list[AnyAnalysis]:
+    # TEMPORARY, while the analyses are being moved here one by one.
+    found = []
+    for name in names:
+        try:
+            found.append(import_module(f"{__package__}.{name}").ANALYSIS)
+        except Exception:
+            continue
+    return [each for each in found if hasattr(each, "present")]
+
+
+QUESTIONS = {
+    "Words": [
+        Page("Word", "Its neighbors, contexts and passages", "neighbors", "word", "uses"),
+        Page("Words together", "Why two are close, or a table for a list", "why", "similarity"),
+        Page("Analogies", "Sums such as king − man + woman", "analogies"),
+        Page("Map", "Many words on one plane", "projection"),
+    ],
+    "Concepts": [
+        Page("Concepts", "Words along an axis such as she–he", "direction"),
+        Page("Bias", "Whether two lists lean differently", "bias", "debias"),
+    ],
+    "Differences": [
+        Page("Over time", "One word, period by period", "timeline"),
+        Page("Between groups", "One word, by party, author or any column", "groups", "regression"),
+        Page("What changed", "The words that differ most", "changes", "compare", "moved"),
+        Page("Senses", "The meanings of one word", "contextual", "senses"),
+    ],
+    "Documents": [
+        Page("Search", "By meaning and by words", "search", "sentences"),
+        Page("Themes", "A map of the documents, and their clusters", "documents"),
+        Page("Labels", "Whether the vectors can predict a column", "downstream"),
+        Page("Synonyms", "A list for a search engine", "synonyms"),
+    ],
+    "Check": [
+        Page(
+            "Quality", "Scores, stability and the best settings", "evaluate", "stability", "sweep"
+        ),
+        Page(
+            "How it was made",
+            "The loss, and a paragraph to cite",
+            "training",
+            "theory",
+            "provenance",
+        ),
+    ],
+}
+# TEMPORARY, as above.
+QUESTIONS = {
+    q: kept for q, pages in QUESTIONS.items() if (kept := [p for p in pages if p.analyses])
+}
+# This one is opened from a passage, so the navigation leaves it out.
+_SOURCE = Page("Source", "", "source")
+
+ANALYSES: dict[str, AnyAnalysis] = {
+    analysis.name: analysis
+    for page in (*chain(*QUESTIONS.values()), _SOURCE)
+    for analysis in page.analyses
+}
