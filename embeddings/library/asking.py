@@ -13,7 +13,7 @@ import numpy as np
 from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core import pretrained
-from embeddings.core.analysis.contextual import OWN
+from embeddings.analyses.contextual import OWN
 from embeddings.core.analysis.stability import RunsParams
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params

@@ -8,7 +8,7 @@ import numpy as np
 
 import firth
 from embeddings.core.analysis import evaluate
-from embeddings.core.analysis import senses as senses_of
+from embeddings.analyses import senses as senses_of
 from embeddings.core.questions import benchmarks
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run

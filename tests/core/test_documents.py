@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScaler
 
-from embeddings.core.analysis import downstream
+from embeddings.analyses import downstream
 from embeddings.core.errors import InputError
 from embeddings.core.questions import benchmarks
 from embeddings.core.text import passages

@@ -6,7 +6,7 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import MiniBatchDictionaryLearning
 from sklearn.linear_model import orthogonal_mp
 
-from embeddings.core.analysis import senses
+from embeddings.analyses import senses
 from embeddings.core.linear_algebra import sparse_coding
 from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.run import Run

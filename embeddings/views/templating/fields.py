@@ -11,7 +11,7 @@ from django.forms import BoundField, CharField, Form, Textarea
 from embeddings.accounts import access
 from embeddings.accounts.visibility import corpus_for_member, file_numbers
 from embeddings.core import limits
-from embeddings.core.analysis.contextual import OWN
+from embeddings.analyses.contextual import OWN
 from embeddings.core.params import Spec
 from embeddings.core.text.metadata import cuts
 from embeddings.models import WordList
