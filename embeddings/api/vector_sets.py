@@ -9,7 +9,7 @@ from pydantic import WithJsonSchema
 from embeddings.accounts import access, grants
 from embeddings.api import schemas
 from embeddings.api.schemas import FILE, TEXT, answers
-from embeddings.core.analysis.debias import DebiasParams
+from embeddings.analyses.debias import DebiasParams
 from embeddings.core.analysis.stability import RunsParams
 from embeddings.core.formats import EXPORTS
 from embeddings.jobs import submit

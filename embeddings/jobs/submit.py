@@ -14,7 +14,7 @@ from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
 from embeddings.analyses.shared.analysis import SHORT_SECONDS, AnyAnalysis
 from embeddings.core import limits
-from embeddings.core.analysis import debias
+from embeddings.analyses import debias
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS
 from embeddings.core.methods.method import Method

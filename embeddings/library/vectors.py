@@ -9,7 +9,7 @@ import numpy as np
 
 from embeddings.core import vectors as core
 from embeddings.core import wording
-from embeddings.core.analysis import debias
+from embeddings.analyses import debias
 from embeddings.core.documents import embedding, parquet
 from embeddings.core.errors import InputError
 from embeddings.core.formats import export_for

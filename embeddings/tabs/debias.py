@@ -1,4 +1,4 @@
-from embeddings.core.analysis.debias import ANALYSIS, CLASSIFIED_EACH_SIDE, DebiasParams
+from embeddings.analyses.debias import ANALYSIS, CLASSIFIED_EACH_SIDE, DebiasParams
 from embeddings.core.questions.analysis import Data
 from embeddings.tabs import charts, maps
 from embeddings.tabs.summary import Summary, columns

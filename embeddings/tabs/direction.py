@@ -1,5 +1,5 @@
 from embeddings.blocks import charts
-from embeddings.core.analysis.direction import ANALYSIS, DirectionParams
+from embeddings.analyses.direction import ANALYSIS, DirectionParams
 from embeddings.core.questions.analysis import Data
 from embeddings.tabs.summary import Summary, columns
 from embeddings.tabs.tab import Context, Linker, Tab

@@ -3,7 +3,7 @@
 import numpy as np
 
 from embeddings.core import wording
-from embeddings.core.analysis.direction import pairs_in
+from embeddings.analyses.direction import pairs_in
 from embeddings.core.documents.texts import corpus_of
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.scaling import unit

@@ -3,7 +3,7 @@
 import numpy as np
 
 from embeddings.core import limits
-from embeddings.core.analysis.direction import pairs_in
+from embeddings.analyses.direction import pairs_in
 from embeddings.core.documents.texts import corpus_of
 from embeddings.core.errors import NotShared
 from embeddings.core.linear_algebra.scaling import unit

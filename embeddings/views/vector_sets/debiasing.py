@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from embeddings.accounts import grants
 from embeddings.core import wording
-from embeddings.core.analysis.debias import DebiasParams, Plan
+from embeddings.analyses.debias import DebiasParams, Plan
 from embeddings.core.errors import InputError
 from embeddings.jobs import submit
 from embeddings.views.common.requests import member

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from embeddings.core import limits, wording
-from embeddings.core.analysis.direction import (
+from embeddings.analyses.direction import (
     Direction,
     Pair,
     PairsParams,
