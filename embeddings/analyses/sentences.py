@@ -4,14 +4,39 @@ from collections import Counter
 
 import numpy as np
 
+from embeddings.analyses.shared import notes
+from embeddings.analyses.shared.analysis import Analysis
+from embeddings.analyses.shared.texts import ModelReading, on_absent, on_reading
+from embeddings.analyses.shared.view import View
+from embeddings.blocks import (
+    Block,
+    Column,
+    Columns,
+    Custom,
+    Download,
+    Empty,
+    Figure,
+    Method,
+    Note,
+    Numbers,
+    Quiet,
+    Section,
+    Table,
+    Text,
+    Verdict,
+    charts,
+    number,
+    percent,
+)
 from embeddings.core import limits, pretrained
 from embeddings.core.documents import averaging
 from embeddings.core.errors import InputError
+from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.params import Params, param
 from embeddings.core.questions import benchmarks
-from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.benchmarks import Benchmark
 from embeddings.core.questions.fields import id_param, word_param
+from embeddings.core.questions.records import Record, Result, optional
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics import scoring
@@ -25,9 +50,50 @@ class SentencesParams(Params):
     model: str = word_param("Beside a transformer")
 
 
+class SentenceCosine(Record):
+    encoder: str
+    # None if a sentence has no word with a vector.
+    cosine: float | None
+
+
+class WeighedWord(Record):
+    word: str
+    # In SIF. None if it has no vector.
+    weight: float | None
+
+
+class EncoderScore(Record):
+    """Spearman's correlation with the ratings, its 95% interval, and the pairs that counted."""
+
+    encoder: str
+    score: float | None
+    low: float | None
+    high: float | None
+    covered: int
+    total: int
+
+
+class SentencesResult(Result):
+    # Of the two typed sentences.
+    cosines: list[SentenceCosine] = []
+    words: list[list[WeighedWord]] = []
+    unseen: list[str] = []
+    reading: ModelReading | None = None
+    # Of the file of rated pairs.
+    benchmark: str = optional("")
+    benchmark_reading: ModelReading | None = None
+    notes: list[str] = []
+    scores: list[EncoderScore] = []
+    # Each has `a`, `b`, its `rating`, and its cosine under each encoder's name.
+    pairs: list[dict[str, str | float | None]] = []
+    known_share: float | None = optional()
+    absent: list[str] = []
+    absent_count: int = 0
+
+
 def _encodings(
     subject: Subject, params: SentencesParams, texts: list[str], run: Run
-) -> tuple[dict[str, np.ndarray], averaging.Table, Row | None]:
+) -> tuple[dict[str, np.ndarray], averaging.Table, ModelReading | None]:
     """Each encoder's vectors, the words' table, and how the transformer read the texts."""
     table, counts = averaging.bags_of(subject.vectors, texts)
     weighted = table.means(counts, weighted=True)
@@ -38,7 +104,7 @@ def _encodings(
         else averaging.common_direction(weighted)
     )
     encodings = {
-        "Plain average": averaging.unit(table.means(counts)),
+        "Plain average": unit(table.means(counts)),
         "SIF": averaging.without(common, weighted),
     }
     if not params.model:
@@ -47,39 +113,41 @@ def _encodings(
 
     source = pretrained.source_of(params.model, subject.models.sentence)
     encoded = whole_texts.encode(source, texts, run)
-    return encodings | {params.model: encoded.rows}, table, encoded.reading
+    return encodings | {params.model: encoded.rows}, table, ModelReading(**encoded.reading)
 
 
-def _compare(subject: Subject, params: SentencesParams, run: Run) -> Data:
+def _compare(subject: Subject, params: SentencesParams, run: Run) -> SentencesResult:
     texts = [params.first, params.second]
     encodings, table, reading = _encodings(subject, params, texts, run)
     weights = dict(zip(table.words, np.where(table.known, table.weights, 0).tolist(), strict=True))
-    return {
-        "cosines": [
-            {"encoder": name, "cosine": float(a @ b) if a.any() and b.any() else None}
+    return SentencesResult.of(
+        cosines=[
+            SentenceCosine(encoder=name, cosine=a @ b if a.any() and b.any() else None)
             for name, (a, b) in encodings.items()
         ],
-        "reading": reading,
-        "unseen": table.unseen(subject.vectors),
-        "words": [
+        reading=reading,
+        unseen=table.unseen(subject.vectors),
+        words=[
             [
-                {"word": word, "weight": weights[word] or None}
+                WeighedWord(word=word, weight=weights[word] or None)
                 for word in subject.vectors.tokens_of(text)
             ]
             for text in texts
         ],
-        "missing": lookup.explain_all(
+        missing=lookup.explain_all(
             subject.vectors, (word for word in weights if not weights[word])
         ),
-    }
+    )
 
 
-def _score(subject: Subject, params: SentencesParams, benchmark: Benchmark, run: Run) -> Data:
+def _score(
+    subject: Subject, params: SentencesParams, benchmark: Benchmark, run: Run
+) -> SentencesResult:
     items = benchmark.items
     texts = [text for item in items for text in item[:2]]
     encodings, table, reading = _encodings(subject, params, texts, run)
     run.begin("Scoring")
-    pairs: list[Row] = [{"a": a, "b": b, "rating": rating} for a, b, rating in items]
+    pairs = [{"a": a, "b": b, "rating": rating} for a, b, rating in items]
     scores = []
     for name, rows in encodings.items():
         cosines = np.einsum("ij,ij->i", rows[::2], rows[1::2]).tolist()
@@ -93,24 +161,25 @@ def _score(subject: Subject, params: SentencesParams, benchmark: Benchmark, run:
     known = dict(zip(table.words, table.known.tolist(), strict=True))
     tokens = Counter(word for text in texts for word in subject.vectors.tokens_of(text))
     absent = [word for word, _ in tokens.most_common() if not known[word]]
-    return {
-        "benchmark": benchmark.name,
-        "benchmark_reading": reading,
-        "notes": benchmark.notes,
-        "scores": scores,
-        "pairs": pairs,
-        "known_share": 1 - sum(tokens[word] for word in absent) / max(1, tokens.total()),
+    return SentencesResult.of(
+        benchmark=benchmark.name,
+        benchmark_reading=reading,
+        notes=benchmark.notes,
+        scores=scores,
+        pairs=pairs,
+        known_share=1 - sum(tokens[word] for word in absent) / max(1, tokens.total()),
         **scoring.named(absent),
-    }
+    )
 
 
-def compute(subject: Subject, params: SentencesParams, run: Run) -> Data:
-    data: Data = {"cosines": [], "scores": [], "pairs": [], "missing": []}
-    if params.first:
-        data |= _compare(subject, params, run)
-    if subject.benchmark:
-        data |= _score(subject, params, subject.benchmark, run)
-    return data
+def compute(subject: Subject, params: SentencesParams, run: Run) -> SentencesResult:
+    compared = _compare(subject, params, run) if params.first else SentencesResult()
+    if not subject.benchmark:
+        return compared
+    scored = _score(subject, params, subject.benchmark, run)
+    return compared.model_copy(
+        update={name: getattr(scored, name) for name in scored.model_fields_set}
+    )
 
 
 def check(subject: Subject, params: SentencesParams) -> None:
@@ -130,6 +199,100 @@ def seconds(subject: Subject, params: SentencesParams) -> float:
     return 2 * bool(pairs) + pairs / 2000
 
 
+def _verdict(result: SentencesResult) -> Verdict:
+    """The last encoder is the transformer, or else SIF."""
+    said = []
+    if result.cosines and (last := result.cosines[-1]).cosine is not None:
+        said.append(f"By {last.encoder}, the two sentences have a cosine of {number(last.cosine)}.")
+    elif result.cosines:
+        said.append("One of the sentences has no known word, so they cannot be compared.")
+    if scored := [(row.score, row.encoder) for row in result.scores if row.score is not None]:
+        score, encoder = max(scored)
+        said.append(f"{encoder} agrees best with people's ratings (Spearman {number(score)}).")
+    elif result.scores:
+        said.append("The file gives no score: too few pairs count, or their values are all alike.")
+    return Verdict(" ".join(said))
+
+
+def _of_two(result: SentencesResult, params: SentencesParams, view: View) -> list[Block]:
+    has_counts = view.subject.vectors.counts is not None
+    guessed = " The file has no counts, so frequencies are guessed from the words' order."
+    return [
+        Numbers([(row.encoder, number(row.cosine)) for row in result.cosines]),
+        notes.on_unseen(result.unseen),
+        Custom("analyses/sentences.html#weights", "" if has_counts else guessed),
+        Note(
+            "Each encoder has its own scale: compare pairs within one, not across them.", "notice"
+        ),
+        *on_reading(result.reading, params.model, "the sentences"),
+    ]
+
+
+def _of_file(result: SentencesResult, params: SentencesParams) -> Section:
+    def figure(row: EncoderScore) -> Section:
+        name = row.encoder
+        pairs = [pair | {"cosine": pair[name]} for pair in result.pairs if pair[name] is not None]
+        model = name if name == params.model else ""
+        plot = charts.rated_pairs(pairs, f"{result.benchmark}, by {name}", row.score, model)
+        return Section(name, [Figure(name, "Cosines against people's ratings", plot)])
+
+    def interval(row: EncoderScore) -> Text:
+        return "" if row.low is None else Quiet(f"{number(row.low, 2)} to {number(row.high, 2)}")
+
+    columns: list[Column[EncoderScore]] = [
+        Column("Encoder", lambda row: row.encoder),
+        Column(
+            "Spearman",
+            lambda row: Quiet("no score") if row.score is None else number(row.score),
+            True,
+        ),
+        Column("95% interval", interval, True),
+        Column("Coverage", lambda row: Quiet(f"{row.covered:,} of {row.total:,}"), True),
+    ]
+    blocks: list[Block] = [
+        *(Note(note, "caution") for note in result.notes),
+        Table("Scores", result.scores, columns),
+        Note(
+            f"{percent(result.known_share or 0)} of the file's tokens have vectors. For the "
+            "averages, a pair counts if both its sentences have one such word."
+        ),
+        *on_reading(result.benchmark_reading, params.model, "the file's sentences"),
+        on_absent(result.absent, result.absent_count),
+        Columns(list(map(figure, result.scores))),
+    ]
+    return Section(result.benchmark, blocks)
+
+
+def present(result: SentencesResult, params: SentencesParams, view: View) -> list[Block]:
+    if not (result.cosines or result.scores):
+        return [Empty("Type two sentences, or choose a file of rated pairs.")]
+    model = params.model
+    by_model = f", and by {model} ({pretrained.citation_of(model)})" if model else ""
+    return [
+        _verdict(result),
+        *(_of_two(result, params, view) if result.cosines else ()),
+        _of_file(result, params) if result.scores else None,
+        Download("Cosines", result.cosines),
+        Download("Scores", result.scores),
+        Download("Pairs", result.pairs),
+        Method(
+            "Sentences were embedded as the mean of their words' vectors, both plain and weighted "
+            f"by SIF (Arora, Liang and Ma 2017){by_model}."
+        ),
+    ]
+
+
 ANALYSIS = Analysis(
-    "sentences", SentencesParams, f"{__name__}:compute", ("dense",), seconds, check=check
+    name="sentences",
+    title="Sentences",
+    guide="A sentence as the average of its words' vectors. SIF plays down frequent words and "
+    "removes what all sentences share. Neither sees word order, or what “not” does.",
+    params=SentencesParams,
+    result=SentencesResult,
+    compute=compute,
+    present=present,
+    needs=("dense",),
+    requires=(("first", "second"), ("benchmark",)),
+    check=check,
+    seconds=seconds,
 )

@@ -5,12 +5,28 @@ from typing import Literal
 
 import numpy as np
 
-from embeddings.core import limits
+from embeddings.analyses.shared import notes
+from embeddings.analyses.shared.analysis import Analysis
+from embeddings.analyses.shared.view import View
+from embeddings.analyses.shared.word_rows import Neighbor, Query
+from embeddings.blocks import (
+    Block,
+    Column,
+    Custom,
+    Download,
+    Empty,
+    Method,
+    Note,
+    Table,
+    Verdict,
+    number,
+)
+from embeddings.core import limits, wording
 from embeddings.core.analysis import stability
 from embeddings.core.geometry import layouts
 from embeddings.core.params import Params, param
-from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import list_param
+from embeddings.core.questions.records import Record, Result
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors
@@ -22,7 +38,7 @@ _SUGGESTED, _MOST_TRIED = 20, 150
 # Words are suggested from the commonest third of the vocabulary, within these bounds.
 _COMMON_WORDS = (100, 2000)
 # Two words that stand together in this share of their uses tend to form a phrase or a contrast.
-OFTEN = 0.25
+_OFTEN = 0.25
 _SHARED_CONTEXTS = 3
 
 
@@ -45,6 +61,47 @@ class SynonymsParams(Params):
         several=True,
         max_length=limits.SYNONYM_PAIR_CHARACTERS,
     )
+
+
+class SynonymCandidate(Neighbor):
+    id: str
+    # The word's place among this candidate's own neighbors.
+    rank_back: int
+    # How many resamples have it in the word's top ten, and how many have the word at all.
+    in_top: int | None
+    runs: int
+    # Words that both occur near, and the share of their uses in which the two stand together.
+    contexts: list[str] = []
+    together: float | None = None
+    accepted: bool = False
+
+    @property
+    def is_often_beside(self) -> bool:
+        return (self.together or 0) >= _OFTEN
+
+
+class SearchedWord(Query):
+    candidates: list[SynonymCandidate]
+    # Search engines drop stop words and punctuation, so those cannot be in a rule.
+    usable: bool
+
+
+class AcceptedPair(Record):
+    id: str
+    word: str
+    candidate: str
+
+
+class SynonymsResult(Result):
+    words: list[SearchedWord]
+    runs: int
+    min_count: int
+    unseen: list[str]
+    accepted: list[AcceptedPair] = []
+    # The lines of the synonym file.
+    rules: list[str] = []
+    # The ticked pairs that cannot be in a rule.
+    dropped: list[list[str]] = []
 
 
 def _fits(subject: Subject, word: str) -> bool:
@@ -75,17 +132,17 @@ def _suggested(subject: Subject, min_count: int) -> list[Found]:
         if len(apart) < _SUGGESTED and covered.isdisjoint(pair := (rows[n], rows[closest[n, 0]])):
             covered.update(pair)
             found, other = (lookup.found_at(vectors, row) for row in pair)
-            is_phrase = subject.corpus and _together(Contexts.of(subject, found), other) >= OFTEN
+            is_phrase = subject.corpus and _together(Contexts.of(subject, found), other) >= _OFTEN
             (side_by_side if is_phrase else apart).append(found)
     return [*apart, *side_by_side][:_SUGGESTED]
 
 
-def _nearest(subject: Subject, found: Found, top: int, min_count: int) -> list[Row]:
+def _nearest(subject: Subject, found: Found, top: int, min_count: int) -> list[Neighbor]:
     vectors = subject.vectors
     cosines = rare.left_out(vectors, vectors.cosines(found.vector), min_count)
     # We ask for more than are needed, because punctuation and stop words are then taken out.
     rows = lookup.best(vectors, cosines, top + 200, [found])
-    return [row for row in rows if _fits(subject, row["word"])][:top]
+    return [Neighbor.of(**row) for row in rows if _fits(subject, row["word"])][:top]
 
 
 def _rank_back(vectors: Vectors, found: Found, other: Found, min_count: int) -> int:
@@ -95,82 +152,86 @@ def _rank_back(vectors: Vectors, found: Found, other: Found, min_count: int) -> 
     return int(np.count_nonzero(ahead & (vectors.lengths > 0))) + 1
 
 
-def _in_the_text(subject: Subject, own: Contexts, found: Found, other: Found) -> Row:
+def _shared_contexts(subject: Subject, own: Contexts, found: Found, other: Found) -> list[str]:
     theirs = Contexts.of(subject, other)
     assert found.index is not None
     assert other.index is not None
     products = own.ppmi * theirs.ppmi * (np.minimum(own.counts, theirs.counts) > 1)
     products[[found.index, other.index]] = 0
     shared = [n for n in lookup.largest(products, _SHARED_CONTEXTS) if products[n]]
-    return {
-        "contexts": [subject.vectors.words[n] for n in shared],
-        "together": _together(own, other),
-    }
+    return [subject.vectors.words[n] for n in shared]
 
 
-def _candidates(subject: Subject, found: Found, params: SynonymsParams) -> list[Row]:
+def _candidates(subject: Subject, found: Found, params: SynonymsParams) -> list[SynonymCandidate]:
     vectors = subject.vectors
     tops = [
-        {row["word"] for row in _nearest(each, hit, stability.TOP, params.min_count)}
+        {row.word for row in _nearest(each, hit, stability.TOP, params.min_count)}
         for each in subject.others
         if (hit := lookup.find(each.vectors, found.word))
     ]
     has_contexts = subject.corpus is not None and found.index is not None
     own = Contexts.of(subject, found) if has_contexts else None
-    rows = _nearest(subject, found, params.top, params.min_count)
-    for row in rows:
-        other = lookup.found_at(vectors, vectors.index[row["word"]])
-        row |= {
-            "id": synonym_rules.id_of((found.word, other.word)),
-            "rank_back": _rank_back(vectors, found, other, params.min_count),
-            "in_top": sum(other.word in top for top in tops) if tops else None,
-            "runs": len(tops),
-        }
-        row |= (
-            _in_the_text(subject, own, found, other) if own else {"contexts": [], "together": None}
+    rows = []
+    for near in _nearest(subject, found, params.top, params.min_count):
+        other = lookup.found_at(vectors, vectors.index[near.word])
+        rows.append(
+            SynonymCandidate(
+                **dict(near),
+                id=synonym_rules.id_of((found.word, other.word)),
+                rank_back=_rank_back(vectors, found, other, params.min_count),
+                in_top=sum(other.word in top for top in tops) if tops else None,
+                runs=len(tops),
+                contexts=_shared_contexts(subject, own, found, other) if own else [],
+                together=_together(own, other) if own else None,
+            )
         )
     return rows
+
+
+def _pairs(result: SynonymsResult) -> list[tuple[str, SynonymCandidate]]:
+    return [(entry.word, each) for entry in result.words for each in entry.candidates]
 
 
 def _listed(subject: Subject, params: SynonymsParams) -> wordlists.Listed:
     return wordlists.look_up(subject.vectors, params.words, "words", limits.SYNONYM_WORDS)
 
 
-def compute(subject: Subject, params: SynonymsParams, run: Run) -> Data:
+def compute(subject: Subject, params: SynonymsParams, run: Run) -> SynonymsResult:
     vectors, listed = subject.vectors, _listed(subject, params)
     words = listed.found if params.words else _suggested(subject, params.min_count)
     run.begin("Weighing the candidates")
     entries = []
-    for number, found in enumerate(words, 1):
+    for done, found in enumerate(words, 1):
         is_usable = _fits(subject, found.word)
         candidates = _candidates(subject, found, params) if is_usable else []
-        entries.append(
-            lookup.describe(vectors, found) | {"candidates": candidates, "usable": is_usable}
-        )
-        run.report(number / len(words))
-    return {
-        "words": entries,
-        "runs": len(subject.others),
-        "min_count": rare.settled(vectors, params.min_count),
-        "unseen": [found.word for found in words if found.index is None],
-        "missing": listed.missing,
-    }
+        described = lookup.describe(vectors, found)
+        entries.append(SearchedWord.of(**described, candidates=candidates, usable=is_usable))
+        run.report(done / len(words))
+    return SynonymsResult.of(
+        words=entries,
+        runs=len(subject.others),
+        min_count=rare.settled(vectors, params.min_count),
+        unseen=[found.word for found in words if found.index is None],
+        missing=listed.missing,
+    )
 
 
-def finish(subject: Subject, params: SynonymsParams, data: Data) -> Data:
+def finish(subject: Subject, params: SynonymsParams, result: SynonymsResult) -> SynonymsResult:
     """A pair stays accepted after its word has left the list, so that a file can be built up over
     several questions."""
-    pairs = synonym_rules.pairs_in(params.accepted)
-    dropped = [pair for pair in pairs if not all(_fits(subject, word) for word in pair)]
-    pairs = [pair for pair in pairs if pair not in dropped]
-    accepted = [{"id": synonym_rules.id_of(p), "word": p[0], "candidate": p[1]} for p in pairs]
-    ids = {each["id"] for each in accepted}
-    for row in (row for entry in data["words"] for row in entry["candidates"]):
-        row["accepted"] = row["id"] in ids
-    rules = synonym_rules.rules(
-        pairs, params.direction == "both", subject.vectors, subject.training
-    )
-    return data | {"accepted": accepted, "rules": rules, "dropped": list(map(list, dropped))}
+    ticked = synonym_rules.pairs_in(params.accepted)
+    pairs = [pair for pair in ticked if all(_fits(subject, word) for word in pair)]
+    result.dropped = [list(pair) for pair in ticked if pair not in pairs]
+    result.accepted = [
+        AcceptedPair(id=synonym_rules.id_of(pair), word=pair[0], candidate=pair[1])
+        for pair in pairs
+    ]
+    ids = {each.id for each in result.accepted}
+    for _, candidate in _pairs(result):
+        candidate.accepted = candidate.id in ids
+    is_both_ways = params.direction == "both"
+    result.rules = synonym_rules.rules(pairs, is_both_ways, subject.vectors, subject.training)
+    return result
 
 
 def check(subject: Subject, params: SynonymsParams) -> None:
@@ -191,15 +252,74 @@ def seconds(subject: Subject, params: SynonymsParams) -> float:
     return suggesting + ranking + counted * contexts.seconds(subject, *words)
 
 
+def _verdict(result: SynonymsResult) -> Block:
+    if pairs := _pairs(result):
+        word, closest = max(pairs, key=lambda pair: pair[1].cosine)
+        return Verdict(
+            f"Found {wording.counted(len(pairs), 'candidate')} for "
+            f"{wording.counted(len(result.words), 'word')}. The closest pair is “{word}” and "
+            f"“{closest.word}”."
+        )
+    if result.words:
+        return Empty("None of these words has a candidate.")
+    if result.missing:
+        return None
+    return Empty("Too few words occur that often; lower the minimum count.")
+
+
+def present(result: SynonymsResult, params: SynonymsParams, view: View) -> list[Block]:
+    pairs = _pairs(result)
+    columns: list[Column[tuple[str, SynonymCandidate]]] = [
+        Column("Word", lambda pair: pair[0]),
+        Column("Candidate", lambda pair: pair[1].word),
+        Column("Cosine", lambda pair: number(pair[1].cosine), True),
+        Column("Rank in return", lambda pair: number(pair[1].rank_back), True),
+        Column("Accepted", lambda pair: "yes" if pair[1].accepted else "no"),
+    ]
+    listed = {candidate.id for _, candidate in pairs}
+    shown = {
+        "unticked_url": view.url("synonyms", params.model_dump(exclude={"accepted", "direction"})),
+        "earlier": [pair for pair in result.accepted if pair.id not in listed],
+    }
+    tables = [
+        Table("Candidates", pairs, columns),
+        Table("Rules", result.rules, [Column[str]("Rule", str)]),
+    ]
+    rows = [
+        {"word": word, "candidate": each.word}
+        | each.model_dump(exclude={"word"})
+        | {"contexts": " ".join(each.contexts)}
+        for word, each in pairs
+    ]
+    return [
+        _verdict(result),
+        Note(
+            "Opposites are neighbors too, and so are words of one kind, such as two currencies. "
+            "The evidence shows that two words are used alike; only you can tell whether they "
+            "mean the same.",
+            "caution",
+        ),
+        notes.on_unseen(result.unseen),
+        Custom("analyses/synonyms.html#ticks", shown, tables),
+        Download("Candidates", rows),
+        Method("A word's nearest neighbors were taken as candidates for its synonyms."),
+    ]
+
+
 ANALYSIS = Analysis(
-    "synonyms",
-    SynonymsParams,
-    f"{__name__}:compute",
-    ("dense",),
-    seconds,
-    check=check,
+    name="synonyms",
+    title="Synonyms",
+    guide="Words that a search engine could treat alike. Tick the ones that are right, and "
+    "download them for Solr or Elasticsearch.",
+    params=SynonymsParams,
+    result=SynonymsResult,
+    compute=compute,
+    present=present,
+    needs=("dense",),
     reads_corpus=True,
     reads_resamples=True,
+    check=check,
+    seconds=seconds,
     finish=finish,
     finish_params=("accepted", "direction"),
     version=2,

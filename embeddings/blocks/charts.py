@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Sequence
+from datetime import date, timedelta
 from typing import Any
 
 from embeddings.core import wording
@@ -13,7 +14,9 @@ Figure = dict[str, Any]
 ACCENT, CONTRAST, MUTED, INK = "var(--accent)", "var(--contrast)", "var(--muted)", "var(--ink)"
 WORD_FONT: dict[str, Any] = {"family": "var(--serif)", "size": 13, "color": INK}
 _MOST_DOTS = 3000
-_COLOURS, _SHAPES = 8, ("circle", "square", "diamond", "cross")
+_EPOCH = date(1970, 1, 1)
+DISTINCT_COLOURS = 8
+_SHAPES = ("circle", "square", "diamond", "cross")
 
 
 def label(text: str) -> str:
@@ -86,8 +89,39 @@ def zipf(points: Sequence[dict[str, Any]]) -> Figure:
 def series(number: int) -> dict[str, str]:
     """The marker for a group. Its shape also varies, for colour-blind readers and for when the
     colours repeat."""
-    shape = _SHAPES[(number + number // _COLOURS) % len(_SHAPES)]
-    return {"color": f"var(--series-{number % _COLOURS + 1})", "symbol": shape}
+    shape = _SHAPES[(number + number // DISTINCT_COLOURS) % len(_SHAPES)]
+    return {"color": f"var(--series-{number % DISTINCT_COLOURS + 1})", "symbol": shape}
+
+
+def ranks_by_size(sizes: Sequence[float]) -> list[int]:
+    """Each group's number for `series`. Its first colours differ most, and later ones resemble
+    those, so the largest groups get the first."""
+    order = sorted(range(len(sizes)), key=lambda group: -sizes[group])
+    return sorted(range(len(sizes)), key=order.__getitem__)
+
+
+def on_scale(levels: Sequence[float], title: str, are_days: bool = False) -> dict[str, Any]:
+    """The marker for points whose colours show numbers, or dates as the days since 1970."""
+    bar = {"title": {"text": label(title[:40]), "side": "right"}, "thickness": 10, "len": 0.7}
+    ticks = {}
+    if are_days:
+        days = _days_to_mark(*(_EPOCH + timedelta(level) for level in (min(levels), max(levels))))
+        ticks = {"tickvals": [(day - _EPOCH).days for day in days], "ticktext": [*days.values()]}
+    return {
+        "color": list(levels),
+        "colorscale": [[n / 2, f"var(--scale-{n + 1})"] for n in range(3)],
+        "colorbar": bar | {"outlinewidth": 0} | ticks,
+        "symbol": "circle",
+    }
+
+
+def _days_to_mark(first: date, last: date) -> dict[date, str]:
+    """Round years, or else five evenly spaced days, each with its text."""
+    if (span := last.year - first.year) < 4:
+        return {(day := first + (last - first) * (n / 4)): day.isoformat() for n in range(5)}
+    step = next(step for step in (1, 2, 5, 10, 20, 50, 100, 200, 500, 2000) if span <= 7 * step)
+    years = range((first.year // step + 1) * step, last.year + 1, step)
+    return {date(year, 1, 1): str(year) for year in years}
 
 
 def dots(x: Sequence[Any], y: Sequence[Any], hover: Sequence[str], **marker: Any) -> dict[str, Any]:

@@ -41,7 +41,8 @@ def tokens_by_part(cut: Cut, tokens: np.ndarray, group: Column | None, in_order:
     labels = [charts.label(cut.name_of(part)[:40]) for part in parts]
     along, up = "xy" if in_order else "yx"
     named = len(names) - 2 * bool(group)
-    colours = [charts.series(n)["color"] if group else charts.ACCENT for n in range(named)]
+    ranks = charts.ranks_by_size(np.bincount(places, tokens, named)[:named].tolist())
+    colours = [charts.series(rank)["color"] if group else charts.ACCENT for rank in ranks]
     traces = [
         {
             "type": "bar",

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from embeddings.analyses.contextual.result import OWN
 from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core import pretrained
-from embeddings.analyses.contextual import OWN
 from embeddings.core.analysis.stability import RunsParams
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params

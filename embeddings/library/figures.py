@@ -21,6 +21,9 @@ COLOURS = {
     "accent": "#17647a",
     "wash": "#e8f1f3",
     "contrast": "#b35100",
+    "scale-1": "#440154",
+    "scale-2": "#21918c",
+    "scale-3": "#d9c21a",
     **{f"series-{number}": colour for number, colour in enumerate(_SERIES, 1)},
 }
 _VARIABLES = {f"var(--{name})": value for name, value in COLOURS.items()}

@@ -61,6 +61,27 @@ def _legend_name(trace: Trace) -> str | None:
     return f" {html.unescape(trace['name'])}" if is_named else None
 
 
+def _colour_map(scale: list[list[Any]]) -> LinearSegmentedColormap:
+    return LinearSegmentedColormap.from_list("", [tuple(stop) for stop in scale])
+
+
+def _dots_on_scale(axes: Any, place: list[np.ndarray], marker: Trace) -> None:
+    dots = axes.scatter(
+        *place,
+        s=(_POINTS * marker["size"]) ** 2,
+        c=marker["color"],
+        cmap=_colour_map(marker["colorscale"]),
+        alpha=marker["opacity"],
+        linewidths=0,
+    )
+    wanted = marker["colorbar"]
+    title = html.unescape(wanted["title"]["text"])
+    bar = axes.figure.colorbar(dots, ax=axes, shrink=0.7, label=title)
+    bar.outline.set_visible(False)
+    if "tickvals" in wanted:
+        bar.set_ticks(wanted["tickvals"], labels=wanted["ticktext"])
+
+
 def _scatter(axes: Any, trace: Trace) -> None:
     place = [_numbers(trace[name]) for name in "xyz" if name in trace]
     mode, marker, line = trace.get("mode", ""), trace.get("marker", {}), trace.get("line", {})
@@ -77,7 +98,9 @@ def _scatter(axes: Any, trace: Trace) -> None:
     if bars := trace.get("error_x"):
         reach = _numbers([bars["arrayminus"], bars["array"]]).clip(0)
         axes.errorbar(*place, xerr=reach, fmt="none", color=bars["color"], linewidth=1, capsize=2)
-    if "markers" in mode:
+    if "colorscale" in marker:
+        _dots_on_scale(axes, place, marker)
+    elif "markers" in mode:
         symbols = np.broadcast_to(marker.get("symbol", "circle"), len(place[0]))
         colour = marker.get("color", COLOURS["accent"])
         for symbol in np.unique(symbols).tolist():
@@ -104,12 +127,11 @@ def _bars(axes: Any, trace: Trace) -> None:
 
 def _heat_map(axes: Any, trace: Trace) -> None:
     cells = _numbers(trace["z"])
-    colours = LinearSegmentedColormap.from_list("", [tuple(stop) for stop in trace["colorscale"]])
     # A mesh stays sharp in an SVG, where an image would be smoothed.
     mesh = axes.pcolormesh(
         *(np.arange(size + 1) - 0.5 for size in cells.shape[::-1]),
         cells,
-        cmap=colours,
+        cmap=_colour_map(trace["colorscale"]),
         vmin=trace.get("zmin"),
         vmax=trace.get("zmax"),
         rasterized=cells.size > 2500,

@@ -6,10 +6,10 @@ import re
 import pytest
 from django.conf import settings
 
+from embeddings.analyses.contextual.present import BANK
 from embeddings.core.archives.unpacking import Source
 from embeddings.core.questions import benchmarks
 from embeddings.core.questions.subject import Subject
-from embeddings.tabs.contextual import BANK
 from tests.asking import ask
 from tests.benchmarks.contestants import scores
 from tests.training import train

@@ -12,6 +12,7 @@ import torch
 from sklearn.metrics import silhouette_score
 from transformers import AutoModel, AutoTokenizer
 
+from embeddings.analyses.contextual.present import BANK
 from embeddings.core.analysis import analysis_named
 from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
@@ -20,7 +21,6 @@ from embeddings.core.questions import benchmarks
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors
-from embeddings.tabs.contextual import BANK
 from tests import data, skipping
 from tests.asking import ask, trained
 

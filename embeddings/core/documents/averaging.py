@@ -10,8 +10,7 @@ from scipy import sparse
 from scipy.sparse.linalg import svds
 
 from embeddings.core.errors import InputError
-from embeddings.core.linear_algebra.scaling import SIF_A
-from embeddings.core.linear_algebra.scaling import unit as unit
+from embeddings.core.linear_algebra.scaling import SIF_A, unit
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup
 

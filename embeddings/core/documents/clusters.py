@@ -1,15 +1,24 @@
 """Groups documents by k-means, and describes each group by its words and its central documents."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 
 from embeddings.core.geometry import layouts
-from embeddings.core.questions.analysis import Row
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.stop_lists import dropped_words
 from embeddings.core.words import lookup
 
-_WORDS, _WORDS_IN_NAME, _TYPICAL = 8, 3, 3
+_WORDS, _TYPICAL = 8, 3
+
+
+class Cluster(NamedTuple):
+    # The rows of its documents, and of the most central ones.
+    members: list[int]
+    typical: list[int]
+    # Those that set it apart.
+    words: list[str]
 
 
 def _distinctive(inside: np.ndarray, size: int, overall: np.ndarray, total: int) -> list[int]:
@@ -26,11 +35,8 @@ def _distinctive(inside: np.ndarray, size: int, overall: np.ndarray, total: int)
     return [n for n in lookup.largest(scores, _WORDS) if scores[n] > 0]
 
 
-def find(
-    units: np.ndarray, counts: sparse.csr_array, corpus: Corpus, number: int
-) -> tuple[list[int], list[Row]]:
-    """Each document's cluster, numbered from 1 by falling size, and a description of each cluster.
-    Its `typical` documents are given by their rows."""
+def find(units: np.ndarray, counts: sparse.csr_array, corpus: Corpus, number: int) -> list[Cluster]:
+    """The clusters, from the largest down."""
     labels, central = layouts.clusters(units, number)
     words, has_word = corpus.words, counts.sign()
     stop_words = dropped_words(corpus.normalizer, True, "")
@@ -42,14 +48,6 @@ def find(
         # In short texts a stop word such as "why" can mark a cluster, but it makes a poor name.
         inside[is_stop_word] = 0
         marks = [words[n] for n in _distinctive(inside, len(members), overall, len(labels))]
-        described.append(
-            {
-                "cluster": label + 1,
-                "name": ", ".join(marks[:_WORDS_IN_NAME]) or "no distinctive word",
-                "size": len(members),
-                "share": len(members) / len(labels),
-                "words": marks,
-                "typical": members[lookup.largest(central[members], _TYPICAL)].tolist(),
-            }
-        )
-    return (labels + 1).tolist(), described
+        typical = members[lookup.largest(central[members], _TYPICAL)]
+        described.append(Cluster(members.tolist(), typical.tolist(), marks))
+    return described

@@ -16,12 +16,12 @@ from embeddings.core import limits, pretrained, wording
 from embeddings.core.documents import averaging, embedding
 from embeddings.core.errors import InputError, NotShared
 from embeddings.core.methods.counting import term_document
-from embeddings.core.questions.analysis import Row
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.system import folders
 from embeddings.core.text import passages
 from embeddings.core.text.corpus import Corpus
+from embeddings.core.text.metadata.columns import Column
 from embeddings.core.text.phrases import with_phrases
 
 if TYPE_CHECKING:
@@ -58,6 +58,12 @@ def column_of(corpus: Corpus, wanted: str, field: str) -> str:
             field,
         )
     return wanted
+
+
+def ordered_columns(corpus: Corpus) -> dict[str, Column]:
+    """The columns of dates and of numbers."""
+    columns = corpus.metadata if corpus.has_text and corpus.has_quick_metadata else {}
+    return {name: column for name, column in columns.items() if column.kind != "category"}
 
 
 def check_encoder(subject: Subject, model: str) -> None:
@@ -138,7 +144,7 @@ class Texts:
     def text(self, number: int) -> str:
         return passages.between(self.corpus, int(self.starts[number]), int(self.stops[number]))
 
-    def described(self, number: int, width: int) -> Row:
+    def described(self, number: int, width: int) -> dict[str, str | int]:
         name = self.corpus.document_name(int(self.documents[number]))
         start, stop = int(self.starts[number]), int(self.stops[number])
         text = passages.shorten(self.text(number), width)

@@ -42,6 +42,8 @@ def without_text(result: R, vocabulary: Container[str]) -> R:
             case Record():
                 marks = _marks(type(value)).items()
                 return value.model_copy(update={n: hidden(getattr(value, n), m) for n, m in marks})
+            case list() if mark and mark.kind == "quoted":
+                return []
             case list() | tuple():
                 return type(value)(hidden(each, mark) for each in value if is_kept(each))
             case dict():

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import regex
 
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.tokenizers import Normalizer
@@ -15,6 +16,11 @@ from embeddings.core.text.tokenizers import Normalizer
 _BLOCK_TOKENS = 2**22
 # Between two tokens there may be this many words that the corpus dropped.
 _MOST_DROPPED = 60
+# A full stop after an initial or a title such as "Mr." ends no sentence.
+_SENTENCE_START = regex.compile(
+    r"(?<=[.!?…؟।][\"'’”»)]*\s)(?<!\b(?:\p{Lu}|Mrs?|Ms|Dr|St|No|Gen|Prof)\.\s)(?=[^\s\p{Ll}])"
+    r"|(?<=[。！？][」』”]*)(?=[^」』”])"
+)
 
 Span = tuple[str, int, int]
 
@@ -154,6 +160,11 @@ def between(corpus: Corpus, start: int, stop: int) -> str:
     begins = len(_split_at(corpus, start)[1]) if start > corpus.anchors[first, 0] else 0
     unwanted = "".join(_split_at(corpus, stop)[2:]) if stop < corpus.anchors[last + 1, 0] else ""
     return _one_line(text[begins : len(text) - len(unwanted)]).strip()
+
+
+def sentences_of(text: str) -> list[str]:
+    """Joined again, they give the text."""
+    return _SENTENCE_START.split(text)
 
 
 def _one_line(text: str) -> str:

@@ -10,8 +10,9 @@ from django.forms import BoundField, CharField, Form, Textarea
 
 from embeddings.accounts import access
 from embeddings.accounts.visibility import corpus_for_member, file_numbers
+from embeddings.analyses.contextual.result import OWN
 from embeddings.core import limits
-from embeddings.analyses.contextual import OWN
+from embeddings.core.documents import texts
 from embeddings.core.params import Spec
 from embeddings.core.text.metadata import cuts
 from embeddings.models import WordList
@@ -124,13 +125,16 @@ def column_field(
 ) -> Context:
     """The metadata columns of the corpus that the form names, or the values of one of them. The
     field loads itself again when another corpus is chosen. With `automatic`, the blank choice is
-    not simply the default column, so that column is listed too."""
+    not simply the default column, so that column is listed too, as are dates and numbers."""
     grant, chooser = context["grant"], field.form["corpus"]
     corpus, chosen, names = grant.corpus_named(chooser.value()), field.value(), list[str]()
     if corpus and corpus.folder:
         text = corpus.open()
         if automatic:
-            names = list(text.facets)
+            is_own = not grant.link and corpus.owner_id == grant.member.id
+            ordered = texts.ordered_columns(corpus_for_member(text, is_own))
+            may_quote = grant.may_quote_from(corpus)
+            names = list(dict.fromkeys([*text.facets, *(ordered if may_quote else ())]))
         elif not values_of:
             # The default column is offered as the blank choice, which keeps it out of the address.
             blank = text.likeliest_label or blank

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from embeddings.accounts.access import drafts_of
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
+from embeddings.analyses import synonyms
 from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared import scope as scopes
 from embeddings.analyses.shared.analysis import AnyAnalysis
@@ -211,8 +212,8 @@ def table(request: HttpRequest, grant: Grant, tab: str) -> HttpResponse:
 @shareable
 @require_safe
 def synonym_file(request: HttpRequest, grant: Grant) -> HttpResponse:
-    form, answer = _answer(request, grant, ANALYSES["synonyms"], request.GET)
-    if answer.result is None:
-        return _render(request, grant, ANALYSES["synonyms"], form, answer)
-    text = "".join(f"{rule}\n" for rule in answer.result.model_dump()["rules"])
+    form, answer = _answer(request, grant, synonyms.ANALYSIS, request.GET)
+    if not isinstance(answer.result, synonyms.SynonymsResult):
+        return _render(request, grant, synonyms.ANALYSIS, form, answer)
+    text = "".join(f"{rule}\n" for rule in answer.result.rules)
     return HttpResponse(text, "text/plain; charset=utf-8", headers=attachment("synonyms", "txt"))

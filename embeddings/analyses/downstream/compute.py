@@ -1,31 +1,28 @@
-"""Do the vectors help with a real task? Compares classifiers on the frozen vectors, the fine-tuned
-vectors, TF-IDF and random vectors."""
+"""Splits the labelled documents, and trains and tests a classifier on each kind of features."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 from scipy import sparse
 
+from embeddings.analyses.downstream.result import (
+    FEATURES,
+    ClassifierScore,
+    DownstreamParams,
+    DownstreamResult,
+    Features,
+)
 from embeddings.core import limits
 from embeddings.core.documents import averaging, texts
 from embeddings.core.errors import InputError
-from embeddings.core.params import Params, param
-from embeddings.core.questions.analysis import Analysis, Data, Row
-from embeddings.core.questions.fields import id_param, word_param
+from embeddings.core.linear_algebra.scaling import unit as unit_rows
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics import scoring
 from embeddings.core.text import units
 from embeddings.core.text.corpus import Corpus
 
-FEATURES = {
-    "frozen": "These vectors, frozen",
-    "tuned": "These vectors, fine-tuned",
-    "tfidf": "TF-IDF",
-    "random": "Random vectors, frozen",
-}
 _FOLDS = 5
 _FEWEST_OF_A_LABEL = 5
 # Where a label covers many documents, further fifths are held out in turn until this many files or
@@ -33,16 +30,8 @@ _FEWEST_OF_A_LABEL = 5
 _ENOUGH_UNITS = 200
 
 
-class DownstreamParams(Params):
-    corpus: str = id_param("Labelled table")
-    label: str = word_param("Label column")
-    test_file: str = param("", "Held out", "", max_length=1000)
-    confusion: Literal["frozen", "tuned", "tfidf", "random"] = param(
-        "frozen", "Confusions of", "", choices=FEATURES
-    )
-
-
-def _label_column(subject: Subject, params: DownstreamParams) -> str:
+def check(subject: Subject, params: DownstreamParams) -> str:
+    """Returns the column of labels."""
     corpus = texts.corpus_of(subject)
     if not corpus.facets:
         raise InputError(
@@ -143,7 +132,9 @@ def _rounds(unit_count: int, folds: int) -> int:
     return min(folds, -(-_ENOUGH_UNITS * folds // unit_count))
 
 
-def scores(truth: np.ndarray, predicted: np.ndarray, classes: int, unit_of: np.ndarray) -> Row:
+def score(
+    features: Features, truth: np.ndarray, predicted: np.ndarray, classes: int, unit_of: np.ndarray
+) -> ClassifierScore:
     """The interval is Wilson's, with each unit as one observation. Units of unequal sizes count as
     fewer (Kish's effective sample size), because the large ones decide the accuracy."""
     from scipy.stats import norm
@@ -153,13 +144,14 @@ def scores(truth: np.ndarray, predicted: np.ndarray, classes: int, unit_of: np.n
     weight = float(norm.ppf(0.975) ** 2 * (sizes @ sizes) / sizes.sum() ** 2)
     centre = (accuracy + weight / 2) / (1 + weight)
     margin = (weight * accuracy * (1 - accuracy) + weight**2 / 4) ** 0.5 / (1 + weight)
-    return {
-        "accuracy": accuracy,
-        "low": max(0.0, centre - margin),
-        "high": min(1.0, centre + margin),
-        "macro_f1": float(metrics.f1_score(truth, predicted, average="macro", zero_division=0)),
-        "matrix": metrics.confusion_matrix(truth, predicted, labels=range(classes)).tolist(),
-    }
+    return ClassifierScore(
+        features=features,
+        accuracy=accuracy,
+        low=max(0.0, centre - margin),
+        high=min(1.0, centre + margin),
+        macro_f1=metrics.f1_score(truth, predicted, average="macro", zero_division=0),
+        matrix=metrics.confusion_matrix(truth, predicted, labels=range(classes)).tolist(),
+    )
 
 
 def _predict(
@@ -171,9 +163,7 @@ def _predict(
     def on_frozen(table: averaging.Table) -> np.ndarray:
         means = table.means(train)
         centre, spread = means.mean(axis=0), means.std(axis=0).clip(1e-9)
-        x, held_x = (
-            averaging.unit((part - centre) / spread) for part in (means, table.means(test))
-        )
+        x, held_x = (unit_rows((part - centre) / spread) for part in (means, table.means(test)))
         return np.asarray(classifiers.fit(x, y).predict(held_x))
 
     def shares(counts: sparse.csr_array) -> sparse.csr_array:
@@ -198,8 +188,8 @@ def _predict(
     return predictions
 
 
-def compute(subject: Subject, params: DownstreamParams, run: Run) -> Data:
-    column, documents = _label_column(subject, params), texts.Texts(subject, run, longest=0)
+def compute(subject: Subject, params: DownstreamParams, run: Run) -> DownstreamResult:
+    column, documents = check(subject, params), texts.Texts(subject, run, longest=0)
     given_for = units.of_label(documents.corpus, column)
     split = _split(documents.corpus, column, given_for, params.test_file)
     names = sorted(set(split.labels.values()))
@@ -217,32 +207,32 @@ def compute(subject: Subject, params: DownstreamParams, run: Run) -> Data:
     trained = np.unique(np.concatenate([train for train, _ in split.rounds]))
     tested = np.concatenate([test for _, test in split.rounds])
     unit_of, tokens = given_for.numbers[tested], counts[list(split.labels)].sum(axis=0)
-    return {
-        "label": column,
-        "labels": names,
-        "trained_on": round(np.mean([len(train) for train, _ in split.rounds])),
-        "held_out": len(tested),
-        "unit": given_for.name,
-        "held_out_units": len(np.unique(unit_of)),
-        "rounds": len(rounds),
-        "left_out": split.left_out,
-        "majority": float(np.mean(y[tested] == np.bincount(y[trained]).argmax())),
-        "known_share": float(tokens[table.known].sum() / tokens.sum()),
-        "saw_the_text": subject.has_training_text,
-        "scores": [
-            {"features": name} | scores(y[tested], predicted[name], len(names), unit_of)
-            for name in FEATURES
-        ],
+    return DownstreamResult(
+        label=column,
+        labels=names,
+        trained_on=round(np.mean([len(train) for train, _ in split.rounds])),
+        held_out=len(tested),
+        unit=given_for.name,
+        held_out_units=len(np.unique(unit_of)),
+        rounds=len(rounds),
+        left_out=split.left_out,
+        majority=np.mean(y[tested] == np.bincount(y[trained]).argmax()),
+        known_share=tokens[table.known].sum() / tokens.sum(),
+        saw_the_text=subject.has_training_text,
+        scores=[score(name, y[tested], predicted[name], len(names), unit_of) for name in FEATURES],
         **scoring.named([documents.corpus.words[n] for n in used[~table.known]]),
-    }
+    )
 
 
-def finish(subject: Subject, params: DownstreamParams, data: Data) -> Data:
-    matrices = {row["features"]: row.pop("matrix") for row in data["scores"]}
-    if not texts.corpus_of(subject).has_text:
-        data["absent"] = []
-        data["labels"] = [f"value {n + 1}" for n in range(len(data["labels"]))]
-    return data | {"confusion": params.confusion, "matrix": matrices[params.confusion]}
+def finish(
+    subject: Subject, params: DownstreamParams, result: DownstreamResult
+) -> DownstreamResult:
+    result.confusion = params.confusion
+    for row in result.scores:
+        if row.features == params.confusion:
+            result.matrix = row.matrix or []
+        row.matrix = None
+    return result
 
 
 def seconds(subject: Subject, params: DownstreamParams) -> float:
@@ -255,17 +245,3 @@ def seconds(subject: Subject, params: DownstreamParams) -> float:
         rounds = _rounds(unit_count, _FOLDS) if unit_count < corpus.documents else 1
     each = 1e-3 + 1.5e-5 * len(corpus.facets.get(column, ()))
     return 5 + texts.seconds(subject, "") + rounds * documents * each
-
-
-ANALYSIS = Analysis(
-    "downstream",
-    DownstreamParams,
-    f"{__name__}:compute",
-    ("dense",),
-    seconds,
-    check=_label_column,
-    reads_corpus=True,
-    finish=finish,
-    finish_params=("confusion",),
-    version=2,
-)

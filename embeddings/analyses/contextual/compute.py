@@ -1,35 +1,28 @@
-"""One vector for each occurrence of a word, at each layer of a network that reads its passage."""
+"""Finds the occurrences of a word, embeds each at every layer, and clusters them."""
 
 import numpy as np
 
+from embeddings.analyses.contextual.result import (
+    OWN,
+    ClusteredUse,
+    ContextualParams,
+    ContextualResult,
+    NetworkLayer,
+)
 from embeddings.core import limits, pretrained
-from embeddings.core.documents import averaging, texts
+from embeddings.core.documents import texts
 from embeddings.core.errors import InputError
 from embeddings.core.geometry import alignment, layouts
+from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.methods.elmo import RUN_TOKENS
-from embeddings.core.params import Params, param
-from embeddings.core.questions.analysis import Analysis, Data, Row
-from embeddings.core.questions.fields import list_param, word_param
+from embeddings.core.questions.records import Use
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
-from embeddings.core.text import citations, passages
+from embeddings.core.text import passages
 from embeddings.core.text.tokenizers import Normalizer
 from embeddings.core.words import lookup
 
-# The name under which an elmo vector set offers its own network.
-OWN = "own"
 _READ_CHARACTERS, _SHOWN_CHARACTERS = 250, 90
-
-
-class ContextualParams(Params):
-    word: str = word_param("Word")
-    model: str = word_param("Model")
-    sentences: str = list_param(
-        "Sentences of your own", "One a line. Left empty, the corpus's passages are used."
-    )
-    occurrences: int = param(60, "Passages", "", ge=2, le=limits.CONTEXTUAL_PASSAGES)
-    clusters: int = param(2, "Clusters", "", ge=1, le=8)
-    layer: int = param(-1, "Layer", "0 is the static input, and -1 is the last.", ge=-1, le=200)
 
 
 def offered(subject: Subject) -> dict[str, str]:
@@ -40,14 +33,14 @@ def _model(subject: Subject, params: ContextualParams) -> str:
     return params.model or next(iter(offered(subject)), "")
 
 
-def _typed(subject: Subject, params: ContextualParams) -> tuple[list[Row], list[str]]:
+def _typed(subject: Subject, params: ContextualParams) -> tuple[list[Use], list[str]]:
     """Every occurrence in the typed sentences, and the sentences that have none."""
     own = subject.vectors.normalizer
     normalizer = Normalizer(own.tokenizer if own else "words", True, own.language if own else "")
     found, without = [], []
     for line in filter(None, map(str.strip, params.sentences.splitlines())):
         spans = passages.find_in(normalizer, line, params.word)
-        found += [{"before": line[:a], "match": line[a:b], "after": line[b:]} for a, b in spans]
+        found += [Use(before=line[:a], match=line[a:b], after=line[b:]) for a, b in spans]
         without += [] if spans else [line]
     return found, without
 
@@ -61,85 +54,75 @@ def _id_in_corpus(subject: Subject, typed: str) -> int | None:
 
 
 def _embed(
-    subject: Subject, model: str, found: list[Row], run: Run
+    subject: Subject, model: str, found: list[Use], run: Run
 ) -> tuple[list[str], np.ndarray, list[list[str]]]:
     if model == OWN and subject.vectors.network:
         from embeddings.core.methods.elmo import reading
 
-        return reading.in_context(
-            subject.vectors, [(p["before"], p["match"], p["after"]) for p in found], run
-        )
+        return reading.in_context(subject.vectors, [p.parts for p in found], run)
     from embeddings.core.pretrained import encoders
 
-    spans = [
-        (p["before"] + p["match"] + p["after"], len(p["before"]), len(p["before"] + p["match"]))
-        for p in found
-    ]
+    spans = [("".join(p.parts), len(p.before), len(p.before + p.match)) for p in found]
     return encoders.in_context(pretrained.source_of(model, subject.models.contextual), spans, run)
 
 
-def _reach(subject: Subject, model: str, found: list[Row], run: Run) -> Row:
+def _reach(subject: Subject, model: str, found: list[Use], run: Run) -> tuple[int, int]:
     """How many passages were too long for the model to read whole, and what its limit is."""
     if model == OWN and subject.vectors.network:
-        sides = ((p["before"] + p["match"], p["match"] + p["after"]) for p in found)
+        sides = ((p.before + p.match, p.match + p.after) for p in found)
         longest = [max(len(subject.vectors.tokens_of(side)) for side in both) for both in sides]
-        return {"cut": sum(size > RUN_TOKENS for size in longest), "limit": RUN_TOKENS}
+        return sum(size > RUN_TOKENS for size in longest), RUN_TOKENS
     from embeddings.core.pretrained import encoders
 
     source = pretrained.source_of(model, subject.models.contextual)
-    whole = [p["before"] + p["match"] + p["after"] for p in found]
-    cut, limit = encoders.past_limit(source, whole, run)
-    return {"cut": cut, "limit": limit}
+    whole = ["".join(p.parts) for p in found]
+    return encoders.past_limit(source, whole, run)
 
 
-def compute(subject: Subject, params: ContextualParams, run: Run) -> Data:
-    data: Data = {"layers": [], "passages": [], "without_word": [], "missing": []}
+def compute(subject: Subject, params: ContextualParams, run: Run) -> ContextualResult:
+    result = ContextualResult()
     if not params.word:
-        return data
-    found: list[Row] = []
+        return result
     if params.sentences:
-        found, data["without_word"] = _typed(subject, params)
+        found, result.without_word = _typed(subject, params)
     elif (word := _id_in_corpus(subject, params.word)) is None:
-        data["missing"] = lookup.explain_all(subject.vectors, [params.word])
+        return ContextualResult.of(
+            missing=lookup.explain_all(subject.vectors, [params.word]), found=0
+        )
     else:
         positions = passages.occurrences(corpus := subject.require_corpus(), word)
         chosen = passages.spread(positions, params.occurrences).tolist()
-        found, data["total"] = (
-            [passages.quote(corpus, at, _READ_CHARACTERS) for at in chosen],
-            len(positions),
-        )
-        found = [passage for passage in found if passage["match"].strip()]
+        quoted = (Use.model_validate(passages.quote(corpus, at, _READ_CHARACTERS)) for at in chosen)
+        found, result.total = [use for use in quoted if use.match.strip()], len(positions)
     if len(found) < 2:
-        return data | {"found": len(found)}
+        result.found = len(found)
+        return result
 
-    names, vectors, pieces = _embed(subject, model := _model(subject, params), found, run)
+    result.model = _model(subject, params)
+    names, vectors, pieces = _embed(subject, result.model, found, run)
     run.begin("Clustering")
-    units = averaging.unit(vectors)
+    units = unit(vectors)
     # Senses separate best a little below the last layer, which is specialized for training.
     clustered = round(0.8 * (len(names) - 1))
     labels, central = layouts.clusters(units[clustered], params.clusters)
-    return data | {
-        "model": model,
-        **_reach(subject, model, found, run),
-        "clustered_at": names[clustered],
-        "pieces": max(pieces, key=len),
-        "passages": [
-            passages.narrowed(passage, _SHOWN_CHARACTERS) | {"cluster": label + 1, "typical": fit}
-            for passage, label, fit in zip(found, labels.tolist(), central.tolist(), strict=True)
-        ],
-        "layers": [
-            {"name": name} | layer
-            for name, layer in zip(names, _layers(units, labels), strict=True)
-        ],
-    }
+    result.cut, result.limit = _reach(subject, result.model, found, run)
+    result.clustered_at, result.pieces = names[clustered], max(pieces, key=len)
+    result.passages = [
+        ClusteredUse(
+            **passages.narrowed(dict(use), _SHOWN_CHARACTERS), cluster=label + 1, typical=fit
+        )
+        for use, label, fit in zip(found, labels.tolist(), central.tolist(), strict=True)
+    ]
+    result.layers = _layers(names, units, labels)
+    return result
 
 
-def _layers(units: np.ndarray, labels: np.ndarray) -> list[Row]:
+def _layers(names: list[str], units: np.ndarray, labels: np.ndarray) -> list[NetworkLayer]:
     from sklearn.metrics import silhouette_score
 
-    layers: list[Row] = []
+    layers = []
     above = None
-    for layer in units[::-1]:
+    for name, layer in zip(names[::-1], units[::-1], strict=True):
         places = layouts.pca(layer.astype(float), 2)[0]
         if varies := bool(places.any()):
             places /= np.linalg.norm(places, axis=1).max()
@@ -147,23 +130,31 @@ def _layers(units: np.ndarray, labels: np.ndarray) -> list[Row]:
             places = above = places if above is None else places @ alignment.rotation(places, above)
         parted = varies and 0 < labels.max() < len(labels) - 1
         layers.append(
-            {
-                "mean_cosine": float(
-                    (layer @ layer.T)[np.triu_indices(len(layer), 1)].mean().clip(-1, 1)
-                ),
-                "silhouette": float(silhouette_score(layer, labels, metric="cosine"))
-                if parted
-                else None,
-                "points": places.round(4).tolist(),
-            }
+            NetworkLayer(
+                name=name,
+                mean_cosine=(layer @ layer.T)[np.triu_indices(len(layer), 1)].mean().clip(-1, 1),
+                silhouette=silhouette_score(layer, labels, metric="cosine") if parted else None,
+                points=places.round(4).tolist(),
+            )
         )
     return layers[::-1]
 
 
-def finish(subject: Subject, params: ContextualParams, data: Data) -> Data:
-    citations.add_to(subject.corpus, data["passages"])
-    last = len(data["layers"]) - 1
-    return data | {"layer": last if params.layer < 0 else min(params.layer, last)}
+def finish(
+    subject: Subject, params: ContextualParams, result: ContextualResult
+) -> ContextualResult:
+    last = len(result.layers) - 1
+    result.layer = last if params.layer < 0 else min(params.layer, last)
+    return result
+
+
+def unavailable(subject: Subject) -> str:
+    if offered(subject):
+        return ""
+    return (
+        "This needs a network that reads whole passages. Train an ELMo set, or ask whoever runs "
+        "this portal to offer a contextual model."
+    )
 
 
 def check(subject: Subject, params: ContextualParams) -> None:
@@ -189,16 +180,4 @@ def seconds(subject: Subject, params: ContextualParams) -> float:
         count = len(_typed(subject, params)[0])
     else:
         count = 0 if _id_in_corpus(subject, params.word) is None else params.occurrences
-    return (count > 1) * (12 + 0.2 * count)
-
-
-ANALYSIS = Analysis(
-    "contextual",
-    ContextualParams,
-    f"{__name__}:compute",
-    check=check,
-    seconds=seconds,
-    reads_corpus=True,
-    finish=finish,
-    finish_params=("layer",),
-)
+    return 12 + 0.2 * count if count > 1 else 0.0
