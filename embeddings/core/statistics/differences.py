@@ -131,8 +131,8 @@ def _floor(sizes: Sequence[int], is_ordered: bool) -> float:
     return math.exp(same - math.lgamma(sum(sizes) + 1))
 
 
-def false_discovery_rates(p_values: np.ndarray) -> np.ndarray:
+def false_discovery_rates(p_values: list[float]) -> list[float]:
     """Benjamini and Hochberg's q-values."""
     from scipy.stats import false_discovery_control
 
-    return np.asarray(false_discovery_control(p_values)) if len(p_values) else p_values
+    return list(np.atleast_1d(false_discovery_control(p_values)).tolist()) if p_values else []

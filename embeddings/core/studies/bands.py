@@ -3,9 +3,9 @@
 import numpy as np
 
 from embeddings.core.linear_algebra.scaling import unit
-from embeddings.core.questions.analysis import Row
 from embeddings.core.statistics.cells import sums_by
 from embeddings.core.statistics.usual import FEWEST_CONTROLS
+from embeddings.core.studies.records import Band
 from embeddings.core.studies.sample import Sample
 
 # A band holds nine control words in ten.
@@ -14,16 +14,18 @@ _ENDS = (5, 95)
 _FEWEST_USES = 5
 
 
-def _band(values: np.ndarray) -> Row:
-    ends = np.percentile(values, _ENDS).tolist() if len(values) >= FEWEST_CONTROLS else [None] * 2
-    return {"usual_low": ends[0], "usual_high": ends[1]}
+def _band(values: np.ndarray) -> Band:
+    if len(values) < FEWEST_CONTROLS:
+        return Band()
+    low, high = np.percentile(values, _ENDS)
+    return Band(usual_low=low, usual_high=high)
 
 
-def of_cosines(found: Sample, targets: np.ndarray, size: int) -> list[list[Row]]:
+def of_cosines(found: Sample, by_name: dict[str, np.ndarray], size: int) -> list[list[Band]]:
     """For each of `size` groups and each target, the cosines that the word would have if it moved
     away from its own mean as the control words move away from theirs."""
-    groups = found.comparison.groups
-    own = np.bincount(groups[found.uses.documents], minlength=size)
+    groups, targets = found.comparison.groups, np.array(list(by_name.values()))
+    own = np.bincount(found.groups, minlength=size)
     centre, moved = found.adjusted.mean(axis=0), []
     for uses, vectors in found.like_words if len(targets) else ():
         codes = groups[uses.documents]
@@ -37,21 +39,13 @@ def of_cosines(found: Sample, targets: np.ndarray, size: int) -> list[list[Row]]
     return [[_band(values[~np.isnan(values)]) for values in group] for group in table]
 
 
-def with_bands(summary: Row, bands: list[Row]) -> Row:
-    """A group's summary, with a band beside each cosine. A group with few uses has no cosines."""
-    pairs = zip(summary["cosines"], bands, strict=False)
-    return summary | {"cosines": [cosine | band for cosine, band in pairs]}
-
-
-def of_frequency(found: Sample, tokens: np.ndarray) -> list[Row]:
-    """For periods with so many tokens, the uses per million that the word would have if its use
-    varied as that of the control words does."""
+def of_frequency(found: Sample, size: int) -> list[Band]:
+    """For each of `size` periods, the uses per million that the word would have if its use varied
+    as that of the control words does."""
+    tokens = np.bincount(found.comparison.groups + 1, found.space.corpus.sizes, size + 1)[1:]
     shares = [
         np.bincount(found.comparison.groups[uses.documents], minlength=len(tokens)) / len(uses)
         for uses in found.controls.like(found.count)
     ]
     expected = 1e6 * found.count * np.reshape(shares, (-1, len(tokens))).T
-    return [
-        _band(uses / size if size else uses[:0])
-        for uses, size in zip(expected, tokens, strict=True)
-    ]
+    return [_band(uses / n) if n else Band() for uses, n in zip(expected, tokens, strict=True)]

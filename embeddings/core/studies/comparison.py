@@ -7,6 +7,7 @@ import numpy as np
 
 from embeddings.core.statistics.cells import Cells
 from embeddings.core.studies.design import Grouping, StudyParams, Units
+from embeddings.core.studies.records import Compared
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.metadata import periods
 from embeddings.core.text.metadata.columns import Column
@@ -130,6 +131,17 @@ class Comparison:
     def tied_to(self) -> str:
         """The name of a held column within whose values no two groups ever meet, or ""."""
         return next((each.name for each in self.held if not each.is_mixed(self.groups)), "")
+
+    def described(self, grouping: Grouping) -> Compared:
+        return Compared(
+            by=grouping.by,
+            period=grouping.period,
+            is_by_date=grouping.is_by_date,
+            has_public_labels=grouping.has_public_labels,
+            smaller_groups=grouping.smaller_groups,
+            held_within=self.date.period if self.date else "",
+            tied_to_date=self.date is not None and not self.date.is_mixed(self.groups),
+        )
 
     def between(self, first: int, second: int) -> "Comparison":
         is_either = (self.groups == first) | (self.groups == second)

@@ -6,12 +6,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from embeddings.core import limits
-from embeddings.core.questions.analysis import Row
 from embeddings.core.statistics.cells import Cells, common_drift
 from embeddings.core.statistics.differences import Contrast, Estimate, standardised
 from embeddings.core.statistics.usual import FEWEST_CONTROLS, SMALLEST_P, Usual
 from embeddings.core.studies import sampling
 from embeddings.core.studies.comparison import Comparison
+from embeddings.core.studies.records import Tested
 from embeddings.core.studies.space import Space
 from embeddings.core.studies.uses import Uses
 
@@ -45,17 +45,17 @@ class Verdict:
     def smallest_p(self) -> float:
         return max(SMALLEST_P, self.estimate.floor) if self.estimate else 1.0
 
-    def described(self) -> Row:
-        """`usual_share` is the control words', and one in twenty of them passes `usual_limit`."""
-        estimate, usual = self.estimate, self.usual
-        return {
-            "p_value": self.p_value,
-            "smallest_p": self.smallest_p,
-            "share": as_share(estimate.size) if estimate else None,
-            "usual_share": as_share(usual.size) if estimate else None,
-            "usual_limit": as_share(usual.limit(estimate, LEVEL)) if estimate else None,
-            "controls": usual.controls,
-        }
+    def described(self) -> Tested:
+        if not self.estimate:
+            return Tested()
+        return Tested(
+            p_value=self.p_value,
+            smallest_p=self.smallest_p,
+            share=as_share(self.estimate.size),
+            usual_share=as_share(self.usual.size),
+            usual_limit=as_share(self.usual.limit(self.estimate, LEVEL)),
+            controls=self.usual.controls,
+        )
 
 
 class Controls:
@@ -79,6 +79,11 @@ class Controls:
         """The shift that these control words share in each group."""
         enough = words if len(words) >= FEWEST_CONTROLS else []
         return common_drift(enough, int(self.comparison.groups.max()) + 1, dim)
+
+    @property
+    def most_used(self) -> int:
+        """The most controls that any word has been judged against."""
+        return max((usual.controls for usual in self._usual.values()), default=0)
 
     def commonest(self, least: int) -> np.ndarray:
         """The ids of the words with at least so many uses, from the commonest down."""

@@ -1,5 +1,6 @@
 """Which documents a study reads, which group each is in, and which belong together."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,8 @@ from pydantic import field_validator
 from embeddings.core import limits, wording
 from embeddings.core.errors import InputError, NotShared
 from embeddings.core.params import Params, param
-from embeddings.core.questions.analysis import Data, Row
 from embeddings.core.questions.fields import id_param, word_param
+from embeddings.core.questions.subject import Subject
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.metadata import conditions, cuts, periods
 from embeddings.core.text.metadata.columns import Column
@@ -25,17 +26,28 @@ HOW_TO_ADD = (
 
 class StudyParams(Params):
     corpus: str = id_param("Corpus")
-    by: str = param("", "By", "", max_length=1000)
-    where: str = param("", "Only where", "As in: date > 1900; party = Whig", max_length=1000)
-    window: int = param(6, "Window", "Words to each side of a use.", ge=1, le=50)
-    unit: str = param("", "Resample by", "What counts as one observation.", max_length=1000)
+    by: str = param("", "By", "", widget="column", example="Automatic", max_length=1000)
     period: str = param(
-        "", "Period", "In years. A year or a date compares before and after.", max_length=40
+        "", "Period", "A length in years, or a year to cut at.", widget="roomy", max_length=40
     )
+    where: str = param(
+        "", "Only where", "As in: date > 1900; party = Whig", advanced=True, max_length=1000
+    )
+    unit: str = param(
+        "",
+        "Resample by",
+        "What counts as one observation.",
+        advanced=True,
+        widget="unit",
+        example="What the metadata is for",
+        max_length=1000,
+    )
+    window: int = param(6, "Window", "Words to each side of a use.", advanced=True, ge=1, le=50)
     ignore_dates: bool = param(
         False,
         "Ignore the dates",
         "Compare groups even where they come from different times.",
+        advanced=True,
     )
 
     @field_validator("period", mode="before")
@@ -76,6 +88,24 @@ def default_group(corpus: Corpus, period: str = "") -> str:
             f"This corpus has no metadata to group by. To add some, {HOW_TO_ADD}.", "by"
         )
     return names[0]
+
+
+def _lack(subject: Subject, default: Callable[[Corpus], str]) -> str:
+    try:
+        if subject.corpus and subject.corpus.has_small_metadata:
+            default(subject.corpus)
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def lack_of_dates(subject: Subject) -> str:
+    """How to add dates, if the corpus has none."""
+    return _lack(subject, default_date)
+
+
+def lack_of_groups(subject: Subject) -> str:
+    return _lack(subject, default_group)
 
 
 def only_column(corpus: Corpus) -> str:
@@ -143,15 +173,6 @@ def _outermost(folders: list[cuts.Part], documents: int) -> list[cuts.Part]:
     return kept
 
 
-def _numbered(count: int) -> list[str]:
-    return [f"group {number}" for number in range(1, count + 1)]
-
-
-def public_labels(data: Data, labels: list[str]) -> list[str]:
-    """What a study's groups are called for a reader who may not read the text."""
-    return labels if data["has_public_labels"] else _numbered(len(labels))
-
-
 @dataclass(frozen=True)
 class Grouping:
     by: str
@@ -168,7 +189,6 @@ class Grouping:
     column: Column | None
     # How many groups were left out to keep only the largest.
     smaller_groups: int
-    # Periods say nothing private, so every reader gets their labels. Dates of birth do.
     has_public_labels: bool
 
     @property
@@ -217,7 +237,7 @@ class Grouping:
         is_public = column is not None and metadata.only([column.name]).date is column
         labels = [cut.name_of(part) for part in parts]
         if not (corpus.has_text or is_public):
-            labels = _numbered(len(parts))
+            labels = [f"group {number}" for number in range(1, len(parts) + 1)]
         wheres = [cut.where(part) if corpus.has_text else "" for part in parts]
         tokens = np.array([part.tokens for part in parts], np.int64)
         return cls(
@@ -232,10 +252,6 @@ class Grouping:
             smaller_groups,
             is_public,
         )
-
-    def described(self) -> Row:
-        names = ("by", "period", "is_by_date", "smaller_groups", "has_public_labels")
-        return {name: getattr(self, name) for name in names}
 
     def check_several(self) -> None:
         if (filled := int(np.count_nonzero(self.tokens))) < 2:

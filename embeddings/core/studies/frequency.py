@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from embeddings.core.questions.analysis import Row
 from embeddings.core.studies import sampling
 from embeddings.core.studies.comparison import Comparison
+from embeddings.core.studies.records import Burst, Trend
 from embeddings.core.studies.uses import Uses
 from embeddings.core.text.corpus import Corpus
 
@@ -90,7 +90,10 @@ class Texts:
         before = np.cumsum(np.bincount(self.periods, self.tokens)[filled])[:-1]
         return int(filled[1 + np.abs(before - self.tokens.sum() / 2).argmin()])
 
-    def trends(self, counts: sparse.csr_array) -> list[Row]:
+    def first_periods(self, counts: sparse.csr_array) -> list[int]:
+        return list(np.minimum.reduceat(self.periods[counts.indices], counts.indptr[:-1]).tolist())
+
+    def trends(self, counts: sparse.csr_array) -> list[Trend]:
         """For each word, its uses per million tokens in the earlier and the later half, and a test.
         `trend` says what the change is if the test confirms it."""
         is_late, rich = self.periods >= self.middle, self._rich(counts, 1)
@@ -98,24 +101,18 @@ class Texts:
         uses, texts, tokens = counts @ halves, rich @ halves, self.tokens @ halves
         chances = np.array([self._chance(~is_late), self._chance(is_late)])
         tails = _at_least(texts, texts.sum(axis=1, keepdims=True), chances)
-        firsts = np.minimum.reduceat(self.periods[counts.indices], counts.indptr[:-1])
         rows = []
-        for (earlier, later), (fall, rise), first in zip(
-            (1e6 * uses / tokens).tolist(), tails.tolist(), firsts.tolist(), strict=True
-        ):
+        for (earlier, later), (fall, rise) in zip(1e6 * uses / tokens, tails, strict=True):
             trend = ""
             if later > _LEAST_CHANGE * earlier:
                 trend = "rose" if earlier else "new"
             elif earlier > _LEAST_CHANGE * later:
                 trend = "fell"
             p_value = min(1.0, 2 * (rise if later > earlier else fall))
-            rows.append(
-                {"earlier": earlier, "later": later, "trend": trend}
-                | {"p_value": p_value, "first_period": first}
-            )
+            rows.append(Trend(earlier=earlier, later=later, trend=trend, p_value=p_value))
         return rows
 
-    def burst(self, counts: sparse.csr_array) -> Row | None:
+    def burst(self, counts: sparse.csr_array) -> Burst | None:
         """The run of periods in which one word's use most clearly peaks, if there is one. Its
         p-value allows for having tried every run."""
         filled, places = np.unique(self.periods, return_inverse=True)
@@ -140,10 +137,10 @@ class Texts:
         chances = np.maximum(tokens / all_tokens, texts / all_texts)
         tails = np.where(is_burst, _at_least(rich, int(all_rich), chances), np.inf)
         best = int(tails.argmin())
-        return {
-            "first": int(filled[starts[best]]),
-            "last": int(filled[ends[best] - 1]),
-            "inside": float(1e6 * inside[best]),
-            "outside": float(1e6 * outside[best]),
-            "p_value": min(1.0, float(tails[best]) * len(starts)),
-        }
+        return Burst(
+            first=int(filled[starts[best]]),
+            last=int(filled[ends[best] - 1]),
+            inside=1e6 * inside[best],
+            outside=1e6 * outside[best],
+            p_value=min(1.0, tails[best] * len(starts)),
+        )

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from embeddings.core import limits
+from embeddings.core.documents.texts import corpus_of
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.scaling import unit
-from embeddings.core.questions.analysis import Data, Row
+from embeddings.core.questions.records import Use
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics import clustered
@@ -17,6 +18,8 @@ from embeddings.core.studies import sampling
 from embeddings.core.studies import uses as finding
 from embeddings.core.studies.comparison import Comparison
 from embeddings.core.studies.controls import Controls
+from embeddings.core.studies.design import Grouping, StudyParams, Units, grouping_for
+from embeddings.core.studies.records import Band, Cosine, NearWord, Tested, UsesSummary, WordStudy
 from embeddings.core.studies.space import Space, fitting_seconds, space_for
 from embeddings.core.studies.uses import Uses
 from embeddings.core.text import passages
@@ -35,7 +38,7 @@ class Sample:
     uses: Uses
     vectors: np.ndarray
     units: np.ndarray
-    facts: Data
+    facts: WordStudy
 
     @classmethod
     def of(
@@ -62,20 +65,47 @@ class Sample:
                 "word",
             )
         numbers = comparison.units.of_uses(uses.documents)
-        facts = {
-            "word": word,
-            "forms": uses.forms(corpus),
-            "absent": absent,
-            "window": window,
-            "unit": comparison.units.name,
-            "instances": len(uses),
-            "documents": len(np.unique(corpus.metadata_to_count_by.rows[uses.documents])),
-            "units": len(np.unique(numbers)),
-            "sampled_from": len(studied) if len(studied) > limits.STUDIED_USES else None,
-            "without_context": len(drawn) - len(uses),
-            "fit": space.fit,
-        }
+        facts = WordStudy(
+            word=word,
+            forms=uses.forms(corpus),
+            absent=absent,
+            window=window,
+            unit=comparison.units.name,
+            instances=len(uses),
+            documents=len(np.unique(corpus.metadata_to_count_by.rows[uses.documents])),
+            units=len(np.unique(numbers)),
+            sampled_from=len(studied) if len(studied) > limits.STUDIED_USES else None,
+            without_context=len(drawn) - len(uses),
+            fit=space.fit,
+        )
         return cls(space, comparison, everywhere, uses, vectors, numbers, facts)
+
+    @classmethod
+    def by(
+        cls, grouping: Grouping, subject: Subject, word: str, params: StudyParams, run: Run
+    ) -> "Sample":
+        """The uses that a study by one column compares."""
+        corpus = subject.require_corpus()
+        units = Units.of(corpus.metadata_to_count_by, params.unit, [grouping.by])
+        found = cls.of(
+            subject, word, params.window, Comparison.of(corpus, grouping, units, params), run
+        )
+        run.begin("Testing")
+        return found
+
+    def tested_facts(self, grouping: Grouping) -> dict[str, object]:
+        """The fields that the result of every such study has."""
+        described = dict(self.facts) | dict(self.test) | dict(self.comparison.described(grouping))
+        return described | {"without_value": self.count_in(grouping.is_blank)}
+
+    @property
+    def groups(self) -> np.ndarray:
+        """Each use's group."""
+        return self.comparison.groups[self.uses.documents]
+
+    def count_in(self, is_counted: np.ndarray) -> int:
+        """How many of all the word's uses are in the documents that this mask picks."""
+        return int(is_counted[self.everywhere.documents].sum())
 
     @cached_property
     def controls(self) -> Controls:
@@ -89,7 +119,8 @@ class Sample:
     def count(self) -> int:
         return len(self._compared)
 
-    def test(self) -> Row:
+    @cached_property
+    def test(self) -> Tested:
         return self.controls.verdict(sampling.thinned(self._compared), self.count).described()
 
     def clearest_cut(self) -> int:
@@ -154,33 +185,32 @@ class Sample:
         spans = [self.uses.positions[lengths > step] + step for step in range(lengths.max())]
         return np.unique(self.space.corpus.ids[np.concatenate(spans)])
 
-    def summary(self, chosen: np.ndarray, targets: dict[str, np.ndarray], top: int) -> Row:
-        """What the uses that a mask picks say together."""
+    def summary(
+        self, chosen: np.ndarray, targets: dict[str, np.ndarray], bands: list[Band], top: int
+    ) -> UsesSummary:
+        """What the uses that a mask picks say together. Each target has one of the `bands`."""
         units, corpus = self.units[chosen], self.space.corpus
         sources = corpus.metadata_to_count_by.rows[self.uses.documents[chosen]]
-        summary: Row = {
-            "instances": len(units),
-            "documents": len(np.unique(sources)),
-            "units": len(np.unique(units)),
-            "enough": len(units) >= FEWEST_USES,
-            "neighbors": [],
-            "cosines": [],
-        }
-        if not summary["enough"]:
+        summary = UsesSummary(
+            instances=len(units),
+            documents=len(np.unique(sources)),
+            units=len(np.unique(units)),
+            enough=len(units) >= FEWEST_USES,
+        )
+        if not summary.enough:
             return summary
         mean, intervals = self.vectors[chosen].mean(axis=0, dtype=float), None
         if targets:
             table = np.array(list(targets.values()))
             intervals = clustered.cosines_of_mean(self.adjusted[chosen], units, table)
         for n, (name, target) in enumerate(targets.items()):
-            corrected, low, high = (None,) * 3 if intervals is None else intervals[n].tolist()
-            summary["cosines"].append(
-                {"word": name, "cosine": float(unit(mean) @ target)}
-                | {"corrected": corrected, "low": low, "high": high}
-            )
+            cosine = Cosine(word=name, cosine=unit(mean) @ target, **dict(bands[n]))
+            if intervals is not None:
+                cosine.corrected, cosine.low, cosine.high = intervals[n].tolist()
+            summary.cosines.append(cosine)
         cosines = self.space.cosines(mean)
-        summary["neighbors"] = [
-            {"word": self.space.word_at(n), "cosine": float(cosines[n])}
+        summary.neighbors = [
+            NearWord(word=self.space.word_at(n), cosine=cosines[n])
             for n in self.nearest(cosines, top)
         ]
         return summary
@@ -190,7 +220,7 @@ class Sample:
         numbers = np.flatnonzero(chosen)
         return numbers[np.argsort(-(unit(self.vectors[numbers]) @ direction), kind="stable")]
 
-    def quote(self, number: int) -> Row:
+    def quote(self, number: int) -> Use:
         position, length = int(self.uses.positions[number]), int(self.uses.lengths[number])
         corpus = self.space.corpus
         passage = passages.quote(corpus, position)
@@ -198,7 +228,18 @@ class Sample:
             last = passages.quote(corpus, position + length - 1)
             match = passages.between(corpus, position, position + length - 1)
             passage |= {"match": f"{match} {last['match']}", "after": last["after"]}
-        return passage | {"length": length}
+        return Use.of(**dict(passage), length=length)
+
+
+def check(
+    subject: Subject, params: StudyParams, word: str = "", words: str = "", by: str = ""
+) -> Units:
+    """Refuse a study by one column that cannot be made."""
+    grouping = grouping_for(corpus := corpus_of(subject), params, by)
+    units = Units.of(corpus.metadata_to_count_by, params.unit, [grouping.by])
+    finding.check(subject, word)
+    chosen_words(subject, words)
+    return units
 
 
 def chosen_words(subject: Subject, text: str) -> wordlists.Listed:

@@ -16,9 +16,9 @@ from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.scaling import SIF_A, unit
 from embeddings.core.methods.mixins import Windowed
 from embeddings.core.methods.warm_start.matching import match
-from embeddings.core.questions.analysis import Row
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
+from embeddings.core.studies.records import TransformFit
 from embeddings.core.studies.uses import Uses
 from embeddings.core.system import folders
 from embeddings.core.text.corpus import Corpus
@@ -44,8 +44,7 @@ class Space:
     centre: np.ndarray | None
     matrix: np.ndarray
     offset: np.ndarray
-    # How well the transform predicts words that it was not fitted on. Empty if it was given.
-    fit: Row
+    fit: TransformFit
 
     @property
     def is_as_given(self) -> bool:
@@ -151,7 +150,7 @@ def space_for(subject: Subject, window: int, run: Run) -> Space:
             None,
             given.T.astype(np.float32),
             np.zeros(vectors.dim),
-            {},
+            TransformFit(),
         )
     rows = unit(rows)
     rows -= (centre := rows.mean(axis=0))
@@ -163,11 +162,12 @@ def space_for(subject: Subject, window: int, run: Run) -> Space:
     return Space(corpus, window, ids, rows, weights, centre, affine[:-1], affine[-1], fit)
 
 
-def _kept(folder: Path | None) -> tuple[np.ndarray, Row] | None:
+def _kept(folder: Path | None) -> tuple[np.ndarray, TransformFit] | None:
     with suppress(FileNotFoundError):
         if folder:
             os.utime(folder)
-            return np.load(folder / "transform.npy"), folders.read_json(folder / "fit.json")
+            fit = TransformFit(**folders.read_json(folder / "fit.json"))
+            return np.load(folder / "transform.npy"), fit
     return None
 
 
@@ -189,7 +189,7 @@ def _fit(
     weights: np.ndarray,
     kept: Path | None,
     run: Run,
-) -> tuple[np.ndarray, Row]:
+) -> tuple[np.ndarray, TransformFit]:
     """Fit the map from each common word's mean context to its own vector."""
     from embeddings.core.methods.counting import cooccurrence
 
@@ -209,15 +209,13 @@ def _fit(
     trial = _regress(means[~held_out], targets[~held_out], importance[~held_out])
     predicted = unit(means[held_out] @ trial[:-1] + trial[-1])
     cosine = np.einsum("ij,ij->i", predicted, unit(targets[held_out])).mean()
-    affine, fit = (
-        _regress(means, targets, importance),
-        {"words": len(means), "cosine": float(cosine)},
-    )
+    affine = _regress(means, targets, importance)
+    fit = TransformFit(words=len(means), cosine=cosine)
     if kept:
         with tempfile.TemporaryDirectory(dir=run.scratch) as temporary:
             (folder := Path(temporary, "transform")).mkdir()
             np.save(folder / "transform.npy", affine)
-            folders.write_json(folder / "fit.json", fit)
+            folders.write_json(folder / "fit.json", fit.model_dump())
             folders.keep_in_cache(folder, kept)
     return affine, fit
 

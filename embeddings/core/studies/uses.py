@@ -9,8 +9,8 @@ import numpy as np
 
 from embeddings.core import limits
 from embeddings.core.errors import InputError, NotShared
-from embeddings.core.questions.analysis import Row
 from embeddings.core.questions.subject import Subject
+from embeddings.core.studies.records import Form
 from embeddings.core.text import stop_lists
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.phrases import with_phrases
@@ -38,12 +38,12 @@ class Uses:
     def __getitem__(self, chosen: np.ndarray | slice) -> "Uses":
         return Uses(self.positions[chosen], self.lengths[chosen], self.documents[chosen])
 
-    def forms(self, corpus: Corpus) -> list[Row]:
+    def forms(self, corpus: Corpus) -> list[Form]:
         """The commonest ways in which the uses are spelt."""
         spans = zip(self.positions.tolist(), self.lengths.tolist(), strict=True)
         counts = Counter(tuple(corpus.ids[at : at + length].tolist()) for at, length in spans)
         return [
-            {"word": " ".join(corpus.words[id] for id in ids), "count": count}
+            Form(word=" ".join(corpus.words[id] for id in ids), count=count)
             for ids, count in counts.most_common(_NAMED_FORMS)
         ]
 

@@ -1,0 +1,1 @@
+"""What the five studies share in wording and showing their results."""

@@ -1,0 +1,133 @@
+"""The blocks and the parts of figures that several studies show."""
+
+from collections.abc import Iterable, Sequence
+
+from embeddings.analyses.shared.view import View
+from embeddings.analyses.studies import verdicts
+from embeddings.blocks import Block, Method, Note, Text, Verdict, Word, charts, words
+from embeddings.core import wording
+from embeddings.core.params import Params
+from embeddings.core.studies.records import Study, WordStudy
+
+CAVEAT = (
+    "Contexts can differ through topic or set phrases alone, so this need not be a change of "
+    "meaning."
+)
+BAND = "Words of like frequency"
+BAND_TEXT = "Nine in ten words of like frequency stay inside the grey band."
+COSINE_AXIS = "Cosine, without noise and drift"
+_POOR_FIT = 0.3
+_TEST = (
+    "The drift that all words share was taken out. A word's difference was estimated from pairs of "
+    "different texts (Chen and Qin 2010), and tested against those of up to 100 control words of "
+    "like frequency (Efron 2004)."
+)
+
+
+def uses_url(view: View, params: Params, where: str, towards: str = "") -> str:
+    """The address of the passages behind a number. It is blank if the caller may not read them."""
+    query = params.model_dump(include={"word", "corpus", "window"}, exclude_defaults=True)
+    query |= {"where": where} | ({"towards": towards} if towards else {})
+    return view.url("uses", query) if where else ""
+
+
+def near(listed: Iterable[str], view: View, params: Params, where: str) -> Text:
+    """Each word leads to the passages that are nearest to it."""
+    return words(Word(word, uses_url(view, params, where, word)) for word in listed)
+
+
+def lead(sentence: str, study: Study, smaller_groups: int) -> list[Block]:
+    """The verdict, and what a reader must know about it."""
+    blocks: list[Block] = [Verdict(sentence), Note(CAVEAT)]
+    if smaller_groups:
+        text = (
+            f"Only the largest groups are compared, and {smaller_groups:,} smaller are left out. "
+            "Choose others under “Only where”."
+        )
+        blocks.append(Note(text, "notice"))
+    if isinstance(study, WordStudy) and study.absent:
+        absent = words(Word(each, "") for each in study.absent)
+        blocks.append(Note(["Not in this corpus: ", absent, "."], "caution"))
+    if study.unit == "occurrence":
+        text = (
+            "Uses in one text are not independent, so these p-values and intervals are too small."
+        )
+        blocks.append(Note(text, "caution"))
+    return blocks
+
+
+def _on_uses(study: WordStudy) -> Text:
+    said: list[Text] = []
+    if len(study.forms) > 1:
+        forms = [[", ", Word(form.word, ""), f" ({form.count:,})"] for form in study.forms]
+        said += ["Counted as one word: ", forms[0][1:], *forms[1:], ". "]
+    if study.sampled_from:
+        said.append(f"This is an even sample of the {study.sampled_from:,} uses. ")
+    for count, reason in (
+        (study.without_value, "in documents with no value"),
+        (study.without_context, "with no known word nearby"),
+    ):
+        if count:
+            said.append(f"Left out {wording.counted(count, 'use')} {reason}. ")
+    return said
+
+
+def method(study: Study, test: str | None = None) -> list[Block]:
+    """`test` is what a study adds to the test that all share. It is None if nothing was tested."""
+    window, fit = wording.counted(study.window, "word"), ""
+    if study.fit.words and study.fit.cosine is not None:
+        poor = ", which is poor: these vectors suit this text badly"
+        fit = (
+            f" The transform was fitted on {wording.counted(study.fit.words, 'word')}, and "
+            f"predicts the vectors of held-out words with a mean cosine of {study.fit.cosine:.2f}"
+            f"{poor if study.fit.cosine < _POOR_FIT else ''}."
+        )
+    embedded = f"Each use is embedded from the {window} to either side (Khodak et al. 2018).{fit}"
+    written = (
+        f"Each use of a word was embedded from the {window} to either side, by à la carte "
+        "embedding (Khodak et al. 2018; Rodriguez, Spirling and Stewart 2023)."
+    )
+    if test is not None:
+        counted = f"Tests and intervals counted whole texts (by {study.unit}), and not single uses."
+        if study.unit == "occurrence":
+            counted = "Each use was taken as independent, which overstates the evidence."
+        written = f"{written} {counted} {_TEST} {test}"
+    return [
+        Note([_on_uses(study) if isinstance(study, WordStudy) else "", embedded]),
+        Method(written),
+    ]
+
+
+def shaded(
+    x: Sequence[float | None], y: Sequence[float | None], colour: str, **trace: object
+) -> charts.Figure:
+    """Closed shapes, with None between one outline and the next."""
+    style = {"fill": "toself", "fillcolor": colour, "opacity": 0.18, "hoverinfo": "skip"}
+    return {"type": "scatter", "mode": "none", "x": x, "y": y, **style, **trace}
+
+
+def usual_ranges(ranges: list[tuple[float, float, float]], half_height: float) -> charts.Figure:
+    """A grey box for each (place on the vertical axis, low, high)."""
+    x: list[float | None] = []
+    y: list[float | None] = []
+    for place, low, high in ranges:
+        x += [low, high, high, low, None]
+        y += [*[place - half_height] * 2, *[place + half_height] * 2, None]
+    return shaded(x, y, charts.MUTED, name=BAND)
+
+
+def row_names(names: list[str]) -> charts.Figure:
+    """A vertical axis with a row for each name, from the top down."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [charts.label(name[:40]) for name in names],
+        "range": [len(names) - 0.5, -0.5],
+    }
+
+
+def captioned(figure: charts.Figure, title: str, about: str, study: Study) -> charts.Figure:
+    """A saved file carries its method and its caveat, since it will be shown without the page."""
+    basis = f", on {verdicts.basis(study)}" if isinstance(study, WordStudy) else ""
+    caption = f"{about} À la carte embedding with a window of {study.window}{basis}. {CAVEAT}"
+    figure["layout"].setdefault("meta", {})["caption"] = caption
+    return charts.titled(figure, title)
