@@ -7,10 +7,10 @@ from ninja.pagination import paginate
 from pydantic import WithJsonSchema
 
 from embeddings.accounts import access, grants
+from embeddings.analyses.debias import DebiasParams
+from embeddings.analyses.stability import RunsParams
 from embeddings.api import schemas
 from embeddings.api.schemas import FILE, TEXT, answers
-from embeddings.analyses.debias import DebiasParams
-from embeddings.core.analysis.stability import RunsParams
 from embeddings.core.formats import EXPORTS
 from embeddings.jobs import submit
 from embeddings.models import VectorSet

@@ -13,8 +13,8 @@ import numpy as np
 from embeddings.analyses.contextual.result import OWN
 from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared.analysis import AnyAnalysis
+from embeddings.analyses.stability import RunsParams
 from embeddings.core import pretrained
-from embeddings.core.analysis.stability import RunsParams
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.questions import benchmarks

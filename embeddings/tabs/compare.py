@@ -1,6 +1,6 @@
+from embeddings.analyses.compare import ANALYSIS, CompareParams
 from embeddings.blocks import charts
 from embeddings.core import wording
-from embeddings.core.analysis.compare import ANALYSIS, CompareParams
 from embeddings.core.methods import METHODS
 from embeddings.core.questions.analysis import Data, Row
 from embeddings.tabs.summary import Summary, columns

@@ -1,5 +1,5 @@
+from embeddings.analyses.evaluate import ANALYSIS, EvaluateParams
 from embeddings.blocks import charts
-from embeddings.core.analysis.evaluate import ANALYSIS, EvaluateParams
 from embeddings.core.questions.analysis import Data, Row
 from embeddings.core.statistics import scoring
 from embeddings.tabs.summary import INTERVAL, Summary, columns

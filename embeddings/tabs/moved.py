@@ -1,5 +1,5 @@
+from embeddings.analyses.moved import ANALYSIS, MovedParams
 from embeddings.core import wording
-from embeddings.core.analysis.moved import ANALYSIS, MovedParams
 from embeddings.core.questions.analysis import Data, Row
 from embeddings.core.vectors import UNMOVED_COSINE
 from embeddings.tabs.summary import Summary, columns

@@ -1,4 +1,4 @@
-from embeddings.core.analysis.provenance import ANALYSIS
+from embeddings.analyses.provenance import ANALYSIS
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Data
 from embeddings.tabs.summary import Summary

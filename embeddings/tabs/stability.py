@@ -1,5 +1,5 @@
+from embeddings.analyses.stability import ANALYSIS
 from embeddings.core import wording
-from embeddings.core.analysis.stability import ANALYSIS
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Data
 from embeddings.tabs.summary import Summary, columns

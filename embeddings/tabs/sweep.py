@@ -1,6 +1,6 @@
+from embeddings.analyses.sweep import ANALYSIS, SweepParams
 from embeddings.blocks import charts
 from embeddings.core import wording
-from embeddings.core.analysis.sweep import ANALYSIS, SweepParams
 from embeddings.core.questions.analysis import Data, Row
 from embeddings.tabs.summary import INTERVAL, Summary, columns
 from embeddings.tabs.tab import Context, Linker, Tab, Tables

@@ -1,6 +1,6 @@
+from embeddings.analyses.theory import ANALYSIS, TheoryParams
 from embeddings.blocks import charts
 from embeddings.core import wording
-from embeddings.core.analysis.theory import ANALYSIS, TheoryParams
 from embeddings.core.questions.analysis import Data, Row
 from embeddings.core.statistics.scoring import FEWEST_ITEMS
 from embeddings.tabs.summary import Summary, columns

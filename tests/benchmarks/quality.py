@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 
 import firth
-from embeddings.core.analysis import evaluate
+from embeddings.analyses import evaluate
 from embeddings.analyses import senses as senses_of
 from embeddings.core.questions import benchmarks
 from embeddings.core.questions.subject import Subject

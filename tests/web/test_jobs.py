@@ -7,7 +7,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from embeddings import storage
-from embeddings.core.analysis import evaluate
+from embeddings.analyses import evaluate
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS
 from embeddings.core.vectors import Vectors

@@ -4,7 +4,7 @@ import html
 
 import pytest
 
-from embeddings.core.analysis import compare
+from embeddings.analyses import compare
 from embeddings.models import Corpus, VectorSet
 from tests import data
 

@@ -10,7 +10,7 @@ from django.core.management.base import CommandParser
 
 from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared.analysis import AnyAnalysis
-from embeddings.core.analysis.stability import RunsParams
+from embeddings.analyses.stability import RunsParams
 from embeddings.core.params import Spec
 from embeddings.core.text.options import TEXT_PRESETS, TextOptions
 from embeddings.library.asking import ask, text_options_of

@@ -6,10 +6,10 @@ from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
 from embeddings.accounts.visibility import FILE_PARAMS, without_private_names
+from embeddings.analyses import provenance
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.analyses.shared.view import View
 from embeddings.blocks.charts import facts_of
-from embeddings.core.analysis import provenance
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.questions import privacy

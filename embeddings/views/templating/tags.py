@@ -11,11 +11,11 @@ from django.utils.safestring import mark_safe
 
 from embeddings.accounts import access
 from embeddings.accounts.grants import Grant
+from embeddings.analyses.compare import CompareParams
 from embeddings.analyses.registry import ANALYSES
 from embeddings.blocks import Block, Text
 from embeddings.blocks.charts import facts_of
 from embeddings.core import wording
-from embeddings.core.analysis.compare import CompareParams
 from embeddings.core.text.metadata import conditions
 from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.jobs import claim, health

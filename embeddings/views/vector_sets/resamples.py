@@ -10,8 +10,8 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from embeddings.accounts import grants
+from embeddings.analyses.stability import RunsParams
 from embeddings.core import limits
-from embeddings.core.analysis.stability import RunsParams
 from embeddings.core.errors import InputError
 from embeddings.core.methods import resampling
 from embeddings.jobs import claim, submit

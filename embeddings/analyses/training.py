@@ -1,6 +1,6 @@
 """How were these vectors made?"""
 
-from embeddings.core.analysis.provenance import full_record
+from embeddings.analyses.provenance import full_record
 from embeddings.core.params import Params
 from embeddings.core.questions.analysis import Analysis, Data
 from embeddings.core.questions.subject import Subject

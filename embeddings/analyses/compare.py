@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from embeddings.core.analysis import evaluate, provenance
+from embeddings.analyses import evaluate, provenance
 from embeddings.core.geometry import alignment
 from embeddings.core.params import Params, param
 from embeddings.core.questions import benchmarks

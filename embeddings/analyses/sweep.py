@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from embeddings.analyses import provenance
 from embeddings.core import limits
-from embeddings.core.analysis import provenance
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS, resampling
 from embeddings.core.params import Params, param
