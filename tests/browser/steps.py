@@ -5,7 +5,7 @@ import uuid
 
 from playwright.sync_api import expect
 
-from embeddings.tabs import GROUPS
+from embeddings.analyses.registry import QUESTIONS
 from tests.portal import PASSWORD
 from tests.servers import wait_for
 
@@ -97,8 +97,14 @@ def act(page, action):
 
 
 def open_tab(page, title, starts=True):
-    (group,) = (name for name, pages in GROUPS.items() if title in [each.title for each in pages])
-    for row, name in ((".tabs", group), (".pills", title)):
+    ((question, home),) = (
+        (question, each)
+        for question, pages in QUESTIONS.items()
+        for each in pages
+        if title in [analysis.title for analysis in each.analyses]
+    )
+    rows = [(".tabs", question), (".pills", home.title), (".views", title)]
+    for row, name in rows if len(home.analyses) > 1 else rows[:2]:
         entry = link(page.locator(row), name)
         if not entry.get_attribute("aria-current"):
             replacing(page.locator("#tab"), entry.click)

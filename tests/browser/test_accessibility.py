@@ -5,7 +5,7 @@ from itertools import cycle, islice
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from embeddings.analyses.registry import ANALYSES
+from embeddings.analyses.registry import ANALYSES, QUESTIONS
 from tests import data
 from tests.browser.steps import button, field, link, settle, train, upload
 from tests.web.questions import question
@@ -67,7 +67,11 @@ def test_no_page_has_a_serious_violation(page, new_page, portal, violations, loo
     button(page, "Start the runs").click()
     page.get_by_text("Discard the resamples").wait_for()
     found += violations(page)
-    for tab in ANALYSES if looks_at_a_page > 1 else [tabs[0].name for tabs in GROUPS.values()]:
+    for tab in (
+        ANALYSES
+        if looks_at_a_page > 1
+        else [pages[0].analyses[0].name for pages in QUESTIONS.values()]
+    ):
         # The portal's own model, in place of an elmo set's.
         page.goto(f"{vectors}{tab}/?{question(tab, other).replace('model=own', '')}")
         settle(page)

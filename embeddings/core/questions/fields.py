@@ -22,8 +22,8 @@ def list_param(label: str, help: str = "", default: str = "", **more: Any) -> An
     )
 
 
-def top_param(default: int) -> Any:
-    return param(default, "How many", "", ge=1, le=200)
+def top_param(default: int, **more: Any) -> Any:
+    return param(default, "How many", "", ge=1, le=200, **more)
 
 
 def id_param(label: str, help: str = "", **more: Any) -> Any:

@@ -89,14 +89,20 @@ def _anonymous(
     grant: Grant, analysis: AnyAnalysis, inputs: Inputs, params: Params, result: Result
 ) -> Snapshot | None:
     """The finding as someone sees it who may not read the text. None if that leaves nothing."""
-    inputs = replace(inputs, may_quote=False)
+    could_quote, inputs = inputs.may_quote, replace(inputs, may_quote=False)
     if analysis.is_only_text and not result.quotes_only_the_question:
         return None
-    result = privacy.without_text(result, inputs.vector_set.open().index)
-    if stand_ins := disguises.stand_ins_of(inputs.vector_sets):
-        result = result.model_validate(disguises.in_data(result.model_dump(), stand_ins))
-        params = params.model_copy(update=disguises.in_data(params.model_dump(), stand_ins))
     try:
+        if could_quote and not analysis.quotes:
+            # The slow part of such an answer is stored for both kinds of caller, so this is quick.
+            if not (again := ask_about(grant, inputs, analysis, params).result):
+                return None
+            result = again
+        else:
+            result = privacy.without_text(result, inputs.vector_set.open().index)
+        if stand_ins := disguises.stand_ins_of(inputs.vector_sets):
+            result = result.model_validate(disguises.in_data(result.model_dump(), stand_ins))
+            params = params.model_copy(update=disguises.in_data(params.model_dump(), stand_ins))
         snapshot = _snapshot(grant, analysis, inputs, params, result)
         snapshot.is_disguised = bool(stand_ins)
         return snapshot
