@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from embeddings.analyses import stability
 from embeddings.analyses.shared import notes
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
@@ -22,7 +23,6 @@ from embeddings.blocks import (
     number,
 )
 from embeddings.core import limits, wording
-from embeddings.core.analysis import stability
 from embeddings.core.geometry import layouts
 from embeddings.core.params import Params, param
 from embeddings.core.questions.fields import list_param
