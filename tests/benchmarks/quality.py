@@ -119,7 +119,7 @@ def senses(english):
         for noun, word in merged.items():
             near = {each for each, _ in apart.neighbors(noun, 30)}
             answer = senses_of.finish(subject, senses_of.SensesParams(word=word), atoms)
-            found += any(len(near.intersection(s["words"])) >= 2 for s in answer["senses"])
+            found += any(len(near.intersection(s.words)) >= 2 for s in answer.senses)
         yield f"senses, {title}: {found} of {len(merged)} found"
 
 

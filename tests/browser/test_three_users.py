@@ -230,7 +230,7 @@ def test_the_engineer(page):
     expect(page.locator(".headword")).to_contain_text("exchange_rate")
 
     expect(
-        ask(page, "Search", query="my new card has not arived").locator("section").first
+        ask(page, "Search", query="my new card has not arived").locator(".passages")
     ).to_contain_text("card_arrival")
     expect(page.locator("#answer .caution")).to_contain_text("arived")
     scores = open_tab(page, "Downstream").locator("tbody tr").first

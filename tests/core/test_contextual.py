@@ -13,7 +13,7 @@ from sklearn.metrics import silhouette_score
 from transformers import AutoModel, AutoTokenizer
 
 from embeddings.analyses.contextual.present import BANK
-from embeddings.core.analysis import analysis_named
+from embeddings.analyses.registry import ANALYSES
 from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.pretrained import Models, encoders, loading
@@ -123,14 +123,14 @@ def test_a_sentence_transformer_reaches_its_published_score(subject, shared):
 
 
 def test_a_sentence_transformer_searches_and_keeps_its_encodings(subject, tmp_path, monkeypatch):
-    search, run = analysis_named("search"), Run(cache=tmp_path)
+    search, run = ANALYSES["search"], Run(cache=tmp_path)
     params = search.params(query="a robbery", model="mini")
     first = search.compute(subject, params, run)
-    assert first["rankings"][0]["results"][0]["text"].startswith("Thieves")
+    assert first.rankings[0].results[0].text.startswith("Thieves")
     monkeypatch.setattr("embeddings.core.documents.texts.Texts.text", lambda *_: "")
     assert (
-        search.compute(subject, params, run)["rankings"][0]["results"][0]["score"]
-        == first["rankings"][0]["results"][0]["score"]
+        search.compute(subject, params, run).rankings[0].results[0].score
+        == first.rankings[0].results[0].score
     )
 
 

@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScaler
 
-from embeddings.analyses import downstream
+from embeddings.analyses.downstream.compute import score
 from embeddings.core.errors import InputError
 from embeddings.core.questions import benchmarks
 from embeddings.core.text import passages
@@ -173,7 +173,7 @@ def test_no_more_clusters_than_distinct_documents(labelled, read, text, sizes):
 
 
 def test_scores_of_a_case_worked_out_by_hand():
-    row = downstream.scores(np.array([0, 0, 0, 1]), np.array([0, 0, 1, 1]), 2, np.arange(4))
+    row = dict(score("tuned", np.array([0, 0, 0, 1]), np.array([0, 0, 1, 1]), 2, np.arange(4)))
     assert (row["low"], row["high"]) == pytest.approx(binomtest(3, 4).proportion_ci(0.95, "wilson"))
     assert (row["accuracy"], row["matrix"]) == (0.75, [[2, 1], [0, 1]])
     assert row["macro_f1"] == pytest.approx((4 / 5 + 2 / 3) / 2)

@@ -56,9 +56,11 @@ def test_both_senses_of_merged_tokens_are_found_again(read, articles_text, artic
     pattern = rf"\b({'|'.join(merged)})\b"
     text = re.sub(pattern, lambda word: merged[word[0]], articles_text.lower())
     subject = trained(read(text, documents="line"), "ppmi-svd")
-    learned = senses.ANALYSIS.start(subject, senses.SensesParams(), Run())
+    learned = senses.compute(subject, senses.SensesParams(), Run())
     atoms = {
-        token: senses.finish(subject, senses.SensesParams(word=token), learned)["senses"]
+        token: senses.finish(subject, senses.SensesParams(word=token), learned).model_dump()[
+            "senses"
+        ]
         for token in set(merged.values())
     }
     near = {

@@ -12,7 +12,7 @@ from embeddings.core.text import units
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.vectors import Vectors
-from tests.asking import ask, trained
+from tests.asking import ask, trained, verdict
 
 COIN = ["heads", "tails"]
 
@@ -61,10 +61,6 @@ def about(corpus):
     return Subject(Vectors(corpus.words, rows), corpus=corpus)
 
 
-def summary(name, data):
-    return ANALYSES[name].summarize(data, ANALYSES[name].params())
-
-
 @pytest.mark.parametrize(
     "make",
     [
@@ -100,7 +96,7 @@ def test_a_coin_flip_cannot_be_learned(read):
     found = ask(subject, "downstream", label="coin")
     assert (found["unit"], found["held_out_units"], found["rounds"]) == ("file", 6, 3)
     assert all(row["accuracy"] < 0.75 and row["low"] < 0.5 for row in found["scores"])
-    assert "does not show that the text predicts" in summary("downstream", found).notes[0]
+    assert "does not show that the text predicts" in verdict(subject, "downstream", label="coin")
     purity = ask(subject, "documents", label="coin", method="pca")["purity"]
     assert purity["chance"] == pytest.approx(2 / 5)
     assert purity["share"] < 0.75
@@ -160,10 +156,8 @@ def test_held_out_text_is_whole_files(read, tmp_path):
 
 def test_search_and_the_map_do_not_call_passages_documents(read):
     subject = about(read(*(" ".join(book(n, 100)) for n in range(2)), documents="file"))
-    found = ask(subject, "search", query="name0x1")
-    assert summary("search", found).sentence == "The best matches among 4 passages of 2 documents."
-    drawn = summary("documents", ask(subject, "documents", method="pca"))
-    assert "Passages" in drawn.tables["Clusters"][0]
+    assert "among 4 passages of 2 documents" in verdict(subject, "search", query="name0x1")
+    assert "among 4 passages" in verdict(subject, "documents", method="pca")
 
 
 @pytest.mark.accept

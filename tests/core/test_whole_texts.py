@@ -10,7 +10,7 @@ import pytest
 from sentence_transformers import SentenceTransformer
 from transformers import AutoTokenizer
 
-from embeddings.core.analysis import analysis_named
+from embeddings.analyses.registry import ANALYSES
 from embeddings.core.errors import InputError
 from embeddings.core.pretrained import Models, encoders, loading, whole_texts
 from embeddings.core.run import Run
@@ -86,13 +86,13 @@ def test_each_role_gets_its_prompt(copy):
 
 
 def test_cached_encodings_are_not_used_once_the_models_files_change(subject, copy, tmp_path):
-    folder, search = copy(), analysis_named("search")
+    folder, search = copy(), ANALYSES["search"]
     subject = replace(subject, models=Models(sentence={"m": str(folder)}))
 
     def limit():
         loading._loaded.clear()
         params, run = search.params(query="lava", model="m"), Run(cache=tmp_path / "cache")
-        return search.compute(subject, params, run)["readings"]["documents"]["limit"]
+        return search.compute(subject, params, run).readings["documents"].limit
 
     assert limit() == 256
     shutil.rmtree(folder)
