@@ -88,12 +88,23 @@ const inside = (x, y, outline) => outline.x.reduce((within, xi, i) => {
   return within !== (yi > y !== yj > y && x < ((xj - xi) * (y - yi)) / (yj - yi) + xi);
 }, false);
 
+// A line for each category. Words without one come first, since a category lasts until the next.
+const asList = (words, categories) => {
+  const lines = new Map([["", []]]);
+  for (const word of words) {
+    const name = categories.get(word) ?? "";
+    if (!lines.has(name)) lines.set(name, []);
+    lines.get(name).push(word);
+  }
+  return [...lines].filter(([, own]) => own.length).map(([name, own]) => `${name && `${name}: `}${own.join(", ")}`).join("\n");
+};
+
 const offerList = (chart, outline) => {
   const { figure, points } = maps.get(chart);
   const form = document.getElementById(figure.layout.meta.lasso);
   const field = form.querySelector("textarea");
   const caught = points.filter(({ trace, index }) => trace.visible !== "legendonly" && inside(trace.x[index], trace.y[index], outline));
-  const text = caught.map(({ word }) => word).join(", ");
+  const text = asList(caught.map(({ word }) => word), new Map(figure.layout.meta.categories));
   field.value = text.length > field.maxLength ? text.slice(0, text.lastIndexOf(", ", field.maxLength)) : text;
   const cut = field.value.length < text.length ? "; the commonest of them fit a list" : "";
   form.querySelector("label").textContent = `${caught.length.toLocaleString("en")} words in the lasso${cut}`;

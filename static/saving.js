@@ -45,9 +45,22 @@ const asSeen = (chart, { data, layout }) => {
   const figure = { data: data.filter((trace) => !hidden.has(trace.meta)), layout };
   if (layout.scene) return flattened(figure, chart._fullLayout.scene.camera);
   for (const axis of ["xaxis", "yaxis"]) {
-    if (layout[axis]) layout[axis].range = chart.layout[axis].range;
+    const { range, autorange } = chart.layout[axis] ?? {};
+    if (layout[axis]) Object.assign(layout[axis], { range }, autorange === false && { autorange });
   }
   return figure;
+};
+
+// Says so if the zoom hides a part of the figure, since its title describes the whole.
+const zoomOf = (chart, { data, layout }) => {
+  if (layout.scene) return [];
+  const isMoved = (axis) => (layout[axis]?.range ? String(layout[axis].range) !== String(chart.layout[axis].range) : chart.layout[axis]?.autorange === false);
+  if (!layout.meta.wordUrl) return ["xaxis", "yaxis"].some(isMoved) ? ["zoomed"] : [];
+  const within = (value, { range: [low, high] }) => low <= value && value <= high;
+  const seen = data.filter((trace) => trace.customdata)
+    .flatMap((trace) => trace.x.map((x, n) => within(x, chart.layout.xaxis) && within(trace.y[n], chart.layout.yaxis)));
+  const [shown, all] = [seen.filter(Boolean), seen].map(({ length }) => length.toLocaleString("en"));
+  return shown === all ? [] : [`zoomed in on ${shown} of the ${all} words`];
 };
 
 // The legend and the axes decide where the points fall, so the figure is first laid out off screen.
@@ -71,10 +84,10 @@ const wrapped = (text, font, width) => {
 };
 
 // The title says what was drawn and how. The line under it says from which vectors.
-const headingOf = (chart, { meta }) => {
+const headingOf = (chart, { meta }, zoom) => {
   const name = chart.closest("[data-name]")?.dataset.name ?? document.querySelector("h1").textContent.trim();
   const facts = meta.facts ?? JSON.parse(chart.closest("[data-facts]")?.dataset.facts ?? "[]");
-  return { name, title: meta.title ?? chart.ariaLabel, caption: meta.caption, source: [name, ...facts.filter((fact) => !name.includes(fact))].join(" · ") };
+  return { name, title: meta.title ?? chart.ariaLabel, caption: meta.caption, source: [name, ...facts.filter((fact) => !name.includes(fact)), ...zoom].join(" · ") };
 };
 
 const titled = (drawing, { title, source, caption }, size, paper) => {
@@ -125,13 +138,15 @@ export const save = async (chart, format, figureFor) => {
   try {
     const { wordUrl, side = 0 } = chart.layout.meta ?? {};
     const size = { width: Math.max(chart.clientWidth, 800, side), height: Math.max(chart.clientHeight, wordUrl ? 540 : 420, side) };
-    const figure = asSeen(chart, figureFor(paper, size));
+    const whole = figureFor(paper, size);
+    const zoom = zoomOf(chart, whole);
+    const figure = asSeen(chart, whole);
     const plotted = await Plotly.toImage(figure, { format: "svg", ...size, imageDataOnly: true });
     // XML cannot hold control characters, which a word from an imported file may contain.
     const legal = (xml) => xml.replace(/[\0-\x08\v\f\x0e-\x1f]/g, "\ufffd");
     const drawing = [...new DOMParser().parseFromString(legal(plotted), "image/svg+xml").documentElement.children];
     if (wordUrl) drawing.push(await labelsFor(figure, size, paper));
-    const heading = headingOf(chart, figure.layout);
+    const heading = headingOf(chart, figure.layout, zoom);
     const xml = legal(new XMLSerializer().serializeToString(titled(drawing, heading, size, paper)));
     const address = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(xml)}`;
     const href = format === "png" ? await asPng(address) : address;

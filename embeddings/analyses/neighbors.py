@@ -18,7 +18,7 @@ _RARE = 30
 
 
 class NeighborsParams(Params):
-    word: str = word_param("Word")
+    word: str = word_param("Word", example="word, immigr* or a list")
     top: int = top_param(15)
     min_count: int = rare.min_count_param()
 
@@ -33,7 +33,7 @@ def compute(subject: Subject, params: NeighborsParams, run: Run) -> NeighborsRes
     vectors = subject.vectors
     (found,), missing = lookup.find_each(vectors, params.word)
     if not found:
-        return NeighborsResult.of(missing=missing)
+        return NeighborsResult(missing=missing)
     min_count = rare.settled(vectors, params.min_count)
     common = rare.common(vectors, min_count)
     around = lookup.Neighborhood(vectors, found.vector)
@@ -43,7 +43,7 @@ def compute(subject: Subject, params: NeighborsParams, run: Run) -> NeighborsRes
         if left_out["passed_over"]:
             neighbors = around.nearest(params.top, [found], common)
     query = lookup.describe(vectors, found)
-    return NeighborsResult.of(query=query, neighbors=neighbors, left_out=left_out)
+    return NeighborsResult.of(query=query, neighbors=neighbors, left_out=left_out, missing=missing)
 
 
 def _verdict(query: Query, neighbors: list[Neighbor], view: View) -> Verdict:
@@ -52,7 +52,8 @@ def _verdict(query: Query, neighbors: list[Neighbor], view: View) -> Verdict:
     made, count = view.subject.training.ready_made, ""
     if query.count:
         among = " in a billion words" if made and made.from_model else ""
-        count = f", which occurs {wording.counted(query.count, 'time')}{among},"
+        occur = "together occur" if query.matches else "occurs"
+        count = f", which {occur} {wording.counted(query.count, 'time')}{among},"
     nearest = wording.listed([row.word for row in neighbors[:3]])
     return Verdict(f"The nearest words to “{query.word}”{count} are {nearest}.")
 

@@ -190,6 +190,8 @@ def word_bars(rows: Sequence[tuple[str, float, str]], title: str, groups: Sequen
             "name": label(group or "Others"),
             "x": [value for _, value, own in rows if own == group],
             "y": [place for place, row in enumerate(rows) if row[2] == group],
+            # Plotly would widen a group's bars to fill its gaps, and so cover other words' rows.
+            "width": 0.8,
             "marker": {"color": series(number)["color"]},
             "hovertemplate": "%{x:.3f}<extra></extra>",
         }

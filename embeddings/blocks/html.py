@@ -56,7 +56,7 @@ class Html:
             case Word():
                 return self.word(text)
             case Link():
-                return self.link(text.text, text.url)
+                return self.link(text.text, text.url, label=text.label if text.url else "")
             case Action():
                 return self.link(text.text, text.url, label=text.label) if text.url else Markup()
             case Quiet() | Strong() | Line() if not self.text(text.text):

@@ -18,6 +18,8 @@ class Link:
 
     text: str
     url: str
+    # What a screen reader says, if the text alone is not enough.
+    label: str = ""
 
 
 @dataclass(frozen=True)

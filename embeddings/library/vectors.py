@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from embeddings.analyses import debias
 from embeddings.core import vectors as core
 from embeddings.core import wording
-from embeddings.analyses import debias
 from embeddings.core.documents import embedding, parquet
 from embeddings.core.errors import InputError
 from embeddings.core.formats import export_for
@@ -109,12 +109,12 @@ class Vectors:
     def _find(self, word: object) -> lookup.Found:
         if not isinstance(word, str):
             raise InputError(f"Give one word as a string, not as {type(word).__name__}.")
-        if found := lookup.find(self._core, word):
+        if found := lookup.find_word(self._core, word):
             return found
         missing = lookup.explain_missing(self._core, word)
-        if missing["reason"] == "no context":
+        if missing.reason == "no context":
             raise UnknownWord(f"“{word}” has no direction, since it never stood near another word.")
-        hint = f" Did you mean {', '.join(missing['suggestions'])}?" * bool(missing["suggestions"])
+        hint = f" Did you mean {', '.join(missing.suggestions)}?" if missing.suggestions else ""
         raise UnknownWord(f"“{word}” is not in the vocabulary.{hint}")
 
     def _nearest(
@@ -176,7 +176,7 @@ class Vectors:
         self._core.require(["dense"])
         plan = debias.Plan.of(self._core, as_params(debias.DebiasParams, params))
         if plan.missing:
-            words = wording.listed([row["typed"] for row in plan.missing])
+            words = wording.listed([row.typed for row in plan.missing])
             warnings.warn(f"Left out {words}, for lack of a vector.", stacklevel=2)
         return self._of(plan.apply(self._core), f"{self.name}, debiased", self._corpus)
 

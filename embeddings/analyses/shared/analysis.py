@@ -126,6 +126,7 @@ class Analysis(Generic[P, R]):
         return [
             *own[:lead],
             *notes.on_missing(result.missing, params, view),
+            *notes.on_patterns(result, params, view),
             notes.on_origin(self.judges_the_text, result, view),
             *own[lead:],
             Download(MISSING, missing),

@@ -10,8 +10,12 @@ from embeddings.core.params import Params
 from embeddings.core.questions.records import Missing, Record, Result
 from embeddings.core.questions.subject import Subject
 from embeddings.core.vector_parts.training_record import NOT_SHARED
+from embeddings.core.words import lookup
 
 _MOST_EXPLAINED = 3
+_MOST_MATCHES = 12
+# The widgets of the parameters that take words.
+_FOR_WORDS = ("word", "list", "suggesting", "roomy")
 
 
 def _reason(missing: Missing, subject: Subject) -> str:
@@ -21,6 +25,8 @@ def _reason(missing: Missing, subject: Subject) -> str:
         is_trained = training.method and not training.changed
         cause = ": training found no usable context for it" if is_trained else ""
         return f"is in the vocabulary, but its vector is all zeros{cause}."
+    if missing.reason == "no match":
+        return "fits no word that has a vector. A pattern is letters with a star, as in immigr*."
     if missing.reason == "several words":
         may_join = training.method and not options.get("phrases")
         way_out = ", or read the corpus again with “Join phrases”" if may_join else ""
@@ -73,6 +79,26 @@ def on_missing(missing: Sequence[Missing], params: Params, view: View) -> list[N
         )
         for each in missing
     ]
+
+
+def on_patterns(result: Result, params: Params, view: View) -> Iterator[Note]:
+    """Which words each pattern in the question stood for, the commonest first."""
+    vectors, values = view.subject.vectors, params.model_dump()
+    # A study matches its word against the text, and names the forms that it found.
+    own = ("word",) if "by" in values else ()
+    asked = " ".join(
+        str(values[spec.name])
+        for spec in params.specs()
+        if spec.widget in _FOR_WORDS and spec.name not in own and spec.applies_to(values)
+    )
+    absent = {each.typed for each in result.missing}
+    pieces = (re.sub(r"^\d+\*|\*\d+$", "", each) for each in re.findall(r"[\w*'’]+", asked))
+    patterns = (each for each in pieces if lookup.is_pattern(vectors, each) and each not in absent)
+    for pattern in list(dict.fromkeys(patterns))[:_MOST_MATCHES]:
+        if rows := lookup.matching(vectors, pattern):
+            named = words(vectors.words[row] for row in rows[:_MOST_MATCHES])
+            more = f" and {len(rows) - _MOST_MATCHES:,} more" if rows[_MOST_MATCHES:] else ""
+            yield Note([f"“{pattern}” stands for ", named, f"{more}."], "notice")
 
 
 def on_unseen(unseen: Sequence[str]) -> Note | None:

@@ -25,5 +25,5 @@ class View:
         return ""
 
     def changed_url(self, **changes: Any) -> str:
-        """The address of this question with some parameters changed."""
+        """The address of this question with some parameters changed. None resets one."""
         return ""

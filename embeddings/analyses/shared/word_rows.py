@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from embeddings.analyses.shared.view import View
 from embeddings.blocks import Action, Block, Column, Method, Note, Word, number, words
 from embeddings.core.questions.records import Record, optional
+from embeddings.core.questions.subject import Subject
+
+NOT_SHARED = Note("The owner has not shared passages of the text.", "notice")
 
 
 class Entry(Record):
@@ -21,6 +24,8 @@ class Query(Entry):
     rank: int | None
     # Whether training never met it, so that its vector is built from its spelling.
     unseen: bool
+    # The words that were meant by a pattern or a list.
+    matches: list[str] | None = optional()
 
 
 class Neighbor(Entry):
@@ -45,6 +50,22 @@ def neighbor_columns(heading: str = "Neighbor") -> list[Column[Neighbor]]:
         Column("Cosine", lambda row: number(row.cosine), True, bar=lambda row: row.cosine),
         Column("Count", lambda row: number(row.count) if row.count else "", True),
     ]
+
+
+def on_no_contexts(subject: Subject) -> Note:
+    """Why a word that has a vector has no contexts or passages."""
+    training = subject.training
+    if subject.corpus:
+        least = training.params.get("min_count", 1)
+        often = f", which occur at least {least} times" if least > 1 else ""
+        text = f"Contexts and passages are shown only for words of the vocabulary{often}."
+        return Note(text, "notice")
+    cause = "The corpus of these vectors was deleted, or its owner has withdrawn it"
+    if training.ready_made:
+        cause = "Ready-made vectors come without their text"
+    elif training.imported:
+        cause = "These vectors were imported without their text"
+    return Note(f"{cause}, so there are no contexts or passages to show.", "notice")
 
 
 def on_rare_words(left_out: LeftOut | None, view: View) -> list[Block]:

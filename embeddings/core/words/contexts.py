@@ -24,13 +24,12 @@ def window_of(subject: Subject) -> int:
     return int(subject.training.params.get("window", _USUAL_WINDOW))
 
 
-def _id_in_corpus(subject: Subject, found: Found) -> int:
-    """The word's id, or -1 if the corpus lacks the word or the vectors have no row for it."""
-    if found.index is None:
-        return -1
+def _ids_in_corpus(subject: Subject, found: Found) -> list[int]:
+    """The ids of the words that were meant, if the corpus has them."""
     if subject.rows_are_ids:
-        return found.index
-    return subject.require_corpus().index.get(found.word, -1)
+        return list(found.rows)
+    index, words = subject.require_corpus().index, subject.vectors.words
+    return [index[words[row]] for row in found.rows if words[row] in index]
 
 
 def _rows_by_id(subject: Subject) -> np.ndarray:
@@ -47,8 +46,8 @@ def seconds(subject: Subject, *typed: str) -> float:
     found = [hit for word in typed if word and (hit := lookup.find(subject.vectors, word))]
     if subject.corpus is None:
         return 0.0
-    ids = [_id_in_corpus(subject, hit) for hit in found]
-    counts = [subject.corpus.counts[id] for id in ids if id >= 0]
+    ids = [_ids_in_corpus(subject, hit) for hit in found]
+    counts = [subject.corpus.counts[own].sum() for own in ids if own]
     pairs = 2 * window_of(subject) * sum(min(count, MOST_OCCURRENCES) for count in counts)
     return float(len(counts) * _SCAN_SECONDS * subject.corpus.tokens + _PAIR_SECONDS * pairs)
 
@@ -69,7 +68,7 @@ class Contexts:
     @classmethod
     def of(cls, subject: Subject, found: Found) -> "Contexts":
         corpus, size = subject.require_corpus(), len(subject.vectors.words)
-        positions = passages.occurrences(corpus, _id_in_corpus(subject, found))
+        positions = passages.occurrences(corpus, *_ids_in_corpus(subject, found))
         rows = _rows_by_id(subject)
         sample = passages.spread(positions, MOST_OCCURRENCES)
         gaps = subject.training.params.get("rare_words") == "gap"
@@ -119,5 +118,5 @@ class Contexts:
         pairs = np.unique(self.words[chosen].astype(np.int64) * tokens + self.centres[chosen])
         return list(np.bincount(pairs // tokens, minlength=self.size)[words].tolist())
 
-    def together_with(self, word: int) -> np.ndarray:
-        return np.unique(self.centres[self.words == word])
+    def together_with(self, *words: int) -> np.ndarray:
+        return np.unique(self.centres[np.isin(self.words, words)])

@@ -1,5 +1,7 @@
 """Finds the vector for a typed word, and turns scores back into ranked words."""
 
+import fnmatch
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,19 +12,31 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from embeddings.core.errors import InputError
+from embeddings.core.questions.records import Missing
 from embeddings.core.vectors import Vectors
 
 _SPARE_GUESSES = 10
 # Picking out more than this share of the rows is slower than reading them all in order.
 _MOST_RIVALS = 1 / 8
+# The comma in 1,000 does not part two words.
+_BETWEEN_WORDS = re.compile(r"[;，、]|(?<!\d),|,(?!\d)")
 
 
 @dataclass(frozen=True)
 class Found:
     word: str
-    # None for a word that training never met, whose vector comes from its n-grams.
+    # None for a word that training never met, whose vector comes from its n-grams. It is also
+    # None for a pattern or a list, which stands for several words.
     index: int | None
     vector: np.ndarray
+    # The rows of those several words.
+    members: tuple[int, ...] = ()
+
+    @property
+    def rows(self) -> tuple[int, ...]:
+        """The rows of all the words that were meant."""
+        return self.members if self.index is None else (self.index,)
 
     @property
     def unit(self) -> np.ndarray:
@@ -51,7 +65,27 @@ def found_at(vectors: Vectors, index: int) -> Found:
     return Found(vectors.words[index], index, vectors.row(index))
 
 
-def find(vectors: Vectors, typed: str) -> Found | None:
+def rows_of(asked: Iterable[Found]) -> list[int]:
+    return [row for found in asked for row in found.rows]
+
+
+def is_pattern(vectors: Vectors, typed: str) -> bool:
+    return "*" in typed and typed not in vectors.index
+
+
+def matching(vectors: Vectors, pattern: str) -> list[int]:
+    """The rows of the words that fit a pattern such as immigr*. A star alone fits none."""
+    if not pattern.strip("* "):
+        return []
+    spelt = vectors.normalizer.normalize(pattern) if vectors.normalizer else pattern
+    # Only the star is special, so fnmatch's other signs are escaped.
+    escaped = re.sub(r"[?[]", r"[\g<0>]", "_".join(spelt.split()))
+    fits = re.compile(fnmatch.translate(escaped), 0 if vectors.normalizer else re.I).match
+    return [row for row, word in enumerate(vectors.words) if fits(word) and vectors.lengths[row]]
+
+
+def find_word(vectors: Vectors, typed: str) -> Found | None:
+    """One word or phrase, in which stars and commas have no meaning."""
     word = typed if typed in vectors.index else spelling(vectors, typed)
     index = vectors.index.get(word)
     if index is not None:
@@ -60,37 +94,74 @@ def find(vectors: Vectors, typed: str) -> Found | None:
     return Found(word, None, built) if built is not None and 0 < built @ built < np.inf else None
 
 
-def find_each(vectors: Vectors, *typed: str) -> tuple[list[Found | None], list[dict[str, Any]]]:
-    """Returns the `find` result for each word, and an explanation for each missing one. A blank
+def _find_entry(vectors: Vectors, typed: str) -> Found | None:
+    """A pattern's words are weighted by their counts, so that a rare form adds little noise."""
+    if not is_pattern(vectors, typed):
+        return find_word(vectors, typed)
+    if len(rows := matching(vectors, typed)) < 2:
+        return found_at(vectors, rows[0]) if rows else None
+    weights = np.ones(len(rows)) if vectors.counts is None else vectors.counts[rows].clip(1)
+    mean = np.asarray((weights / weights.sum()) @ vectors.units(rows), np.float32).ravel()
+    return Found(typed, None, mean, tuple(rows)) if mean.any() else None
+
+
+def _find_entries(vectors: Vectors, typed: str) -> tuple[Found | None, list[str]]:
+    """Also returns the entries that have no vector."""
+    parts = [typed] if typed in vectors.index else map(str.strip, _BETWEEN_WORDS.split(typed))
+    hits = {entry: _find_entry(vectors, entry) for entry in list(filter(None, parts)) or [typed]}
+    absent = [entry for entry, hit in hits.items() if not hit]
+    found = list({hit.word: hit for hit in hits.values() if hit}.values())
+    if len(found) < 2:
+        return found[0] if found else None, absent
+    mean = np.mean([each.unit for each in found], axis=0)
+    if not mean.any():
+        raise InputError(f"The words of “{typed[:60]}” cancel out; take one of them out.")
+    name = ", ".join(each.word for each in found)
+    return Found(name, None, mean, tuple(dict.fromkeys(rows_of(found)))), absent
+
+
+def find(vectors: Vectors, typed: str) -> Found | None:
+    """A word, a pattern such as immigr*, or several of those with commas. Several words stand for
+    the mean of their unit vectors."""
+    return _find_entries(vectors, typed)[0]
+
+
+def find_each(vectors: Vectors, *typed: str) -> tuple[list[Found | None], list[Missing]]:
+    """Returns the `find` result for each string, and an explanation for each missing word. A blank
     string gives None, but does not count as missing."""
-    found = [find(vectors, word) if word else None for word in typed]
-    absent = [word for word, hit in zip(typed, found, strict=True) if word and not hit]
-    return found, explain_all(vectors, absent)
+    results = [_find_entries(vectors, each) if each else (None, []) for each in typed]
+    absent = [word for _, own in results for word in own]
+    return [found for found, _ in results], explain_all(vectors, absent)
 
 
-def explain_all(vectors: Vectors, absent: Iterable[str]) -> list[dict[str, Any]]:
+def explain_all(vectors: Vectors, absent: Iterable[str]) -> list[Missing]:
     """Explain each missing word. Only the first three get suggestions, because each search for
     suggestions scans the whole vocabulary."""
     distinct = enumerate(dict.fromkeys(absent))
     return [explain_missing(vectors, typed, 5 * (number < 3)) for number, typed in distinct]
 
 
-def explain_missing(vectors: Vectors, typed: str, most: int = 5) -> dict[str, Any]:
+def explain_missing(vectors: Vectors, typed: str, most: int = 5) -> Missing:
     """Why `find` found nothing, and the words that may have been meant."""
+    if is_pattern(vectors, typed):
+        # A pattern that fits words is missing only where one word alone can be studied.
+        fitting = [vectors.words[row] for row in matching(vectors, typed)]
+        reason = "several words" if fitting else "no match"
+        return Missing(typed=typed, reason=reason, suggestions=fitting[:most])
     word = spelling(vectors, typed)
     if word in vectors.index:
-        return {"typed": typed, "reason": "no context", "suggestions": []}
+        return Missing(typed=typed, reason="no context", suggestions=[])
     parts = [part for part in dict.fromkeys(word.split()) if part in vectors.index]
     edits = 1 if len(word) < 5 else 2
     # Ties keep the vocabulary's order, which puts the commoner word first.
     close = process.extract(
         word, vectors.words if most else [], scorer=OSA.distance, score_cutoff=edits, limit=most
     )
-    return {
-        "typed": typed,
-        "reason": "several words" if " " in word else "unknown",
-        "suggestions": list(dict.fromkeys([*parts, *(match for match, _, _ in close)]))[:most],
-    }
+    return Missing(
+        typed=typed,
+        reason="several words" if " " in word else "unknown",
+        suggestions=list(dict.fromkeys([*parts, *(match for match, _, _ in close)]))[:most],
+    )
 
 
 def completions(vectors: Vectors, typed: str, most: int = 8) -> list[str]:
@@ -100,6 +171,10 @@ def completions(vectors: Vectors, typed: str, most: int = 8) -> list[str]:
 
 
 def describe(vectors: Vectors, found: Found) -> dict[str, Any]:
+    if rows := list(found.members):
+        count = None if vectors.counts is None else int(vectors.counts[rows].sum())
+        meant = [vectors.words[row] for row in rows]
+        return {"word": found.word, "count": count, "rank": None, "unseen": False, "matches": meant}
     if found.index is None:
         return {"word": found.word, "count": None, "rank": None, "unseen": True}
     return _entry(vectors, found.index) | {"rank": found.index + 1, "unseen": False}
@@ -111,7 +186,7 @@ def best(
     """The `top` words by score. Words whose vector is all zeros have no direction to compare."""
     ranked = scores.copy()
     ranked[vectors.empty_rows] = -np.inf
-    ranked[[found.index for found in without if found.index is not None]] = -np.inf
+    ranked[rows_of(without)] = -np.inf
     chosen = (index for index in largest(ranked, top) if ranked[index] > -np.inf)
     return [_entry(vectors, index) | {name: float(scores[index])} for index in chosen]
 
@@ -135,7 +210,7 @@ class Neighborhood:
         ceilings = self._ceilings if among is None else np.where(among, self._ceilings, -np.inf)
         if not (compact := vectors.compact):
             return best(vectors, ceilings, top, without)
-        asked = [found.index for found in without if found.index is not None]
+        asked = rows_of(without)
 
         def listable(rows: np.ndarray) -> np.ndarray:
             is_open = (vectors.lengths[rows] > 0) & (ceilings[rows] > -np.inf)

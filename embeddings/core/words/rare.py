@@ -62,7 +62,7 @@ def left_out(
     """The scores, with minus infinity for each word that occurs fewer than `min_count` times."""
     if (is_kept := common(vectors, min_count)) is None:
         return scores
-    is_kept[[found.index for found in spared if found.index is not None]] = True
+    is_kept[lookup.rows_of(spared)] = True
     return np.where(is_kept, scores, -np.inf)
 
 

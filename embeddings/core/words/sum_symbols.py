@@ -19,6 +19,8 @@ _OPERATORS = {
 _OPERATOR = re.compile(f"([{re.escape(''.join(_OPERATORS))}])")
 _QUOTED_OR_UNSPACED = re.compile(r"[\"“]([^\"“”]+)[\"”]|[^\s\"“”]+|\S")
 _NUMBER = re.compile(r"\d+([.,]\d*)?|\.\d+")
+# A star beside a number multiplies. Any other star that touches letters makes a pattern of them.
+_QUOTED_WEIGHT_OR_LETTERS = re.compile(r"[\"“][^\"“”]+[\"”]|\d\s*\*|((?:[^\W\d]|\*(?!\s*[\d.]))+)")
 # The tokenizer would silently drop these, and they look as if they meant something in a sum.
 _OTHER_SIGNS = re.compile(r"[!\"“”$%&:<>\\^{|}~÷²³½¼¾]")
 # People often hyphenate these, and seldom subtract them.
@@ -81,8 +83,21 @@ def is_compound(vectors: Vectors, before: str, after: str) -> bool:
     return bool(halves & _PARTS_OF_COMPOUNDS) or _is_known(vectors, before + after)
 
 
+def _with_patterns_quoted(vectors: Vectors, text: str) -> str:
+    """Quotes keep the star of a pattern from being read as a multiplication."""
+
+    def quoted(piece: re.Match[str]) -> str:
+        letters = piece[1] or ""
+        if not (letters.strip("*") and lookup.is_pattern(vectors, letters)):
+            return piece[0]
+        is_meant = letters.endswith("*") or lookup.matching(vectors, letters)
+        return f' "{letters}" ' if is_meant else letters
+
+    return _QUOTED_WEIGHT_OR_LETTERS.sub(quoted, text)
+
+
 def _unjoined(vectors: Vectors, text: str, field: str) -> Iterator[Symbol]:
-    for piece in _QUOTED_OR_UNSPACED.finditer(text):
+    for piece in _QUOTED_OR_UNSPACED.finditer(_with_patterns_quoted(vectors, text)):
         if piece[1]:
             yield Symbol("word", piece[1])
             continue

@@ -12,7 +12,7 @@ from collections import deque
 import numpy as np
 
 from embeddings.core.errors import InputError
-from embeddings.core.questions.analysis import Row
+from embeddings.core.questions.records import Missing
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup
 from embeddings.core.words.sum_symbols import Symbol, symbols_of
@@ -120,7 +120,7 @@ def split_hyphens(text: str, terms: list[Typed]) -> list[str]:
     return [each for each in hyphenated if not any(each in word for _, word in terms)]
 
 
-def look_up(vectors: Vectors, typed: list[Typed]) -> tuple[list[Term], list[Row]]:
+def look_up(vectors: Vectors, typed: list[Typed]) -> tuple[list[Term], list[Missing]]:
     """Returns the terms and the missing words. If any word is missing, there are no terms."""
     found, missing = lookup.find_each(vectors, *(word for _, word in typed))
     terms = [(weight, hit) for (weight, _), hit in zip(typed, found, strict=True) if hit]

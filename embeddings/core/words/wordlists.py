@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from embeddings.core import wording
 from embeddings.core.errors import InputError
-from embeddings.core.questions.analysis import Row
+from embeddings.core.questions.records import Missing
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup
 from embeddings.core.words.sum_symbols import is_compound
@@ -79,6 +80,8 @@ def parse(text: str, is_word: Callable[[str], bool] = lambda entry: False) -> li
 
 def parse_for(vectors: Vectors, text: str) -> list[tuple[str, str]]:
     def is_word(entry: str) -> bool:
+        if lookup.is_pattern(vectors, entry):
+            return False
         spelt = lookup.spelling(vectors, entry)
         joints = spelt.count("_") + spelt.count(" ")
         whole = joints >= entry.count(" ") and (":" in spelt) == (":" in entry)
@@ -108,17 +111,22 @@ def parse_pairs(vectors: Vectors, text: str, field: str) -> list[tuple[str, str]
             or bool(hyphen and is_compound(vectors, before, after))
         )
 
-    pairs = []
-    for line in _lines(text):
+    def pairs_on(line: str) -> list[tuple[str, str]]:
         for separator in (";", _COMMAS, r"\s+", "$"):
             parts = [part.strip() for part in re.split(separator, line) if part.strip()]
             found = [pair for part in parts if (pair := pair_in(part))]
             two_words = separator != ";" and len(parts) == 2 and any(map(is_one_word, parts))
             if len(found) == len(parts) and not two_words and (len(parts) > 1 or separator == "$"):
-                pairs += found
-                break
-        else:
+                return found
+        return []
+
+    pairs = []
+    for line in _lines(text):
+        # Lines that were joined into one, as between pages, are first read as they were typed.
+        joined = [pairs_on(part) for part in line.split("; ")]
+        if not (found := list(chain(*joined)) if all(joined) else pairs_on(line)):
             raise InputError(f"“{line[:60]}” is not a pair; write two words on each line.", field)
+        pairs += found
     return pairs
 
 
@@ -128,7 +136,7 @@ class Listed:
 
     found: list[lookup.Found]
     categories: list[str]
-    missing: list[Row]
+    missing: list[Missing]
 
     @property
     def words(self) -> list[str]:
@@ -140,12 +148,20 @@ class Listed:
 
 
 def look_up(vectors: Vectors, text: str, field: str, most: int, seen_only: bool = False) -> Listed:
-    """With `seen_only`, a word whose vector would be built from its spelling counts as missing."""
-    entries = parse_for(vectors, text)
-    if len(entries) > most:
-        raise InputError(
-            f"This list has {wording.counted(len(entries), 'word')}; keep to {most:,}.", field
-        )
+    """With `seen_only`, a word whose vector would be built from its spelling counts as missing. A
+    pattern is replaced by the words that fit it."""
+
+    def check_length(count: int, counting: str = "") -> None:
+        if count > most:
+            size = wording.counted(count, "word")
+            raise InputError(f"This list has {size}{counting}; keep to {most:,}.", field)
+
+    check_length(len(listed := parse_for(vectors, text)))
+    entries = []
+    for category, typed in listed:
+        rows = lookup.matching(vectors, typed) if lookup.is_pattern(vectors, typed) else []
+        entries += [(category, word) for word in [vectors.words[row] for row in rows] or [typed]]
+        check_length(len(entries), " or more, with those that fit its patterns")
     seen: dict[str, tuple[lookup.Found, str]] = {}
     absent = []
     for category, typed in entries:

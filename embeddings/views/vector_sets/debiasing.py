@@ -6,8 +6,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from embeddings.accounts import grants
-from embeddings.core import wording
 from embeddings.analyses.debias import DebiasParams, Plan
+from embeddings.core import wording
 from embeddings.core.errors import InputError
 from embeddings.jobs import submit
 from embeddings.views.common.requests import member
@@ -27,12 +27,14 @@ def save(request: HttpRequest, id: UUID) -> HttpResponse:
         job = submit.debiasing(grant, params)
     except InputError as error:
         if htmx(request):
-            return render(request, "tabs/debias.html#not_saved", {"problem": error}, status=INVALID)
+            return render(
+                request, "analyses/debias.html#not_saved", {"problem": error}, status=INVALID
+            )
         messages.error(request, str(error))
         return redirect(grant.url("tab", lists, tab="debias"))
     # The lists may never have been checked, so nothing has yet named the words that they lose.
     plan = Plan.of(grant.vectors, params)
-    if absent := [row["typed"] for row in plan.missing]:
+    if absent := [row.typed for row in plan.missing]:
         messages.warning(request, f"Left out {wording.listed(absent)}, for lack of a vector.")
     if skipped := [f"{first.word}–{second.word}" for first, second in plan.skipped]:
         reason = "A word can have one partner only, and must be in the vocabulary."

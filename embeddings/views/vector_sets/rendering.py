@@ -34,7 +34,8 @@ class PageView(View):
         return self.grant.url("tab", dict(query or {}), tab=analysis, **other)
 
     def changed_url(self, **changes: Any) -> str:
-        return self.url(self.analysis.name, {**self.passed_on, **self.query, **changes})
+        query = {**self.passed_on, **self.query, **changes}
+        return self.url(self.analysis.name, {n: v for n, v in query.items() if v is not None})
 
 
 def chart(id: str, description: str, content: Mapping[str, Any] | None = None) -> Markup:

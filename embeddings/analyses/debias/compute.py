@@ -1,23 +1,21 @@
-"""Neutralize and equalize (Bolukbasi et al. 2016), and the check that shows how much of the bias
-is still there afterwards (Gonen and Goldberg 2019)."""
+"""Projects a direction out, and then looks for what is left of it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from embeddings.core import limits, wording
+from embeddings.analyses.debias.result import DebiasCheck, DebiasParams, DebiasPoint, DebiasResult
 from embeddings.analyses.direction import (
     Direction,
     Pair,
-    PairsParams,
     is_projected_out,
     pairs_in,
 )
+from embeddings.core import limits, wording
 from embeddings.core.errors import InputError
 from embeddings.core.geometry import layouts
-from embeddings.core.questions.analysis import Analysis, Data, Row
-from embeddings.core.questions.fields import list_param
+from embeddings.core.questions.records import Missing
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.vector_parts.training_record import Debiasing
@@ -32,20 +30,13 @@ _TRAINING_SHARE = 0.2
 _NAMED_IN_A_SENTENCE = 30
 
 
-class DebiasParams(PairsParams):
-    equalize: str = list_param("More pairs to equalize", "Such as: queen, king")
-    spare: str = list_param(
-        "Words to leave as they are", "Words that belong to one side by definition, such as aunt."
-    )
-
-
 @dataclass(frozen=True)
 class Plan:
     direction: Direction
     equalized: list[Pair]
     # The rows that are not neutralized.
     spared: list[int]
-    missing: list[Row]
+    missing: list[Missing]
     # The pairs that cannot be equalized.
     skipped: tuple[Pair, ...] = ()
     # The words that are neither neutralized nor equalized.
@@ -70,7 +61,7 @@ class Plan:
             elif {first.word, second.word} not in ({a.word, b.word} for a, b in equalized):
                 skipped.append((first, second))
         named = [*(word for pair in defining + more for word in pair), *listed.found]
-        spared = sorted({word.index for word in named if word.index is not None})
+        spared = sorted(set(lookup.rows_of(named)))
         rowless = [word.word for word in listed.found if word.index is None]
         missing += absent + listed.missing + lookup.explain_all(vectors, rowless)
         # Equalizing moves a word even if it was listed to be spared.
@@ -160,7 +151,7 @@ def _by_classifier(units: np.ndarray, sides: np.ndarray, trained: int) -> float:
     return float(SVC().fit(x, y).score(held_x, held_y))
 
 
-def compute(subject: Subject, params: DebiasParams, run: Run) -> Data:
+def compute(subject: Subject, params: DebiasParams, run: Run) -> DebiasResult:
     run.begin("Neutralizing")
     before, plan = subject.vectors, Plan.of(subject.vectors, params)
     along, after = plan.direction.vector, plan.apply(before)
@@ -171,48 +162,33 @@ def compute(subject: Subject, params: DebiasParams, run: Run) -> Data:
     # In a small vocabulary, the paper's numbers would take in words that hardly lean at all.
     most = 0 if projected_out else min(len(lean) // 6, *leaning)
     each, classified_each = min(CLUSTERED_EACH_SIDE, most), min(CLASSIFIED_EACH_SIDE, most)
-    data: Data = plan.direction.described() | {
-        "missing": plan.missing,
-        "each_side": each,
-        "projected_out": projected_out,
-        "leaning": leaning,
-        "not_equalized": _words(plan.skipped),
-    }
+    result = DebiasResult(
+        explained=plan.direction.explained,
+        pairs=plan.direction.described(),
+        missing=plan.missing,
+        each_side=each,
+        projected_out=projected_out,
+        leaning=leaning,
+        not_equalized=_words(plan.skipped),
+    )
     if each < _FEWEST_EACH_SIDE:
-        return data | {"checks": [], "points": []}
+        return result
     run.begin("Checking")
     (rows, sides), (wider, their_sides) = _furthest(lean, each), _furthest(lean, classified_each)
-    trained = round(_TRAINING_SHARE * len(wider))
-    data |= {"classified": len(wider), "trained": trained}
-    checks, points = [], []
+    result.classified, result.trained = len(wider), round(_TRAINING_SHARE * len(wider))
     for stage, vectors in {"before": before, "after": after}.items():
         units = vectors.units(rows)
-        checks.append(
-            {
-                "stage": stage,
-                "direct": float(abs(units @ along).mean()),
-                "clustering": _by_clustering(units, sides),
-                "classifier": _by_classifier(vectors.units(wider), their_sides, trained),
-            }
+        result.checks.append(
+            DebiasCheck(
+                stage=stage,
+                direct=float(abs(units @ along).mean()),
+                clustering=_by_clustering(units, sides),
+                classifier=_by_classifier(vectors.units(wider), their_sides, result.trained),
+            )
         )
         places = layouts.pca(units, 2)[0].round(4).tolist()
-        points += [
-            {"stage": stage, "word": vectors.words[row], "side": side, "x": x, "y": y}
+        result.points += [
+            DebiasPoint(stage=stage, word=vectors.words[row], side=side, x=x, y=y)
             for row, side, (x, y) in zip(rows, sides.tolist(), places, strict=True)
         ]
-    return data | {"checks": checks, "points": points}
-
-
-def seconds(subject: Subject, params: DebiasParams) -> float:
-    return 3 + 2e-8 * subject.vectors.rows.size
-
-
-ANALYSIS = Analysis(
-    "debias",
-    DebiasParams,
-    f"{__name__}:compute",
-    ("dense",),
-    seconds,
-    check=lambda subject, params: Plan.of(subject.vectors, params),
-    version=2,
-)
+    return result
