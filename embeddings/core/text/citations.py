@@ -28,6 +28,8 @@ def add_to(corpus: Corpus | None, rows: Iterable[Cited]) -> None:
         document = corpus.document_at(position)
         cited = metadata and describing.citation(metadata, columns, document)
         row.citation = cited or describing.short_name(metadata, corpus.document_name(document))
+        if page := corpus.page_at(position):
+            row.citation += f", p. {page}"
 
 
 def source_of(corpus: Corpus, position: int) -> tuple[int, int]:

@@ -31,6 +31,7 @@ VERSION = 1
 Value = TypeVar("Value")
 # This much metadata takes about two seconds to load.
 _QUICK_METADATA_BYTES = 2**25
+_SMALL_METADATA_BYTES = 2**19
 
 
 class Corpus:
@@ -118,8 +119,17 @@ class Corpus:
     @property
     def has_quick_metadata(self) -> bool:
         """Whether `metadata` can be loaded while someone waits for a page."""
-        size = (self.folder / "metadata.jsonl").stat().st_size
-        return size < _QUICK_METADATA_BYTES or "_all_metadata" in vars(self)
+        return self._has_metadata_under(_QUICK_METADATA_BYTES)
+
+    @property
+    def has_small_metadata(self) -> bool:
+        """Whether it can be loaded even for a page that does not need it."""
+        return self._has_metadata_under(_SMALL_METADATA_BYTES)
+
+    def _has_metadata_under(self, size: int) -> bool:
+        return (
+            "_all_metadata" in vars(self) or (self.folder / "metadata.jsonl").stat().st_size < size
+        )
 
     @cached_property
     def ids(self) -> np.ndarray:
@@ -153,6 +163,18 @@ class Corpus:
     def anchors(self) -> np.ndarray:
         """Rows of (token position, byte offset in the decoded text), a few KB apart at most."""
         return folders.map_npy(self.folder / "anchors.npy")
+
+    @cached_property
+    def pages(self) -> np.ndarray:
+        """Rows of (token position, the number of the PDF page that begins there). The number is 0
+        where a PDF ends."""
+        path = self.folder / "pages.npy"
+        return folders.map_npy(path) if path.exists() else np.zeros((0, 2), np.int64)
+
+    def page_at(self, position: int) -> int:
+        """The page of its file that a token is on, or 0 if that is not known."""
+        after = bisect_right(self.pages[:, 0], position)
+        return int(self.pages[after - 1, 1]) if after else 0
 
     def vocabulary_size(self, min_count: int) -> int:
         return int(np.count_nonzero(self.counts >= min_count))

@@ -25,6 +25,8 @@ Piece = tuple[str, bool, Row]
 # A field, and either the value that a row must have in it or a function that is asked about each
 # row in turn. A text that is not a table counts as one row without cells.
 RowFilter = tuple[str, str | Callable[[Row], bool]]
+# This very object is the metadata of a piece that ends a page.
+ENDS_PAGE: Row = {}
 
 _GUESS_CHARACTERS = 256 * 1024
 _SAMPLE_ROWS = 500
@@ -114,6 +116,9 @@ def _prose(file: File, prose: Prose, cleaner: Cleaner) -> Iterator[Piece]:
     lines = cleaner.lines(lines, sample)
     nothing: Row = {}
     for text, ends_document in read_pieces(lines, file.report.unit, file.options.tokenized):
+        if file.last_page:
+            *before_breaks, text = text.split("\f")
+            yield from ((each, False, ENDS_PAGE) for each in before_breaks)
         yield text, ends_document, nothing
     file.report.left_out(boilerplate.words, "word", "of Project Gutenberg's boilerplate")
 

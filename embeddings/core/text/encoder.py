@@ -217,6 +217,9 @@ class _Encoder:
             # A file of one batch has nothing to overlap.
             self.run.threads if self.sizes[file.source] > BATCH_CHARACTERS else 1,
         )
+        # If a clean-up dropped a page break with its line, the later pages would be wrong.
+        if len(storer.page_starts) == file.last_page:
+            self.writer.add_pages(storer.page_starts)
         tally.write_notes(sample)
         report.left_out(storer.duplicates, "duplicate document")
         return bool(storer.duplicates or vocabulary.stopped)

@@ -8,6 +8,7 @@ import numpy as np
 from embeddings.core.text.batches import Batch
 from embeddings.core.text.blocks import Block
 from embeddings.core.text.catalog import Facets, Row
+from embeddings.core.text.documents import ENDS_PAGE
 from embeddings.core.text.writer import Writer
 
 
@@ -16,6 +17,8 @@ class Storer:
         """`seen` has the digests of the earlier documents, or is None if duplicates are kept."""
         self.writer, self.facets, self.seen = writer, facets, seen
         self.duplicates = 0
+        # The position of the first token of each of the file's pages.
+        self.page_starts = [writer.tokens]
         self._begin_document()
 
     def store(self, batch: Batch, texts: Block, packed_ids: Block) -> None:
@@ -28,7 +31,11 @@ class Storer:
 
     def _store_all(self, batch: Batch, texts: Block, packed_ids: Block) -> None:
         last_pieces = np.flatnonzero(batch.ends_document)
-        ends = self.writer.write_block(texts, packed_ids)[last_pieces]
+        after = self.writer.write_block(texts, packed_ids)
+        self.page_starts += [
+            int(after[n]) for n, row in enumerate(batch.metadata) if row is ENDS_PAGE
+        ]
+        ends = after[last_pieces]
         sizes = np.diff(ends, prepend=self.writer.boundaries[-1])
         filled = sizes > 0
         metadata = [batch.metadata[piece] for piece in last_pieces[filled].tolist()]
@@ -42,11 +49,15 @@ class Storer:
         writer = self.writer
         writer.write(utf8, packed)
         self._digest.update(packed)
+        if metadata is ENDS_PAGE:
+            self.page_starts.append(writer.tokens)
         if not (is_last and (size := writer.tokens - writer.boundaries[-1])):
             return
         if (digest := self._digest.digest()) in seen:
             writer.take_back(self._start)
             self.duplicates += 1
+            if self.page_starts[-1] > writer.tokens:
+                self.page_starts = [min(start, writer.tokens) for start in self.page_starts]
         else:
             seen[digest] = None
             self._count(metadata, size)

@@ -26,6 +26,7 @@ class Mark(NamedTuple):
     metadata_bytes: int
     boundaries: int
     anchors: int
+    pages: int
 
 
 class Writer(ExitStack):
@@ -41,6 +42,7 @@ class Writer(ExitStack):
         self._rows = 0
         self.boundaries = array("q", [0])
         self.anchors = array("q", [0, 0])
+        self.pages = array("q")
 
     def write(self, utf8: bytes, packed_ids: bytes) -> None:
         self.text_bytes += self._text.write(utf8)
@@ -89,6 +91,12 @@ class Writer(ExitStack):
         self.boundaries.extend(boundaries)
         self._check_size()
 
+    def add_pages(self, starts: Sequence[int]) -> None:
+        """For the file that was just written. See `Corpus.pages`."""
+        for number, start in enumerate(starts, 1):
+            self.pages.extend((start, number))
+        self.pages.extend((self.tokens, 0))
+
     def mark(self) -> Mark:
         return Mark(
             self.tokens,
@@ -96,11 +104,13 @@ class Writer(ExitStack):
             self._metadata_bytes,
             len(self.boundaries),
             len(self.anchors),
+            len(self.pages),
         )
 
     def take_back(self, mark: Mark) -> None:
         self.tokens, self.text_bytes, self._metadata_bytes = mark[:3]
         del self.boundaries[mark.boundaries :], self.anchors[mark.anchors :]
+        del self.pages[mark.pages :]
         self.anchors[-1] = self.text_bytes
         sizes = (4 * self.tokens, self.text_bytes, self._metadata_bytes)
         for file, size in zip((self._ids, self._text, self._metadata), sizes, strict=True):
@@ -110,10 +120,12 @@ class Writer(ExitStack):
         """Write the remaining parts. Returns the documents' final boundaries, and the checksum."""
         self.close()
         boundaries, anchors = np.asarray(self.boundaries), np.asarray(self.anchors).reshape(-1, 2)
+        pages = np.asarray(self.pages).reshape(-1, 2)
         if phrase_threshold:
             joined = join_phrases(self.folder / "ids.i32", words, boundaries, phrase_threshold)
             boundaries -= np.searchsorted(joined, boundaries)
-            anchors[:, 0] -= np.searchsorted(joined, anchors[:, 0])
+            for rows in (anchors, pages):
+                rows[:, 0] -= np.searchsorted(joined, rows[:, 0])
         checksum = hashlib.sha256(boundaries.data)
         words, counts = _sort_by_frequency(self.folder / "ids.i32", words, checksum)
         # `json.dumps` is several times faster than `json.dump`.
@@ -124,6 +136,8 @@ class Writer(ExitStack):
             "anchors": anchors,
         }.items():
             np.save(self.folder / f"{name}.npy", values)
+        if len(pages):
+            np.save(self.folder / "pages.npy", pages)
         return boundaries, checksum.hexdigest()
 
 

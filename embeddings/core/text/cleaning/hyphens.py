@@ -87,7 +87,8 @@ class Hyphens:
             joint = self._joint(broken[1], ending[1]) if broken[2] != "¬" else ""
             self.counts["hyphens"] += not joint
             line = line[: broken.end(1)] + joint + ending[1] + ending[2] + "\n"
-            if (remainder := following[-1][ending.end() :]).strip():
+            # A form feed is kept, since it ends a page.
+            if (remainder := following[-1][ending.end() :]).strip() or "\f" in remainder:
                 yield line
                 line = remainder
         if line:

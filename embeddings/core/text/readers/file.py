@@ -50,6 +50,9 @@ class File(ExitStack):
         # How much text the clean-ups took out, so that the receipt can warn if it was most of it.
         self.removed_characters = 0
         self._expanded = 0
+        # If the format has pages: the number of the last so far that has text. The reader then puts
+        # a form feed between each two pages.
+        self.last_page = 0
 
     @cached_property
     def chosen_encoding(self) -> str | None:

@@ -9,6 +9,8 @@ from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
+import regex
+
 from embeddings.core import limits, wording
 from embeddings.core.errors import InputError
 from embeddings.core.text.pieces import lines_of
@@ -16,10 +18,13 @@ from embeddings.core.text.readers import pdf_process
 from embeddings.core.text.readers.file import File, Prose
 from embeddings.core.text.readers.pdf_order import Glyph, reading_order
 from embeddings.core.text.readers.running_heads import RunningHeads
+from embeddings.core.text.tokenizers import UNSPACED
 
 # PDFium's marks for a hyphen at the end of a line.
 _LINE_END_HYPHEN = re.compile(r"[\x02\ufffe](\r\n)?")
 _PAGE_NUMBER = re.compile(r"\A\s*\d{1,4}\s*\n|\n\s*\d{1,4}\s*\Z")
+# A page's last word, if it may go on overleaf, and the space after it.
+_PAGE_END = regex.compile(rf"(?r)(?:(?:\S+[-\u2010¬⸗\u00ad]\s*)+|(?:{UNSPACED}\n?)+)?\s*\Z")
 
 
 # Starting a process takes longer than reading a short PDF, so we keep one for the next file.
@@ -119,11 +124,22 @@ def _pages(file: File) -> Iterator[str]:
     file.report.left_out(blank, "page", "with no text (blank or scanned)", warn=blank > pages / 10)
 
 
+def _with_breaks(file: File, pages: Iterator[str]) -> Iterator[str]:
+    """A form feed must not cut a word in two, so a word that runs over counts for the next page."""
+    held = ""
+    for number, page in enumerate(pages, 1):
+        if page.strip():
+            end = found.start() if (found := _PAGE_END.search(held)) else len(held)
+            breaks, file.last_page = number - max(1, file.last_page), number
+            yield held[:end] + breaks * "\f" + held[end:]
+            held = ""
+        held += page.replace("\f", " ") + "\n"
+    yield held
+
+
 def _text(file: File) -> Iterator[str]:
     heads, pages = RunningHeads(), _pages(file)
-    yield from (
-        f"{page}\n" for page in (heads.strip(pages) if file.options.drop_furniture else pages)
-    )
+    yield from _with_breaks(file, heads.strip(pages) if file.options.drop_furniture else pages)
     file.report.left_out(heads.lines, "running head")
     file.removed_characters += heads.characters
 
