@@ -2,6 +2,7 @@
 the user accepts the ones that are right."""
 
 from typing import Literal
+from urllib.parse import urlencode
 
 import numpy as np
 
@@ -279,6 +280,7 @@ def present(result: SynonymsResult, params: SynonymsParams, view: View) -> list[
     listed = {candidate.id for _, candidate in pairs}
     shown = {
         "unticked_url": view.url("synonyms", params.model_dump(exclude={"accepted", "direction"})),
+        "question": urlencode(params.model_dump(exclude_defaults=True)),
         "earlier": [pair for pair in result.accepted if pair.id not in listed],
     }
     tables = [
