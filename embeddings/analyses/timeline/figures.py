@@ -143,13 +143,13 @@ def path(result: TimelineResult, params: TimelineParams, view: View) -> charts.F
     x, y = [stop.x for stop in stops], [stop.y for stop in stops]
     line = charts.line(x, y, "", hoverinfo="skip", hovertemplate=None, showlegend=False)
     line["line"] = {"color": charts.CONTRAST, "width": 1}
-    named = [PathWord(word=stop.label, x=stop.x, y=stop.y) for stop in stops]
+    named = [{"word": stop.label, "x": stop.x, "y": stop.y} for stop in stops]
     traces = [
         line,
         maps.word_dots(
             named, "Periods", size=9, opacity=1, color=charts.CONTRAST, symbol="diamond"
         ),
-        maps.word_dots(result.path.words, "Nearest words"),
+        maps.word_dots([each.model_dump() for each in result.path.words], "Nearest words"),
     ]
     figure = maps.word_map(traces, view.url("neighbors"))
     figure["layout"]["meta"]["urls"] = [
