@@ -1,12 +1,31 @@
 """Which words did the text move furthest from the vectors that training started with?"""
 
 import numpy as np
+from pydantic.json_schema import SkipJsonSchema
 
+from embeddings.analyses.shared.analysis import Analysis
+from embeddings.analyses.shared.view import View
+from embeddings.blocks import (
+    Block,
+    Column,
+    Download,
+    Method,
+    Note,
+    Quiet,
+    Section,
+    Strong,
+    Table,
+    Verdict,
+    Word,
+    number,
+    words,
+)
+from embeddings.core import wording
 from embeddings.core.errors import InputError
 from embeddings.core.geometry.alignment import usual_by_frequency
 from embeddings.core.params import Params, param
-from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.fields import top_param, word_param
+from embeddings.core.questions.records import Record, Result, optional
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.vectors import UNMOVED_COSINE, Vectors
@@ -18,19 +37,50 @@ _MOST_WORDS, _WORDS_AT_ONCE, _NEW_NEIGHBORS = 10_000, 500, 10
 
 
 class MovedParams(Params):
-    word: str = word_param("Word")
+    word: str = word_param("Word", example="optional")
     least: int = param(10, "Fewest occurrences", "", ge=1, le=10**9)
     top: int = top_param(25)
 
 
+class MovedWord(Record):
+    word: str
+    count: int
+    shift: float | None
+    gain: float | None
+    # With its own start.
+    cosine: float | None
+    hardly_moved: bool
+    before: list[str]
+    after: list[str]
+
+
+class MovedResult(Result):
+    query: MovedWord | None = None
+    words: list[MovedWord] = []
+    # The commonest words that the start lacked.
+    new_words: list[MovedWord] = []
+    compared: int = 0
+    hardly_moved: int = 0
+    # Each measured word's row, gain and shift. These are stored, and `finish` replaces them.
+    rows: SkipJsonSchema[list[int]] = optional([])
+    gains: SkipJsonSchema[list[float]] = optional([])
+    shifts: SkipJsonSchema[list[float]] = optional([])
+
+
+def unavailable(subject: Subject) -> str:
+    if subject.vectors.start is not None:
+        return ""
+    if subject.training.warm_start:
+        return "Debiasing replaced these vectors, so ask this of the original ones."
+    return (
+        "This compares vectors with the ones that they started from, and these had no such start. "
+        "Train on a corpus with “Start from” to see it."
+    )
+
+
 def check(subject: Subject, params: MovedParams) -> None:
-    if subject.vectors.start is None:
-        raise InputError(
-            "Debiasing replaced these vectors, so ask this of the original ones."
-            if subject.training.warm_start
-            else "This compares vectors with the ones that they started from, and these had no "
-            "such start. Train on a corpus with “Start from” to see it."
-        )
+    if problem := unavailable(subject):
+        raise InputError(problem)
 
 
 def _nearest(vectors: Vectors, index: int, among: np.ndarray) -> list[str]:
@@ -46,7 +96,7 @@ def _counts(vectors: Vectors) -> np.ndarray:
     return np.ones(len(vectors.words), np.int64) if counts is None else counts
 
 
-def compute(subject: Subject, params: MovedParams, run: Run) -> Data:
+def compute(subject: Subject, params: MovedParams, run: Run) -> MovedResult:
     """A word's gain is how much closer it came to the words that are now its nearest. The plain
     distance from its start would rank words such as "and" first, which move without gaining any
     company of their own."""
@@ -57,7 +107,7 @@ def compute(subject: Subject, params: MovedParams, run: Run) -> Data:
     rows = np.flatnonzero((before.lengths * after.lengths > 0) & (counts >= params.least))
     rows = rows[np.argsort(-counts[rows], kind="stable")][:_MOST_WORDS]
     if not (nearest := min(_NEW_NEIGHBORS, len(rows) // 4)):
-        return {"rows": [], "gains": [], "shifts": []}
+        return MovedResult()
     old, new, gains = before.units(rows), after.units(rows), np.empty(len(rows))
     for first in range(0, len(rows), _WORDS_AT_ONCE):
         block = slice(first, first + _WORDS_AT_ONCE)
@@ -74,66 +124,130 @@ def compute(subject: Subject, params: MovedParams, run: Run) -> Data:
     has_moved = np.einsum("ij,ij->i", old, new) <= UNMOVED_COSINE
     least_spread = np.median(spreads[has_moved]) if has_moved.any() else spreads.max()
     shifts = (gains - usual) / spreads.clip(least_spread)
-    return {
-        "rows": rows.tolist(),
-        "gains": gains.round(4).tolist(),
-        "shifts": shifts.round(2).tolist(),
-    }
+    return MovedResult(
+        rows=rows.tolist(), gains=gains.round(4).tolist(), shifts=shifts.round(2).tolist()
+    )
 
 
-def finish(subject: Subject, params: MovedParams, data: Data) -> Data:
+def finish(subject: Subject, params: MovedParams, stored: MovedResult) -> MovedResult:
     after, counts = subject.vectors, _counts(subject.vectors)
     assert after.start is not None
-    before, place = (
-        Vectors(after.words, after.start),
-        {row: n for n, row in enumerate(data["rows"])},
-    )
+    before = Vectors(after.words, after.start)
+    place = {row: n for n, row in enumerate(stored.rows)}
     lengths = before.lengths * after.lengths
     cosines = np.einsum("ij,ij->i", after.start, after.rows) / lengths.clip(1e-12)
     # A rare word's neighbors say little, but a word from an earlier text may be the best one.
     among = (counts >= min(params.least, np.median(counts))) | (counts == 0)
 
-    def entry(index: int) -> Row:
-        return {
-            "word": after.words[index],
-            "count": int(counts[index]),
-            "shift": data["shifts"][place[index]] if index in place else None,
-            "gain": data["gains"][place[index]] if index in place else None,
-            "cosine": float(cosines[index]) if lengths[index] else None,
-            "hardly_moved": after.hardly_moved(index),
-            "before": _nearest(before, index, among),
-            "after": _nearest(after, index, among),
-        }
+    def entry(index: int) -> MovedWord:
+        return MovedWord(
+            word=after.words[index],
+            count=int(counts[index]),
+            shift=stored.shifts[place[index]] if index in place else None,
+            gain=stored.gains[place[index]] if index in place else None,
+            cosine=float(cosines[index]) if lengths[index] else None,
+            hardly_moved=after.hardly_moved(index),
+            before=_nearest(before, index, among),
+            after=_nearest(after, index, among),
+        )
 
-    shifts, has_start = np.array(data["shifts"]), (lengths > 0) & (counts > 0)
-    shifts[cosines[data["rows"]] > UNMOVED_COSINE] = 0
+    shifts, has_start = np.array(stored.shifts), (lengths > 0) & (counts > 0)
+    shifts[cosines[stored.rows] > UNMOVED_COSINE] = 0
     new = np.where((before.lengths == 0) & (after.lengths > 0), counts, 0)
     (found,), missing = lookup.find_each(after, params.word)
     if found and found.index is None:
         found, missing = None, lookup.explain_all(after, [params.word])
-    return {
-        "query": entry(found.index) if found and found.index is not None else None,
-        "words": [
-            entry(data["rows"][n]) for n in lookup.largest(shifts, params.top) if shifts[n] > 0
-        ],
-        "new_words": [entry(n) for n in lookup.largest(new, _NEW_WORDS) if new[n]],
-        "compared": int(has_start.sum()),
-        "hardly_moved": int(np.sum(cosines[has_start] > UNMOVED_COSINE)),
-        "missing": missing,
-    }
+    return MovedResult.of(
+        query=entry(found.index) if found and found.index is not None else None,
+        words=[entry(stored.rows[n]) for n in lookup.largest(shifts, params.top) if shifts[n] > 0],
+        new_words=[entry(n) for n in lookup.largest(new, _NEW_WORDS) if new[n]],
+        compared=int(has_start.sum()),
+        hardly_moved=int(np.sum(cosines[has_start] > UNMOVED_COSINE)),
+        missing=missing,
+    )
 
 
 def seconds(subject: Subject, params: MovedParams) -> float:
-    words = min(_MOST_WORDS, int(np.sum(_counts(subject.vectors) >= params.least)))
-    return words**2 * (1e-8 + 5e-11 * subject.vectors.dim)
+    size = min(_MOST_WORDS, int(np.sum(_counts(subject.vectors) >= params.least)))
+    return size**2 * (1e-8 + 5e-11 * subject.vectors.dim)
+
+
+def _download(title: str, rows: list[MovedWord]) -> Download:
+    return Download(
+        title,
+        [
+            row.model_dump() | {"before": " ".join(row.before), "after": " ".join(row.after)}
+            for row in rows
+        ],
+    )
+
+
+def _verdict(result: MovedResult) -> Verdict:
+    if query := result.query:
+        if query.cosine is None:
+            return Verdict(
+                f"“{query.word}” lacks a vector on one side, so it has no move to measure."
+            )
+        how = "hardly moved" if query.hardly_moved else "moved"
+        return Verdict(
+            f"The text {how} “{query.word}”: its cosine with its start is {number(query.cosine, 2)}."
+        )
+    if not result.words:
+        return Verdict("No word that is frequent enough moved more than usual.")
+    furthest = wording.listed([row.word for row in result.words[:3]])
+    return Verdict(f"The text moved {furthest} furthest from the start.")
+
+
+def present(result: MovedResult, params: MovedParams, view: View) -> list[Block]:
+    word = Column[MovedWord]("Word", lambda row: Strong(Word(row.word)))
+    count = Column[MovedWord]("Count", lambda row: Quiet(number(row.count)), True)
+    columns: list[Column[MovedWord]] = [
+        word,
+        Column("Shift", lambda row: number(row.shift, 1), True),
+        Column("Cosine", lambda row: number(row.cosine, 2), True),
+        count,
+        Column("Nearest before", lambda row: words(row.before) or Quiet("It had no vector.")),
+        Column("Nearest after", lambda row: words(row.after)),
+    ]
+    new = "The commonest words that the start lacked"
+    nearest = Column[MovedWord]("Nearest", lambda row: words(row.after))
+    return [
+        _verdict(result),
+        Table("The word asked about", [result.query] if result.query else [], columns),
+        Section(
+            "Words that moved most",
+            [Table("Words that moved most", result.words, columns)],
+            "A word's shift is how far it moved towards its new neighbors, compared with words of "
+            "similar frequency, in standard deviations. The cosine is that with its own start.",
+        ),
+        Note(
+            f"The text hardly moved {result.hardly_moved:,} of the "
+            f"{wording.counted(result.compared, 'word')} from their start. Those have a cosine "
+            f"over {UNMOVED_COSINE} with it, and are not listed.",
+            "notice",
+        ),
+        Section(new, [Table(new, result.new_words, [word, count, nearest])]),
+        _download("Moved words", result.words),
+        _download("New words", result.new_words),
+        Method(
+            "A word's shift from its start is how far it moved towards its new neighbors, "
+            "compared with words of similar frequency, in standard deviations."
+        ),
+    ]
 
 
 ANALYSIS = Analysis(
-    "moved",
-    MovedParams,
-    f"{__name__}:compute",
+    name="moved",
+    title="What your text changed",
+    guide="The words that your text moved furthest from the vectors that training started with. "
+    "Names and jargon tend to come first, since your text uses them in its own way.",
+    params=MovedParams,
+    result=MovedResult,
+    compute=compute,
+    present=present,
     seconds=seconds,
     check=check,
+    unavailable=unavailable,
     finish=finish,
     finish_params=("word", "top"),
     version=2,

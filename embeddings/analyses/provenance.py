@@ -1,21 +1,38 @@
 """Where did these vectors come from? What another person needs to make them again."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import asdict, replace
-from typing import Any
 
 from embeddings import __version__
+from embeddings.analyses.shared.analysis import Analysis
+from embeddings.analyses.shared.settings import (
+    document_units,
+    full_record,
+    settings_of,
+    values_used,
+)
+from embeddings.analyses.shared.view import View
+from embeddings.blocks import (
+    Block,
+    Custom,
+    Download,
+    Note,
+    Section,
+    Table,
+    Verdict,
+)
+from embeddings.blocks.kinds import Cell
 from embeddings.core import wording
 from embeddings.core.methods import METHODS
 from embeddings.core.params import Params
-from embeddings.core.questions.analysis import Analysis, Data
+from embeddings.core.questions.records import Result
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
-from embeddings.core.text.options import TextOptions
-from embeddings.core.vector_parts.training_record import NOT_SHARED, Reading, TrainingRecord
-
-Training = Mapping[str, Any]
+from embeddings.core.vector_parts.training_record import (
+    NOT_SHARED,
+    Debiasing,
+    TrainingRecord,
+    WarmStart,
+)
 
 _TOKENIZERS = {
     "words": "split into words of letters and digits",
@@ -25,94 +42,23 @@ _TOKENIZERS = {
 }
 
 
-def shown(declared: type[Params], values: Mapping[str, Any]) -> dict[str, str]:
-    """The values that had an effect, under the labels that the form gave them."""
-
-    def text(value: Any, choices: dict[str, str]) -> str:
-        if isinstance(value, bool):
-            return "Yes" if value else "No"
-        return f"{value:g}" if isinstance(value, float) else choices.get(value, str(value))
-
-    return {
-        spec.label: text(values[spec.name], spec.choices)
-        for spec in sorted(declared.specs(), key=lambda spec: spec.advanced)
-        if spec.name in values and spec.applies_to(values)
-        # Most text options concern only some kinds of file, so they are shown only if changed.
-        if spec.group in ("", "Words") or values[spec.name] != spec.default
-    }
-
-
-def _values(record: TrainingRecord) -> dict[str, Any]:
-    """The parameters, with the engine that really ran in place of "auto"."""
-    start = {"start_from": record.warm_start.name} if record.warm_start else {}
-    return record.params | ({"engine": record.engine} if record.engine else {}) | start
-
-
-def method_settings(training: Training) -> dict[str, str]:
-    record = TrainingRecord.of(training)
-    return shown(METHODS[record.method].params, _values(record))
-
-
-def full_record(subject: Subject) -> TrainingRecord:
-    """Older records do not say what the reading did, but their corpus does while it is kept."""
-    record = subject.training
-    if record.reading or not (subject.corpus and subject.has_training_text):
-        return record
-    return replace(record, reading=Reading.of(subject.corpus.files))
-
-
-def _units(reading: Reading) -> str:
-    names = {"file": "whole file", "row": "table's row"}
-    return " or ".join(f"a {names.get(unit, unit)}" for unit in reading.units)
-
-
-def text_settings(training: Training) -> dict[str, str]:
-    """The text options, with what was done in place of what was left to be guessed."""
-    record = TrainingRecord.of(training)
-    settings = shown(TextOptions, record.text_options)
-    if reading := record.reading:
-        labels = {spec.name: spec.label for spec in TextOptions.specs()}
-        settings[labels["documents"]] = _units(reading).capitalize()
-        settings[labels["language"]] = ", ".join(reading.languages) or "Not recognized"
-    return settings
-
-
-def _debiasing_settings(record: TrainingRecord) -> dict[str, str]:
-    settings: dict[str, str] = {}
-    for number, each in enumerate(record.debiasings, 1):
-        which = f", debiasing {number}" if len(record.debiasings) > 1 else ""
-        settings |= {
-            f"Defining pairs{which}": ", ".join(map("–".join, each.pairs)),
-            f"Equalized pairs{which}": ", ".join(map("–".join, each.equalized)) or "None",
-            f"Spared words{which}": ", ".join(each.spared) or "None",
-        }
-    return settings
-
-
-def settings_of(training: Training) -> dict[str, str]:
-    record = TrainingRecord.of(training)
-    settings = {"Method": "Imported" if record.imported else "Unknown"}
-    if record.method:
-        settings = {
-            "Method": METHODS[record.method].title,
-            "Corpus checksum": record.corpus_checksum[:12],
-            "Tokens": f"{record.tokens:,}",
-            **method_settings(record),
-            **text_settings(record),
-        }
-    if origin := record.ready_made:
-        settings |= {"Method": "Ready-made", "Source": origin.source, "Licence": origin.licence}
-    if record.imported:
-        settings["File"] = record.imported.file
-    if record.changed:
-        settings["Changed afterwards"] = record.changed
-    return settings | _debiasing_settings(record)
+class ProvenanceResult(Result):
+    paragraph: str
+    version: str
+    corpus_checksum: str | None
+    seed: int | None
+    method: str | None
+    params: dict[str, Cell]
+    text_options: dict[str, Cell]
+    settings: dict[str, str]
+    warm_start: WarmStart | None
+    debiasings: list[Debiasing]
 
 
 def _text_sentence(record: TrainingRecord) -> str:
     options, reading = record.text_options, record.reading
     stripped = reading.files_with_boilerplate if reading else 0
-    steps = ["lower-cased"] * options["lowercase"] + [_TOKENIZERS[options["tokenizer"]]]
+    steps = ["lower-cased" if options["lowercase"] else "", _TOKENIZERS[options["tokenizer"]]]
     further = {
         "Project Gutenberg's boilerplate was removed from "
         f"{wording.counted(stripped, 'file')}": stripped,
@@ -126,7 +72,15 @@ def _text_sentence(record: TrainingRecord) -> str:
         f"pairs of words with a normalized PMI of {options['phrase_threshold']:g} or more were "
         "joined into phrases": options["phrases"],
     }
-    return "; ".join([f"The text was {' and '.join(steps)}", *filter(further.get, further)]) + "."
+    return (
+        "; ".join(
+            [
+                f"The text was {wording.joined([*filter(None, steps)])}",
+                *filter(further.get, further),
+            ]
+        )
+        + "."
+    )
 
 
 def corpus_sentences(record: TrainingRecord) -> str:
@@ -138,7 +92,7 @@ def corpus_sentences(record: TrainingRecord) -> str:
         f"a corpus of {wording.counted(record.tokens, 'token')}{documents} "
         f"({f'{where}; ' if where else ''}"
         f"SHA-256 of the tokens {record.corpus_checksum[:16]}).",
-        f"Each document was {_units(record.reading)}." if record.reading else "",
+        f"Each document was {document_units(record.reading)}." if record.reading else "",
         _text_sentence(record),
     ]
     return " ".join(filter(None, sentences))
@@ -154,14 +108,18 @@ def _start_sentences(record: TrainingRecord) -> list[str]:
         f"Training {how} {prior}{f', made from {start.source}' if start.source else ''}, and kept "
         f"{record.params['keep_to_start']} to them, so the result reflects their text too.",
         f"They gave a start to {words}, and the others started from their contexts (Khodak et "
-        "al. 2018)." * bool(start.from_contexts),
+        "al. 2018)."
+        if start.from_contexts
+        else "",
         f"{wording.counted(start.kept, 'word')} of the earlier run that this corpus lacks, or has "
-        "too rarely, stayed unchanged." * bool(start.kept),
+        "too rarely, stayed unchanged."
+        if start.kept
+        else "",
     ]
 
 
 def _training_sentences(record: TrainingRecord, size: str) -> list[str]:
-    method, values = METHODS[record.method], _values(record)
+    method, values = METHODS[record.method], values_used(record)
     settings = ", ".join(
         f"{spec.name} = {value:g}" if isinstance(value, float) else f"{spec.name} = {value}"
         for spec in sorted(method.params.specs(), key=lambda spec: spec.advanced)
@@ -211,20 +169,78 @@ def paragraph(subject: Subject) -> str:
     return " ".join(filter(None, sentences))
 
 
-def compute(subject: Subject, params: Params, run: Run) -> Data:
+def compute(subject: Subject, params: Params, run: Run) -> ProvenanceResult:
     record = full_record(subject)
-    return {
-        "paragraph": paragraph(subject),
-        "version": record.version or __version__,
-        "corpus_checksum": record.corpus_checksum or None,
-        "seed": record.params.get("seed"),
-        "method": record.method or None,
-        "params": record.params,
-        "text_options": record.text_options,
-        "settings": settings_of(record),
-        "warm_start": record.get("warm_start"),
-        "debiasings": [asdict(each) for each in record.debiasings],
+    return ProvenanceResult(
+        paragraph=paragraph(subject),
+        version=record.version or __version__,
+        corpus_checksum=record.corpus_checksum or None,
+        seed=record.params.get("seed"),
+        method=record.method or None,
+        params=record.params,
+        text_options=record.text_options,
+        settings=settings_of(record),
+        warm_start=record.warm_start,
+        debiasings=record.debiasings,
+    )
+
+
+def verdict(record: TrainingRecord) -> Verdict:
+    if record.method:
+        tokens = wording.counted(record.tokens, "token")
+        how = f"were trained with {METHODS[record.method].title} on {tokens}"
+    elif record.ready_made:
+        how = f"are the ready-made set “{record.ready_made.name}”"
+    elif record.imported:
+        how = "were imported from a file that does not record how they were trained"
+    else:
+        how = "have no record of how they were made"
+    return Verdict(
+        f"These vectors {how}{', and were changed afterwards' if record.changed else ''}."
+    )
+
+
+def _download(result: ProvenanceResult) -> Download:
+    facts: dict[str, Cell] = {
+        "version": result.version,
+        "corpus_checksum": result.corpus_checksum,
+        "method": result.method,
+        "paragraph": result.paragraph,
+        **result.params,
+        **result.text_options,
     }
+    for n, lists in enumerate(result.debiasings, 1):
+        facts[f"debiasing {n}: spared"] = ", ".join(lists.spared)
+        facts[f"debiasing {n}: pairs"] = "\n".join(map(", ".join, lists.pairs))
+        facts[f"debiasing {n}: equalized"] = "\n".join(map(", ".join, lists.equalized))
+    return Download("Provenance", [{"name": name, "value": value} for name, value in facts.items()])
 
 
-ANALYSIS = Analysis("provenance", Params, f"{__name__}:compute", reads_corpus=True)
+def present(result: ProvenanceResult, params: Params, view: View) -> list[Block]:
+    facts = {"Firth version": result.version} | result.settings
+    on_checksum = None
+    if result.corpus_checksum:
+        # The settings have only its start.
+        facts["Corpus checksum"] = result.corpus_checksum
+        on_checksum = Note(
+            "The checksum is the SHA-256 of the tokens, their order and the documents' bounds. "
+            "Another corpus with the same one trains the same vectors."
+        )
+    return [
+        verdict(view.subject.training),
+        Custom("analyses/provenance.html", instead=[Note(result.paragraph)]),
+        Section("Settings", [Table.of_facts("Provenance", list(facts.items())), on_checksum]),
+        _download(result),
+    ]
+
+
+ANALYSIS = Analysis(
+    name="provenance",
+    title="Provenance",
+    guide="What someone else needs to make these vectors again, and a paragraph for your paper.",
+    params=Params,
+    result=ProvenanceResult,
+    compute=compute,
+    present=present,
+    reads_corpus=True,
+)

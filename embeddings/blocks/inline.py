@@ -65,6 +65,10 @@ def number(value: float | None, decimals: int = 3) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:,.{decimals}f}".replace("-", "−")
 
 
+def interval(low: float | None, high: float | None, decimals: int = 3) -> str:
+    return "" if low is None else f"{number(low, decimals)} to {number(high, decimals)}"
+
+
 def percent(share: float, decimals: int = 0) -> str:
     return f"{max(0.0, share):.{decimals}%}"
 

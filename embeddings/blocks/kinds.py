@@ -55,6 +55,8 @@ class Figure:
     frame: str = ""
     # Set this if the page and reports show the same numbers in another way.
     is_for_library_only: bool = False
+    # Its id on the page, if the name is text that a user chose.
+    id: str = ""
 
 
 @dataclass(frozen=True)

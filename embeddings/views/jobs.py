@@ -7,11 +7,21 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh, retarget
 
 from embeddings.accounts import access
+from embeddings.analyses import training
 from embeddings.blocks import charts
 from embeddings.core.methods import METHODS
+from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.models import Corpus, Job, VectorSet
 from embeddings.views.common.requests import member
 from embeddings.views.common.responses import htmx, page_or_fragment
+
+
+def _outcome(record: TrainingRecord) -> str:
+    if record.changed:
+        return record.changed
+    if record.imported:
+        return training.on_import(record.imported)
+    return training.on_repeating(record) if record.method else ""
 
 
 def _render(request: HttpRequest, job: Job) -> HttpResponse:
@@ -26,7 +36,9 @@ def _render(request: HttpRequest, job: Job) -> HttpResponse:
         return render(request, "jobs/job.html#progress", context)
     corpora = access.open_to(member(request), Corpus)
     context["corpus"] = corpora.filter(id=job.corpus_id).first() if job.corpus_id else None
-    context["vector_set"] = VectorSet.objects.filter(job=job).first()
+    context["vector_set"] = vector_set = VectorSet.objects.filter(job=job).first()
+    if vector_set:
+        context["outcome"] = _outcome(vector_set.record)
     if is_poll:
         # The job has ended, so we replace the whole job section, whose buttons change too.
         return retarget(render(request, "jobs/job.html#job", context), "#job")

@@ -47,11 +47,11 @@ def on_reading(
     return found
 
 
-def on_absent(absent: list[str], count: int) -> Folded | None:
+def on_absent(absent: list[str], count: int, where: str = "in the vocabulary") -> Folded | None:
     """`absent` are the first of `count` words that have no vector."""
     if not absent:
         return None
-    summary = f"{wording.counted(count, 'word here is', 'words here are')} not in the vocabulary"
+    summary = f"{wording.counted(count, 'word here is', 'words here are')} not {where}"
     others = ", and others" if count > len(absent) else ""
     return Folded(summary, [Note([Word(", ".join(absent), ""), others])])
 

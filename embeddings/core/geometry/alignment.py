@@ -4,7 +4,7 @@ between them."""
 import numpy as np
 
 from embeddings.core import wording
-from embeddings.core.questions.analysis import Row
+from embeddings.core.questions.records import Record
 from embeddings.core.vectors import Vectors
 
 MOST_WORDS = 20_000
@@ -15,15 +15,36 @@ _FEWEST_WORDS = 20
 _LIKE_WORDS = 200
 
 
+class Fit(Record):
+    """How well one space could be rotated onto another. With a `problem`, it could not be."""
+
+    problem: str | None = None
+    shared: int | None = None
+    mean_cosine: float | None = None
+    # The mean cosine of unrelated words, and its 95th percentile.
+    chance: float | None = None
+    chance_high: float | None = None
+
+
+class Alignment(Record):
+    fit: Fit
+    words: list[str] = []
+    cosines: list[float] = []
+    # The median cosine among words of similar frequency.
+    usual: list[float] = []
+    shifts: list[float] = []
+
+
 def rotation(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     left, _, right = np.linalg.svd(source.T @ target, full_matrices=False)
     return np.asarray(left @ right)
 
 
-def align(first: Vectors, second: Vectors) -> Row:
+def align(first: Vectors, second: Vectors) -> Alignment:
     """For each shared word: its cosine with itself after alignment, and how unusual that is."""
     if not ("dense" in first.parts and "dense" in second.parts):
-        return {"problem": "Sparse rows cannot be aligned; train a method with a dimension."}
+        problem = "Sparse rows cannot be aligned; train a method with a dimension."
+        return Alignment(fit=Fit(problem=problem))
     rows = np.array(
         [
             (i, j)
@@ -33,10 +54,11 @@ def align(first: Vectors, second: Vectors) -> Row:
     ).reshape(-1, 2)
     shared = len(rows)
     if shared < (needed := max(_FEWEST_WORDS, 2 * min(first.dim, second.dim))):
-        return {
-            "problem": f"They share only {wording.counted(shared, 'word')}, and a meaningful "
+        problem = (
+            f"They share only {wording.counted(shared, 'word')}, and a meaningful "
             f"alignment needs {needed:,}; train on more text, or with a lower dimension."
-        }
+        )
+        return Alignment(fit=Fit(problem=problem))
     # We order words by the lower of their two counts, because the comparison is only as reliable as
     # the vector that had less text.
     if first.counts is not None and second.counts is not None:
@@ -50,17 +72,18 @@ def align(first: Vectors, second: Vectors) -> Row:
     # Pairing each word with another shows how high a cosine gets by chance.
     strangers = np.einsum("ij,ij->i", a, np.roll(rotated, len(a) // 2 + 1, axis=0))
     usual, spread = usual_by_frequency(cosines)
-    return {
-        "problem": None,
-        "shared": shared,
-        "mean_cosine": float(cosines.mean()),
-        "chance": float(strangers.mean()),
-        "chance_high": float(np.quantile(strangers, 0.95)),
-        "words": [first.words[i] for i in rows[:, 0].tolist()],
-        "cosines": cosines.astype(float).round(4).tolist(),
-        "usual": usual.round(4).tolist(),
-        "shifts": ((usual - cosines) / spread).round(2).tolist(),
-    }
+    return Alignment(
+        fit=Fit(
+            shared=shared,
+            mean_cosine=float(cosines.mean()),
+            chance=float(strangers.mean()),
+            chance_high=float(np.quantile(strangers, 0.95)),
+        ),
+        words=[first.words[i] for i in rows[:, 0].tolist()],
+        cosines=cosines.astype(float).round(4).tolist(),
+        usual=usual.round(4).tolist(),
+        shifts=((usual - cosines) / spread).round(2).tolist(),
+    )
 
 
 def _rotated_without_itself(source: np.ndarray, target: np.ndarray) -> np.ndarray:

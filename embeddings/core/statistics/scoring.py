@@ -3,15 +3,17 @@ spelling stands for a word, and items with a missing word are left out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from embeddings.core.questions.analysis import Row
 from embeddings.core.questions.benchmarks import Benchmark
+from embeddings.core.questions.records import Record
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors, dense
 from embeddings.core.words import lookup
+
+Row = dict[str, Any]
 
 # With fewer items, or a smaller share of the set, a score would be mostly chance.
 FEWEST_ITEMS, LEAST_COVERAGE = 20, 0.1
@@ -23,6 +25,68 @@ _MISSES = 10
 _NAMED_WORDS = 200
 # The table of cosines has this many rows and columns at most.
 _TABLE_WORDS, _TABLE_CANDIDATES = 1500, 2**15
+
+
+class ScoredPair(Record):
+    a: str
+    b: str
+    rating: float
+    cosine: float
+
+
+class MisplacedPair(ScoredPair):
+    too: Literal["close", "far"]
+
+
+class BenchmarkScore(Record):
+    benchmark: str
+    # None if too few of the items are covered.
+    score: float | None
+    covered: int
+    total: int
+
+
+class _ScoreInDetail(BenchmarkScore):
+    # The first of the benchmark's words that have no vector, and how many those are.
+    absent: list[str]
+    absent_count: int
+    # After a warm start, the same for the vectors that training started from.
+    prior_score: float | None = None
+    prior_covered: int | None = None
+
+
+class PairsScore(_ScoreInDetail):
+    measure: Literal["Spearman"] = "Spearman"
+    low: float | None
+    high: float | None
+    pairs: list[ScoredPair]
+    misses: list[MisplacedPair]
+
+
+class Accuracies(Record):
+    """The share of the covered analogies that each of the `RULES` gets right."""
+
+    covered: int
+    total: int
+    accuracy: float | None
+    allowed: float | None
+    only_c: float | None
+    ignore_a: float | None
+    opposite: float | None
+
+
+class _Category(Record):
+    category: str
+
+
+# The last base's fields come first, and their order is that of the CSV's columns.
+class CategoryAccuracies(Accuracies, _Category):
+    pass
+
+
+class AnalogiesScore(Accuracies, _ScoreInDetail):
+    measure: Literal["Accuracy"] = "Accuracy"
+    categories: list[CategoryAccuracies]
 
 
 def enough(covered: int, total: int) -> bool:
@@ -108,7 +172,7 @@ class Spellings:
         return named([word for word, _ in words.most_common() if not self.of(word)])
 
 
-def score_pairs(spellings: Spellings, benchmark: Benchmark) -> Row:
+def score_pairs(spellings: Spellings, benchmark: Benchmark) -> PairsScore:
     vectors = spellings.vectors
     pairs: list[Row] = []
     for a, b, rating in benchmark.items:
@@ -117,14 +181,18 @@ def score_pairs(spellings: Spellings, benchmark: Benchmark) -> Row:
             words = {"a": vectors.words[first[0]], "b": vectors.words[second[0]]}
             pairs.append(words | {"rating": rating, "cosine": float(u @ v)})
     row = correlate(pairs, "cosine", len(benchmark.items))
-    return (
-        {"benchmark": benchmark.name, "measure": "Spearman", **row, "pairs": pairs}
-        | {"misses": worst_misses(pairs) if row["score"] is not None else []}
-        | spellings.absent(Counter(word for item in benchmark.items for word in item[:2]))
+    return PairsScore.of(
+        benchmark=benchmark.name,
+        **row,
+        pairs=pairs,
+        misses=worst_misses(pairs) if row["score"] is not None else [],
+        **spellings.absent(Counter(word for item in benchmark.items for word in item[:2])),
     )
 
 
-def score_analogies(vectors: Vectors, benchmark: Benchmark, candidates: int, run: Run) -> Row:
+def score_analogies(
+    vectors: Vectors, benchmark: Benchmark, candidates: int, run: Run
+) -> AnalogiesScore:
     spellings = Spellings(vectors, candidates)
     words = Counter(word for item in benchmark.items for word in item[1:])
     rows = {word: spellings.of(word) for word in words}
@@ -143,18 +211,17 @@ def score_analogies(vectors: Vectors, benchmark: Benchmark, candidates: int, run
         tally(right, len(benchmark.items)),
         np.array([i[0] for i in covered], str),
     )
-    return {
-        "benchmark": benchmark.name,
-        "measure": "Accuracy",
-        "score": overall["accuracy"],
+    return AnalogiesScore.of(
+        benchmark=benchmark.name,
+        score=overall["accuracy"],
         **overall,
-        "categories": [
+        categories=[
             {"category": name, **tally(right[of_category == name], total)}
             for name, total in Counter(item[0] for item in benchmark.items).items()
             if name
         ],
         **spellings.absent(words),
-    }
+    )
 
 
 def _groups(questions: list[list[list[int]]]) -> Iterator[tuple[range, list[int]]]:

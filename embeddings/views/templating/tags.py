@@ -11,7 +11,7 @@ from django.utils.safestring import mark_safe
 
 from embeddings.accounts import access
 from embeddings.accounts.grants import Grant
-from embeddings.analyses.compare import CompareParams
+from embeddings.analyses.compare.result import CompareParams
 from embeddings.analyses.registry import ANALYSES
 from embeddings.blocks import Block, Text
 from embeddings.blocks.charts import facts_of

@@ -98,7 +98,8 @@ class PageHtml(Html):
         return tag("a", passage.citation, href=url, hx_boost="false", title="Open the whole text")
 
     def figure(self, figure: Figure) -> Markup:
-        return tag("div", chart(figure.name, figure.description, figure.plot), figure.frame)
+        drawn = chart(figure.id or figure.name, figure.description, figure.plot)
+        return tag("div", drawn, figure.frame)
 
     def custom(self, block: Custom, level: int) -> Markup:
         """The template can show further blocks with the tag `blocks`."""

@@ -1,18 +1,15 @@
-"""Which of several runs is best, and can they be told apart at all?"""
+"""Scores several runs on the same items."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from embeddings.analyses import provenance
-from embeddings.core import limits
+from embeddings.analyses.shared.settings import differing, method_settings
+from embeddings.analyses.sweep.result import ScoredRun, SweepParams, SweepResult
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS, resampling
-from embeddings.core.params import Params, param
 from embeddings.core.questions import benchmarks
-from embeddings.core.questions.analysis import Analysis, Data
-from embeddings.core.questions.fields import id_param
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics import scoring
@@ -24,21 +21,6 @@ from embeddings.core.words import lookup
 # With fewer pairs of the built-in benchmarks, the automatic choice is the held-out text.
 _ENOUGH_PAIRS = 300
 _DRAWS = 2000
-
-
-class SweepParams(Params):
-    others: str = param("", "Compare with", "", several=True, max_length=40 * limits.SWEEP_RUNS)
-    measure: Literal["auto", "ratings", "held-out"] = param(
-        "auto",
-        "Score by",
-        "",
-        choices={
-            "auto": "Whichever suits",
-            "ratings": "Rated pairs",
-            "held-out": "Held-out text",
-        },
-    )
-    benchmark: str = id_param("Benchmark", only_when={"measure": ["ratings", "auto"]})
 
 
 def _shared_pairs(subject: Subject) -> list[list[list[Any]]]:
@@ -143,9 +125,9 @@ def _by_held_out_text(subject: Subject, run: Run) -> tuple[np.ndarray, int]:
     return np.array([table[:, draw].mean(axis=1) for draw in draws]), words
 
 
-def compute(subject: Subject, params: SweepParams, run: Run) -> Data:
+def compute(subject: Subject, params: SweepParams, run: Run) -> SweepResult:
     if not subject.others:
-        return {"runs": []}
+        return SweepResult()
     run.begin("Scoring")
     uses_ratings = _uses_ratings(subject, params)
     table, items = _by_ratings(subject) if uses_ratings else _by_held_out_text(subject, run)
@@ -156,37 +138,26 @@ def compute(subject: Subject, params: SweepParams, run: Run) -> Data:
     level = 0.05 / (len(scores) * (len(scores) - 1))
     lead = np.quantile(draws[:, [best]] - draws, level, axis=0)
     rows = zip(scores.tolist(), low.tolist(), high.tolist(), (lead <= 0).tolist(), strict=True)
-    return {
-        "measure": "ratings" if uses_ratings else "held-out",
-        "items": items,
-        "best": best,
-        "runs": [
-            dict(zip(("score", "low", "high", "may_be_best"), row, strict=True)) for row in rows
-        ],
-    }
+    return SweepResult(
+        measure="ratings" if uses_ratings else "held-out",
+        items=items,
+        best=best,
+        runs=[ScoredRun(score=s, low=a, high=b, may_be_best=may) for s, a, b, may in rows],
+    )
 
 
-def finish(subject: Subject, params: SweepParams, data: Data) -> Data:
-    """Add what tells the runs apart. A name can change, so it is not kept with the result."""
-    sets = (subject, *subject.others) if data["runs"] else ()
+def finish(subject: Subject, params: SweepParams, stored: SweepResult) -> SweepResult:
+    """Add what tells the runs apart."""
+    sets = (subject, *subject.others) if stored.runs else ()
     settings = [
-        {"Method": METHODS[record.method].title, **provenance.method_settings(record)}
-        if record.method
-        else {}
+        {"Method": METHODS[record.method].title, **method_settings(record)} if record.method else {}
         for record in (each.training for each in sets)
     ]
-    labels = dict.fromkeys(label for each in settings for label in each)
-    varied = [label for label in labels if len({each.get(label) for each in settings}) > 1]
-    runs = [
-        {
-            "id": each.id,
-            "name": each.name,
-            **row,
-            "settings": {k: own[k] for k in varied if k in own},
-        }
-        for each, own, row in zip(sets, settings, data["runs"], strict=True)
-    ]
-    return data | {"runs": runs}
+    varied, runs = differing(settings), []
+    for each, own, row in zip(sets, settings, stored.runs, strict=True):
+        apart = {label: own[label] for label in varied if label in own}
+        runs.append(row.model_copy(update={"id": each.id, "name": each.name, "settings": apart}))
+    return stored.model_copy(update={"runs": runs})
 
 
 def seconds(subject: Subject, params: SweepParams) -> float:
@@ -195,16 +166,3 @@ def seconds(subject: Subject, params: SweepParams) -> float:
     if _uses_ratings(subject, params):
         return 2 + 0.5 * len(subject.others)
     return 2 + sum(1 + each.training.seconds for each in (subject, *subject.others))
-
-
-ANALYSIS = Analysis(
-    "sweep",
-    SweepParams,
-    f"{__name__}:compute",
-    seconds=seconds,
-    reads_corpus=True,
-    finish=finish,
-    check=check,
-    most_others=limits.SWEEP_RUNS - 1,
-    version=2,
-)

@@ -1,16 +1,20 @@
-"""Did training reach the optimum that theory predicts? Skip-gram's dot products against shifted
-PMI (Levy and Goldberg 2014), and GloVe's fit against the log counts."""
+"""Measures learned values against the predicted ones."""
 
 from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
+from embeddings.analyses.theory.result import (
+    Agreement,
+    FrequencyBand,
+    TheoryParams,
+    TheoryPoint,
+    TheoryResult,
+)
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS
 from embeddings.core.methods.mixins import Windowed
-from embeddings.core.params import Params, param
-from embeddings.core.questions.analysis import Analysis, Data, Row
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics.scoring import FEWEST_ITEMS
@@ -21,10 +25,6 @@ _MOST_POINTS = 3_000
 _MOST_IN_A_BAND = 200_000
 _SUBSAMPLING_DRAWS = 3
 _BLOCK = 2**14
-
-
-class TheoryParams(Params):
-    least: int = param(30, "Plot pairs seen at least", "Times in one epoch.", ge=1, le=10**9)
 
 
 def _kind(subject: Subject) -> str:
@@ -45,27 +45,33 @@ def _run_params(subject: Subject) -> Windowed:
     return params
 
 
-def check(subject: Subject, params: TheoryParams) -> None:
+def unavailable(subject: Subject) -> str:
     if subject.training.changed:
-        raise InputError(
+        return (
             "Debiasing changed these vectors after training, so theory no longer predicts their "
             "dot products. Ask this of the original vectors."
         )
     if subject.training.warm_start:
-        raise InputError(
+        return (
             "These vectors keep a part of those that they started from, so theory does not predict "
             "their dot products. Ask this of a run from scratch."
         )
     if not subject.training.method:
-        raise InputError(
+        return (
             "This needs the context vectors and the text from a training run, and these vectors "
             "came without them. Train skip-gram, fastText or GloVe on a corpus to see it."
         )
     if not _kind(subject):
-        raise InputError(
+        return (
             "Theory predicts the dot products of skip-gram and fastText under negative sampling, "
             "and of GloVe, as they were trained. Train one of those to see this."
         )
+    return ""
+
+
+def check(subject: Subject, params: TheoryParams) -> None:
+    if problem := unavailable(subject):
+        raise InputError(problem)
     subject.require_corpus()
     if not subject.has_training_text:
         raise InputError(
@@ -99,7 +105,7 @@ def _pair_counts(subject: Subject, run: Run) -> sparse.csr_array:
     return sum(draws, start=next(draws)) / np.float32(len(seeds))
 
 
-def compute(subject: Subject, params: TheoryParams, run: Run) -> Data:
+def compute(subject: Subject, params: TheoryParams, run: Run) -> TheoryResult:
     vectors, values, kind = subject.vectors, subject.training.params, _kind(subject)
     counts = _pair_counts(subject, run)
     run.begin("Comparing")
@@ -107,9 +113,9 @@ def compute(subject: Subject, params: TheoryParams, run: Run) -> Data:
     context = vectors.context
     assert context is not None
 
-    def measure(chosen: np.ndarray) -> tuple[Row, list[np.ndarray]]:
+    def measure(chosen: np.ndarray) -> tuple[Agreement, list[np.ndarray]]:
         cells = np.flatnonzero(chosen)
-        row: Row = {"pairs": len(cells), "sampled": len(cells) > _MOST_IN_A_BAND}
+        pairs = len(cells)
         cells = rng.choice(cells, min(len(cells), _MOST_IN_A_BAND), replace=False)
         w, c = np.searchsorted(counts.indptr, cells, side="right") - 1, counts.indices[cells]
         seen, learned = counts.data[cells].astype(float), np.empty(len(cells))
@@ -125,54 +131,41 @@ def compute(subject: Subject, params: TheoryParams, run: Run) -> Data:
             predicted = np.log(seen / totals[w] / vectors.noise[c] / values["negatives"])
         # Each pair is counted from both of its words, with the same count.
         distinct = len(np.unique(np.minimum(w, c) * len(vectors.words) + np.maximum(w, c)))
-        return row | _agreement(predicted, learned, distinct), [w, c, seen, predicted, learned]
+        return _agreement(predicted, learned, pairs, distinct), [w, c, seen, predicted, learned]
 
     bands = []
     # Rounded, since a weighted or averaged count is a fraction.
     rounded = np.floor(counts.data + np.float32(0.5))
     for low, high in zip(_BANDS, (*_BANDS[1:], np.inf), strict=True):
         row, _ = measure((rounded >= low) & (rounded < high))
-        if row["pairs"]:
-            bands.append({"from": low, "to": None if high == np.inf else high - 1, **row})
+        if row.pairs:
+            ends = {"from": low, "to": None if high == np.inf else high - 1}
+            bands.append(FrequencyBand.of(**ends, **row.model_dump()))
         run.report(_BANDS.index(low) / len(_BANDS))
     summary, columns = measure(rounded >= params.least)
-    return {
-        "kind": kind,
-        "least": params.least,
-        "most_seen": int(rounded.max()),
-        "negatives": values.get("negatives"),
-        **summary,
-        "bands": bands,
-        "points": [
-            {
-                "word": vectors.words[w],
-                "context": vectors.words[c],
-                "seen": seen,
-                "predicted": x,
-                "learned": y,
-            }
-            for w, c, seen, x, y in zip(
-                *(column[:_MOST_POINTS].tolist() for column in columns), strict=True
+    points = zip(*(column[:_MOST_POINTS].tolist() for column in columns), strict=True)
+    return TheoryResult(
+        kind=kind,
+        least=params.least,
+        most_seen=int(rounded.max()),
+        negatives=values.get("negatives"),
+        **summary.model_dump(),
+        bands=bands,
+        points=[
+            TheoryPoint(
+                word=vectors.words[w], context=vectors.words[c], seen=seen, predicted=x, learned=y
             )
+            for w, c, seen, x, y in points
         ],
-    }
+    )
 
 
-def _agreement(predicted: np.ndarray, learned: np.ndarray, distinct: int) -> Row:
+def _agreement(predicted: np.ndarray, learned: np.ndarray, pairs: int, distinct: int) -> Agreement:
     varies = distinct >= FEWEST_ITEMS and np.ptp(predicted) > 1e-9 and np.ptp(learned) > 1e-9
-    return {
-        "correlation": float(np.corrcoef(predicted, learned)[0, 1]) if varies else None,
-        "mean_predicted": float(predicted.mean()) if len(learned) else None,
-        "mean_learned": float(learned.mean()) if len(learned) else None,
-    }
-
-
-ANALYSIS = Analysis(
-    "theory",
-    TheoryParams,
-    f"{__name__}:compute",
-    check=check,
-    seconds=seconds,
-    reads_corpus=True,
-    version=2,
-)
+    return Agreement(
+        pairs=pairs,
+        sampled=pairs > len(learned),
+        correlation=float(np.corrcoef(predicted, learned)[0, 1]) if varies else None,
+        mean_predicted=float(predicted.mean()) if pairs else None,
+        mean_learned=float(learned.mean()) if pairs else None,
+    )

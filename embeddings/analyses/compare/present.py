@@ -1,0 +1,286 @@
+"""Shows the sets side by side."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVar
+
+from embeddings.analyses import evaluate
+from embeddings.analyses.compare.result import (
+    AlignedSet,
+    ComparedNeighbor,
+    CompareParams,
+    CompareResult,
+    DifferingSetting,
+    Mover,
+    NeighborsInSet,
+    WordShift,
+)
+from embeddings.analyses.shared.view import View
+from embeddings.blocks import (
+    Action,
+    Block,
+    Column,
+    Columns,
+    Custom,
+    Download,
+    Empty,
+    Figure,
+    Line,
+    Method,
+    Note,
+    Quiet,
+    Section,
+    Strong,
+    Table,
+    Text,
+    Verdict,
+    Word,
+    charts,
+    number,
+    words,
+)
+from embeddings.core import wording
+from embeddings.core.methods import METHODS
+from embeddings.core.statistics.scoring import BenchmarkScore
+
+T = TypeVar("T")
+
+_VERDICTS = {
+    "moved more": "“{}” moved far more than other words",
+    "moved less": "“{}” moved less than other words",
+    "alike": "“{}” has much the same vector",
+    "cannot tell": "This test cannot tell whether “{}” changed its meaning",
+}
+_LONGEST_SETTING = 80
+
+
+def _with_distinct_names(result: CompareResult) -> CompareResult:
+    """Sets that share a name also get their place in the list."""
+    result, names = result.model_copy(deep=True), [each.name for each in result.sets]
+    distinct = [
+        f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names, 1)
+    ]
+    for rows, first in ((result.sets, 0), (result.neighbors, 0), (result.alignments, 1)):
+        for row, name in zip(rows, distinct[first:], strict=False):
+            row.name = name
+    return result
+
+
+def _verdict(result: CompareResult, word: str) -> Verdict:
+    sentences = []
+    for each in result.alignments:
+        span = f"from “{result.sets[0].name}” to “{each.name}”"
+        if each.problem:
+            sentences.append(f"No word's move can be measured {span}.")
+        elif each.query:
+            sentences.append(f"{_VERDICTS[each.query.verdict].format(word)} {span}.")
+        elif word:
+            sentences.append(f"“{word}” is not among the words that were aligned {span}.")
+        elif each.moved:
+            movers = wording.listed([row.word for row in each.moved[:3]])
+            sentences.append(f"{movers} moved most {span}.")
+        else:
+            sentences.append(f"No word that is frequent enough moved more than usual {span}.")
+    return Verdict(" ".join(sentences))
+
+
+def _on_shift(shift: WordShift, name: str) -> Note:
+    text = (
+        f"After alignment with “{name}” its cosine with itself is {number(shift.cosine, 2)}, while "
+        f"words of similar frequency have {number(shift.usual, 2)}."
+    )
+    if shift.verdict != "cannot tell":
+        return Note(text, "notice")
+    return Note(
+        f"{text} Those words move too, by real change and by chance, so a large change can go "
+        "unnoticed. Judge by the neighbors and the passages, and check the neighbors under "
+        "Stability.",
+        "caution",
+    )
+
+
+def _on_starts(result: CompareResult) -> Note | None:
+    """Every analysis has its own note for a first set that had a warm start."""
+    started = [each.name for each in result.sets if each.had_warm_start]
+    if not started or result.sets[0].had_warm_start:
+        return None
+    return Note(
+        f"{wording.listed(started)} started from other vectors, so a part of each difference came "
+        "from those and not from the text.",
+        "caution",
+    )
+
+
+def _word_in(set_id: str, word: str, view: View) -> Word:
+    return Word(word, view.url("neighbors", {"word": word}, set_id))
+
+
+def _neighbors(own: NeighborsInSet, view: View) -> Section:
+    if not own.query:
+        return Section(own.name, [Note("It has no vector in this set.")])
+    count: Text = ""
+    if own.query.count:
+        look_up = Action("Look it up", view.url("word", {"word": own.query.word}, own.id))
+        count = [f"It occurs {wording.counted(own.query.count, 'time')}. ", look_up]
+    columns: list[Column[ComparedNeighbor]] = [
+        Column(
+            "Neighbor",
+            lambda row: [_word_in(own.id, row.word, view), Quiet(" •" if row.shared else "")],
+        ),
+        Column("Cosine", lambda row: number(row.cosine), True),
+    ]
+    return Section(own.name, [Table(f"Neighbors in {own.name}", own.neighbors, columns)], count)
+
+
+def _movers(first: str, other: AlignedSet, has_counts: bool, view: View) -> Section:
+    title = f"Words that moved most, from “{first}” to “{other.name}”"
+    if other.problem:
+        return Section(title, [Note(other.problem, "caution")])
+    columns: list[Column[Mover]] = [
+        Column("Word", lambda row: Strong(Word(row.word, view.changed_url(word=row.word)))),
+        Column("Shift", lambda row: number(row.shift, 1), True),
+        Column("Cosine", lambda row: number(row.cosine, 2), True),
+        Column(
+            "Counts",
+            lambda row: Quiet(f"{number(row.count_here)} / {number(row.count_there)}"),
+            True,
+        ),
+        Column(f"Nearest in {first}", lambda row: words(row.near_here)),
+        Column(
+            f"Nearest in {other.name}",
+            lambda row: words(_word_in(other.id, word, view) for word in row.near_there),
+        ),
+    ]
+    guide = (
+        f"The sets share {number(other.shared)} words. One space is rotated to fit the other. "
+        "Words that were held out of that fit then have a mean cosine of "
+        f"{number(other.mean_cosine, 2)} with themselves, where unrelated words have "
+        f"{number(other.chance, 2)} and seldom more than {number(other.chance_high, 2)}. Rare "
+        "words always move more, so a word's shift is how much further it moved than words of "
+        "similar frequency, in standard deviations."
+    )
+    if not has_counts:
+        guide += (
+            " A set without counts is taken to list its commonest words first, and “Fewest "
+            "occurrences” does not apply to it."
+        )
+    none = Note("No word that is frequent enough moved more than usual.")
+    return Section(title, [Table(title, other.moved, columns) if other.moved else none], guide)
+
+
+def _by_set(result: CompareResult, cell: Callable[[int, T], Text]) -> list[Column[T]]:
+    return [Column(each.name, partial(cell, n), True) for n, each in enumerate(result.sets)]
+
+
+def _settings(result: CompareResult) -> Section:
+    def cell(n: int, row: DifferingSetting) -> Text:
+        value = row.values[n] or "–"
+        return value if len(value) <= _LONGEST_SETTING else f"{value[:_LONGEST_SETTING]}…"
+
+    title = "Settings that differ"
+    columns = [Column[DifferingSetting]("Setting", lambda row: row.setting), *_by_set(result, cell)]
+    table = Table(title, result.differences, columns)
+    return Section(title, [table if table.rows else Note("None that Firth has on record.")])
+
+
+def _scores(result: CompareResult) -> Section:
+    def cell(n: int, row: tuple[BenchmarkScore, ...]) -> Text:
+        return [evaluate.shown_score(row[n]), Line(evaluate.coverage(row[n]))]
+
+    rows = list(zip(*(each.scores for each in result.sets), strict=True))
+    names = Column[tuple[BenchmarkScore, ...]]("Benchmark", lambda row: row[0].benchmark)
+    table = Table("Scores", rows, [names, *_by_set(result, cell)])
+    return Section("Scores", [table], "On the items whose words every set has.")
+
+
+def _losses(result: CompareResult) -> Section | None:
+    traces = [
+        charts.line(
+            [epoch for epoch, _ in each.curve],
+            [loss for _, loss in each.curve],
+            "epoch %{x:.2f}<br>loss %{y:.4f}",
+            name=charts.label(each.name),
+            line={"color": charts.series(n)["color"], "width": 2},
+        )
+        for n, each in enumerate(result.sets)
+        if each.curve
+    ]
+    if not traces:
+        return None
+    layout = {"xaxis": charts.axis("Epoch"), "yaxis": charts.axis("Mean loss"), "showlegend": True}
+    title = f"Training loss of {wording.counted(len(traces), 'vector set')}"
+    plot = charts.titled({"data": traces, "layout": layout}, title)
+    guide = (
+        "Another window or corpus makes another task, so a lower loss need not mean better vectors."
+    )
+    if len({METHODS[each.method].loss for each in result.sets if each.method and each.curve}) > 1:
+        guide = "These methods measure different losses, so compare only the shapes."
+    return Section("Loss", [Figure("loss", "The loss curves, overlaid", plot)], guide)
+
+
+def _downloads(result: CompareResult) -> Iterator[Download]:
+    for other in result.alignments:
+        rows = [
+            row.model_dump()
+            | {"near_here": " ".join(row.near_here), "near_there": " ".join(row.near_there)}
+            for row in other.moved
+        ]
+        yield Download("Moved words", rows, {"against": other.name})
+    for own in result.neighbors:
+        yield Download("Neighbors", own.neighbors, {"set": own.name})
+    for each in result.sets:
+        yield Download("Scores", each.scores, {"set": each.name})
+    for other in result.alignments:
+        fit = other.model_dump(include={"shared", "mean_cosine", "chance"})
+        fit |= {key: getattr(other.query, key, None) for key in ("cosine", "usual")}
+        yield Download("Alignments", [] if other.problem else [fit], {"against": other.name})
+    for row in result.differences:
+        values = zip(result.sets, row.values, strict=True)
+        yield Download(
+            "Differences",
+            [{"set": each.name, "value": value} for each, value in values],
+            {"setting": row.setting},
+        )
+
+
+def present(result: CompareResult, params: CompareParams, view: View) -> list[Block]:
+    if not result.sets:
+        return [
+            Empty(
+                "Tick one or more other sets. To compare authors or decades, split a corpus into "
+                "sub-corpora and train on each."
+            )
+        ]
+    result = _with_distinct_names(result)
+    word = next((own.query.word for own in result.neighbors if own.query), params.word)
+    has_counts = all(each.has_counts for each in result.sets)
+    no_test = Note(
+        "The ranking is no test: even two random halves of one text give large shifts, and a word "
+        "that is not listed may still have changed.",
+        "caution",
+    )
+    method = Method(
+        "Vector sets were aligned by rotation (Hamilton, Leskovec and Jurafsky 2016). A word's "
+        "shift is how much further it moved than words of similar frequency, in standard "
+        "deviations, since rare words move more by chance (Dubossarsky, Weinshall and Grossman "
+        "2017)."
+    )
+    is_aligned = not all(each.problem for each in result.alignments)
+    return [
+        _verdict(result, word),
+        *(_on_shift(each.query, each.name) for each in result.alignments if each.query),
+        _on_starts(result),
+        Custom("analyses/compare.html"),
+        Section(
+            ["Neighbors of ", Word(word, "")],
+            [Columns([_neighbors(own, view) for own in result.neighbors], "many close")],
+            "A dot marks a word that is in more than one list. Cosines are comparable only within "
+            "a set.",
+        ),
+        no_test if is_aligned else None,
+        *(_movers(result.sets[0].name, each, has_counts, view) for each in result.alignments),
+        Columns([_settings(result), _scores(result)]),
+        _losses(result),
+        *_downloads(result),
+        method if is_aligned else None,
+    ]
