@@ -80,7 +80,7 @@ class Strict(Schema):
 class Changes(Strict):
     name: Name | None = None
     published: StrictBool | None = None
-    groups: list[UUID] | None = Field(None, description="All the groups that it is open to.")
+    groups: list[UUID] | None = Field(None, description="All the classes that it is open to.")
 
 
 class Owned(Schema):
@@ -92,7 +92,7 @@ class Owned(Schema):
 class Openable(Owned):
     owner: str = Field(alias="owner.username")
     published: bool
-    groups: list[UUID] = Field([], description="Those of your groups that it is open to.")
+    groups: list[UUID] = Field([], description="Those of your classes that it is open to.")
 
     @staticmethod
     def resolve_groups(thing: Any, context: Any) -> list[UUID]:

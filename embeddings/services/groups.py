@@ -18,7 +18,7 @@ from embeddings.models.owned import new_token
 @transaction.atomic
 def make(leader: User, name: str) -> Group:
     if access.own(leader, Group).count() >= limits.GROUPS_LED:
-        raise InputError(f"You lead {limits.GROUPS_LED} groups, which is the most; end one.")
+        raise InputError(f"You lead {limits.GROUPS_LED} classes, which is the most; end one.")
     group = Group.objects.create(owner=leader, name=name)
     group.members.add(leader)
     return group
@@ -35,7 +35,7 @@ def remove(group: Group, member: User) -> None:
     """The member keeps all their work, and the group loses sight of it. The leader keeps what was
     handed in."""
     if member.id == group.owner_id:
-        raise InputError("You lead this group, so you cannot leave it; end it instead.")
+        raise InputError("You lead this class, so you cannot leave it; end it instead.")
     group.members.remove(member)
     _close_to(group, member)
 
@@ -62,7 +62,7 @@ def open_up(thing: Openable, published: bool | None, groups: Iterable[UUID | str
         joined = {str(group.id): group for group in access.groups_of(thing.owner)}
         wanted = set(map(str, groups))
         if not wanted <= joined.keys():
-            raise InputError("You are not in that group, or it has ended; choose again.", "groups")
+            raise InputError("You are not in that class, or it has ended; choose again.", "groups")
         thing.groups.set(joined[id] for id in wanted)
     if published is not None:
         thing.published = published

@@ -127,7 +127,7 @@ def leave(request: HttpRequest, id: UUID) -> HttpResponse:
 def remove_member(request: HttpRequest, id: UUID, member_id: int) -> HttpResponse:
     group = access.own_one(member(request), Group, id)
     groups.remove(group, removed := get_object_or_404(group.members, id=member_id))
-    messages.success(request, f"{removed.username} is no longer in this group.")
+    messages.success(request, f"{removed.username} is no longer in this class.")
     return redirect(group)
 
 

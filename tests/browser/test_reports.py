@@ -27,7 +27,7 @@ def open_to_class(page):
 def test_from_a_worksheet_to_a_hand_in(page, new_page):
     page.goto("/groups/")
     field(page, "Name").fill("Rhetoric")
-    button(page, "New group").click()
+    button(page, "New class").click()
     invitation, group = field(page, "The link").input_value(), page.url
     upload(
         page, {"name": "t.csv", "mimeType": "text/csv", "buffer": data.topic_table(300).encode()}
@@ -61,7 +61,7 @@ def test_from_a_worksheet_to_a_hand_in(page, new_page):
     for label in ("Password", "Password confirmation"):
         field(student, label).fill(PASSWORD)
     button(student, "Create account").click()
-    button(student, "Join the group").click()
+    button(student, "Join the class").click()
     link(student, "Week 1").click()
     button(student, "Make my own copy").click()
     field(student, "Caption").fill("The fruit do.")

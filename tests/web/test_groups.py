@@ -74,7 +74,7 @@ def test_two_classes_see_nothing_of_each_other(world, owner, stranger, school):
 def test_an_invitation_joins_nobody_unasked_and_can_be_replaced(owner, stranger):
     group = group_of(owner, "Rhetoric")
     first = group.invitation_url
-    assert "Join the group" in stranger.get(first).text
+    assert "Join the class" in stranger.get(first).text
     assert group.members.count() == 1
     assert group.token in owner.get("/links/").text
     owner.post(f"/groups/{group.id}/invitation/", {"open": ""})
@@ -88,7 +88,7 @@ def test_a_newcomer_returns_to_the_invitation_after_signing_up(owner):
     group, newcomer = group_of(owner, "Rhetoric"), Client()
     assert "Sign up" in newcomer.get(group.invitation_url).text
     values = {"username": "new", "password1": "plums and wrens", "password2": "plums and wrens"}
-    assert "Join the group" in newcomer.post("/sign-up/", values, follow=True).text
+    assert "Join the class" in newcomer.post("/sign-up/", values, follow=True).text
     assert newcomer.get("/").status_code == 200
 
 
@@ -266,7 +266,7 @@ def test_a_groups_link_admits_newcomers_if_its_leader_may_invite(
     address = f"/join/{group.token}/"
     assert (f'href="{address}"' in newcomer.get(group.invitation_url).text) == admits
     values = {"username": "new", "password1": "plums and wrens", "password2": "plums and wrens"}
-    assert ("Join the group" in newcomer.post(address, values, follow=True).text) == admits
+    assert ("Join the class" in newcomer.post(address, values, follow=True).text) == admits
     owner.post(f"/groups/{group.id}/invitation/")
     assert Client().post(address, values | {"username": "late"}).status_code == 403
 

@@ -74,7 +74,7 @@ def hand_in(draft: Report, group: Group) -> Report:
     student = draft.owner
     with owner_locked(student.id):
         if not access.groups_of(student).filter(id=group.id).exclude(owner=student).exists():
-            raise InputError("Choose a group that you have joined, and do not lead.", "group")
+            raise InputError("Choose a class that you have joined, and do not lead.", "group")
         draft.refresh_from_db()
         if same := draft.hand_ins.filter(handed_to=group, handed_in__gte=draft.changed).first():
             return same

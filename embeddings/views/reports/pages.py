@@ -92,7 +92,7 @@ def copy(request: HttpRequest, id: UUID) -> HttpResponse:
 def hand_in(request: HttpRequest, id: UUID) -> HttpResponse:
     draft = readers.own_draft(member(request), id)
     if not (group := chosen(access.groups_of(draft.owner), request.POST.get("group"))):
-        messages.error(request, "Choose one of your groups to hand this in to.")
+        messages.error(request, "Choose one of your classes to hand this in to.")
         return redirect(draft)
     frozen = copying.hand_in(draft, group)
     messages.success(request, f"This version is handed in to “{group.name}”.")
