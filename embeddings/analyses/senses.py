@@ -134,8 +134,8 @@ def present(result: SensesResult, params: SensesParams, view: View) -> list[Bloc
     if not (query := result.query):
         return [] if result.missing else [Empty("Type a word.", offers_words=True)]
     columns = [
-        Column[Atom]("Weight", lambda row: number(row.weight, 2), True, lambda row: row.weight),
         Column[Atom]("The atom's nearest words", lambda row: words(row.words)),
+        Column[Atom]("Weight", lambda row: number(row.weight, 2), True, lambda row: row.weight),
     ]
     return [
         Verdict(

@@ -283,7 +283,7 @@ def present(result: SynonymsResult, params: SynonymsParams, view: View) -> list[
         "question": urlencode(params.model_dump(exclude_defaults=True)),
         "earlier": [pair for pair in result.accepted if pair.id not in listed],
     }
-    tables = [
+    tables: list[Block] = [
         Table("Candidates", pairs, columns),
         Table("Rules", result.rules, [Column[str]("Rule", str)]),
     ]

@@ -13,6 +13,8 @@ from embeddings.core.questions.records import Passage
 _TONES = {"help": "help", "notice": "notice", "caution": "notice caution"}
 # A table with more columns than this scrolls sideways on a narrow screen.
 _MOST_NARROW_COLUMNS = 4
+# A marked word is bold, but a whole sentence in bold is hard to read.
+_LONGEST_BOLD = 30
 
 
 def tag(name: str, content: str | Iterable[str] = "", classes: str = "", **more: str) -> Markup:
@@ -106,7 +108,8 @@ class Html:
 
     def _passage(self, passage: Passage) -> Markup:
         before, match, after = passage.parts
-        marked = [before, tag("mark", match) if match else "", after]
+        style = "long" if len(match) > _LONGEST_BOLD else ""
+        marked = [before, tag("mark", match, style) if match else "", after]
         source = Markup(" · ").join(filter(None, [self.citation(passage), passage.remark]))
         cited = tag("p", source, "quiet", dir="auto") if source else Markup()
         return tag("li", [tag("p", marked, "word", dir="auto"), cited])

@@ -157,7 +157,7 @@ def test_the_map_says_what_it_found(speeches):
     ("frozen", "tfidf", "random", "expected"),
     [
         (0.5, 0.5, 0.5, "does not show that the text predicts “topic”"),
-        (0.7, 0.7, 0.68, "They do not clearly beat random ones"),
+        (0.7, 0.7, 0.68, "They do not clearly beat random vectors"),
         (0.7, 0.9, 0.5, "TF-IDF, which needs no vectors, beats them with 90%"),
         (
             0.9,

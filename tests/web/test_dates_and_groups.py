@@ -136,7 +136,7 @@ def test_a_passage_is_cited_and_opens_under_the_same_rules(talks, owner, strange
     assert citation == "Bea Bell, Whig, 03/05/1861"
     whole = owner.get(address)
     assert 'Write to [MailAddress] about the <mark id="passage">Quince</mark>,' in whole.text
-    parts = (whole.context["data"][part] for part in ("before", "match", "after"))
+    parts = whole.context["result"].parts
     assert (
         "".join(parts).split()
         == TEXTS["talks/b.txt"].replace("bea@example.org", "[MailAddress]").split()

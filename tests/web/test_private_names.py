@@ -192,12 +192,12 @@ def test_a_held_out_file_is_shown_by_its_number(make, owner, text, work, kind):
     vectors = getattr(make, kind)()
     query = f"test_file={HELD_OUT}&label=topic" + f"&corpus={text.id}" * (kind == "imported")
     assert is_marked(owner, f"/vector-sets/{vectors.id}/downstream/?{query}", work)
-    own = owner.get(f"/vector-sets/{vectors.id}/downstream/?{query}").context["data"]
+    own = owner.get(f"/vector-sets/{vectors.id}/downstream/?{query}").context["result"]
 
     address = share(owner, vectors, "downstream", query).get_absolute_url()
     assert not is_marked(Client(), address, work)
     page = Client().get(address, follow=True)
-    assert page.context["data"]["scores"] == own["scores"]
+    assert page.context["result"].scores == own.scores
     assert Result.objects.count() == 1
     number = dict(parse_qsl(page.request["QUERY_STRING"]))["test_file"]
     assert f'<option value="{number}" selected>' in page.text

@@ -50,12 +50,12 @@ def _verdict(result: DownstreamResult) -> Verdict:
         f"documents, where always guessing the commonest value gives {percent(result.majority)}."
     )
     if frozen.accuracy <= by_name["random"].high:
-        return Verdict(f"{score} They do not clearly beat random ones here.")
+        return Verdict(f"{score} They do not clearly beat random vectors here.")
     if tfidf.accuracy > frozen.high:
         return Verdict(
             f"{score} TF-IDF, which needs no vectors, beats them with {percent(tfidf.accuracy)}."
         )
-    return Verdict(f"{score} They clearly beat random ones.")
+    return Verdict(f"{score} They clearly beat random vectors.")
 
 
 def _scores(result: DownstreamResult) -> Table[ClassifierScore | None]:

@@ -9,6 +9,8 @@ from embeddings.core.questions.fields import id_param, top_param, word_param
 from embeddings.core.questions.records import Record, Result
 
 COMBINED, MEANING, BM25 = "Combined", "Meaning", "BM25"
+# A citation gives these columns in its own words.
+_CITED = ("file", "folder", "date")
 
 
 class SearchParams(Params):
@@ -42,7 +44,7 @@ class SearchHit(Stretch):
 
     @property
     def remark(self) -> str:
-        cells = [cell for name, cell in self.metadata.items() if name not in ("file", "folder")]
+        cells = [cell for name, cell in self.metadata.items() if name not in _CITED]
         return " · ".join([*on_cells(cells[:5], self.citation), f"score {self.score:.2f}"])
 
 
