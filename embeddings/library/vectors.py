@@ -109,9 +109,11 @@ class Vectors:
     def _find(self, word: object) -> lookup.Found:
         if not isinstance(word, str):
             raise InputError(f"Give one word as a string, not as {type(word).__name__}.")
-        if found := lookup.find_word(self._core, word):
+        (found,), absent = lookup.find_each(self._core, word)
+        if found and not absent:
             return found
-        missing = lookup.explain_missing(self._core, word)
+        missing = absent[0] if absent else lookup.explain_missing(self._core, word)
+        word = missing.typed
         if missing.reason == "no context":
             raise UnknownWord(f"“{word}” has no direction, since it never stood near another word.")
         hint = f" Did you mean {', '.join(missing.suggestions)}?" if missing.suggestions else ""

@@ -188,4 +188,4 @@ def test_a_dot_in_3d_opens_its_word(page, draw):
     page.mouse.move(x, y, steps=3)
     expect(chart.locator(".tip")).to_have_text(WORDS[30])
     page.mouse.click(x, y)
-    expect(page.locator(".headword")).to_contain_text(WORDS[30])
+    expect(page.locator(".finding")).to_contain_text(WORDS[30])

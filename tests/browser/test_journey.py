@@ -64,7 +64,7 @@ def test_from_sign_up_to_a_shared_link(page, new_page, portal, articles_file, ar
     assert page.locator("#figure .textpoint").count() > 50
     dot, word = loneliest_dot(page)
     dot.click(force=True, delay=100)
-    expect(page.locator(".headword")).to_contain_text(word)
+    expect(page.locator(".finding")).to_contain_text(word)
     expect(page).to_have_url(re.compile(rf"/neighbors/\?word={re.escape(quote(word))}$"))
     assert not loads, "a tab reloaded the whole page"
     page.go_back()
@@ -74,7 +74,7 @@ def test_from_sign_up_to_a_shared_link(page, new_page, portal, articles_file, ar
     guest.goto(link)
     expect(guest.get_by_role("link", name="Sign in")).to_be_visible()
     guest.locator(".ranking").get_by_role("link", name="plato", exact=True).click()
-    expect(guest.locator(".headword")).to_contain_text("plato")
+    expect(guest.locator(".finding")).to_contain_text("plato")
 
     page.get_by_role("link", name="Links").click()
     button(page, "Revoke").click()

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import data
-from tests.browser.steps import button, drawn_map, field, saved
+from tests.browser.steps import button, drawn_map, field, open_tab, saved
 from tests.servers import wait_for
 
 pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
@@ -60,6 +60,7 @@ def test_a_crowded_map_zooms_lassoes_and_saves(page, imported):
     figure = saved(page, button(page, "SVG")).read_bytes()
     assert figure.count(b'class="point ') == 3000
     assert b"<image" not in figure
+    assert b"zoomed" not in figure
     assert saved(page, button(page, "PNG")).read_bytes().startswith(b"\x89PNG")
 
     before = labels.all_text_contents()
@@ -72,6 +73,9 @@ def test_a_crowded_map_zooms_lassoes_and_saves(page, imported):
         expect(labels).to_have_text(before)
     drag(page, (0.4, 0.4), (0.6, 0.6))
     expect(labels).not_to_have_text(before)
+    assert re.search(
+        r"zoomed in on \d+ of the 3,000 words", saved(page, button(page, "SVG")).read_text()
+    )
     page.get_by_label("Lasso Select").click()
     drag(page, (0.3, 0.3), (0.7, 0.3), (0.7, 0.7), (0.3, 0.7))
     lasso = page.locator("#lasso")
@@ -84,7 +88,7 @@ def test_a_crowded_map_zooms_lassoes_and_saves(page, imported):
     page.get_by_role("button", name="Draw only these").click()
     expect(page.locator("#figure .point")).to_have_count(len(words))
 
-    page.get_by_role("link", name="Similarity").click()
+    open_tab(page, "Similarity")
     page.get_by_label("Words", exact=True).wait_for()
     page.get_by_label("Fill from a saved list").select_option(label="Middle")
     expect(page.get_by_label("Words", exact=True)).to_have_value(", ".join(words))
@@ -118,7 +122,7 @@ def test_a_link_opens_on_the_same_zoom_or_camera(page, new_page, imported, view)
 def test_a_dot_on_the_canvas_opens_its_word(page, imported):
     page.goto(f"{imported}projection/?words=3000")
     drawn_map(page).click(delay=100, force=True)
-    expect(page.locator(".headword")).to_contain_text("w")
+    expect(page.locator(".finding")).to_contain_text("w")
     expect(page).to_have_url(re.compile(r"/neighbors/\?word=w"))
 
 
@@ -129,6 +133,7 @@ def test_a_scene_in_3d_is_saved_as_vectors(page, imported):
     assert figure.count(b'class="point ') == 40
     assert b">w0<" in figure
     assert b"<image" not in figure
+    assert b"zoomed" not in figure
 
 
 def test_ticked_synonyms_outlast_a_reload_and_another_question(page, imported):
@@ -164,3 +169,14 @@ def test_the_synonyms_file_has_what_is_on_the_screen_and_ticks_outlast_another_t
     page.locator("#id_first").wait_for()
     page.locator("#tab-synonyms").click()
     expect(page.locator(".rules")).to_have_text(rule)
+
+
+def test_the_lasso_keeps_the_categories_and_the_method(page, imported):
+    page.goto(f"{imported}projection/?lists=a: w1 w2 w3%0Ab: w4 w5&x=w6&y=w7")
+    drawn_map(page)
+    page.get_by_label("Lasso Select").click()
+    drag(page, (0.12, 0.08), (0.97, 0.08), (0.97, 0.85), (0.12, 0.85))
+    caught = page.locator("#lasso textarea")
+    expect(caught).to_have_value(re.compile(r"^a: w[1-3].*\nb: w[45]"))
+    button(page, "Draw only these").click()
+    expect(page).to_have_url(re.compile(r"source=lists&method=axes&x=w6&y=w7&lists=a"))

@@ -168,7 +168,7 @@ def test_the_teacher(page, new_page, portal):
         "a": "he his man",
         "b": "she her woman",
     }
-    expect(ask(page, "Association test", preset="own", **own)).to_contain_text("Effect size")
+    expect(ask(page, "Association test", preset="own", **own)).to_contain_text("effect size")
     expect(open_tab(page, "Debias")).to_contain_text("Can the lean still be recovered?")
     expect(ask(page, "Senses", word="apollo").locator("tbody tr")).to_have_count(5)
     expect(
@@ -227,7 +227,7 @@ def test_the_engineer(page):
     assert "transfer" in neighbors(page, "transfr")[:5]
     expect(page.locator("#answer")).to_contain_text("built from its spelling")
     neighbors(page, "exchange rate")
-    expect(page.locator(".headword")).to_contain_text("exchange_rate")
+    expect(page.locator(".finding")).to_contain_text("exchange_rate")
 
     expect(
         ask(page, "Search", query="my new card has not arived").locator(".passages")

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 from sklearn.decomposition import PCA
 
-from embeddings.core.analysis import bias, debias
+from embeddings.analyses import bias, debias
 from embeddings.core.errors import InputError
 from embeddings.core.vectors import Vectors
 from tests.asking import ask, trained

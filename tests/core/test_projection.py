@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from embeddings.analyses import projection
 from embeddings.analyses.shared.analysis import QUICK_SECONDS, SHORT_SECONDS
-from embeddings.core.analysis import projection
 from embeddings.core.questions.subject import Subject
 from embeddings.core.vectors import Vectors
 from tests.asking import ask
@@ -93,4 +93,4 @@ def test_categories_and_clusters_are_judged_in_the_full_space(layout):
 def test_the_largest_projection_does_not_wait_behind_training():
     vectors = Vectors([f"w{n}" for n in range(10_000)], np.ones((10_000, 300), np.float32))
     largest = projection.ProjectionParams(method="tsne", view="3d", words=10_000, clusters=16)
-    assert QUICK_SECONDS < projection.seconds(Subject(vectors), largest) <= SHORT_SECONDS
+    assert QUICK_SECONDS < projection.ANALYSIS.seconds(Subject(vectors), largest) <= SHORT_SECONDS

@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from embeddings.analyses.registry import ANALYSES
+from embeddings.blocks import Figure
+from embeddings.blocks.kinds import leaves
 from embeddings.core.errors import InputError
 from embeddings.core.text.tokenizers import Normalizer
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import sums, wordlists
-from tests.asking import ask
+from tests.asking import answered, ask
 
 WORDS = [
     "king", "man", "woman", "queen", "to", "morrow", "night", "2", "1990", "she", "he", "her",
@@ -114,13 +115,9 @@ def test_weights_and_the_expected_word_reach_the_answer():
 
 
 def test_an_expected_word_that_lost_is_not_drawn_as_the_answer():
-    class NoLinks:
-        def url(self, *_, **__):
-            return ""
-
     ranked = [row["word"] for row in ask(VECTORS, "analogies", sum="king - man + woman")["3cosadd"]]
-    found = ask(VECTORS, "analogies", sum="king - man + woman", expected=ranked[-1])
-    traces = ANALYSES["analogies"].present(found, None, NoLinks())["figure"]["data"]
+    blocks = answered(VECTORS, "analogies", sum="king - man + woman", expected=ranked[-1])[1]
+    (traces,) = (block.plot["data"] for block in leaves(blocks) if isinstance(block, Figure))
     drawn = {trace.get("name"): trace.get("customdata") for trace in traces}
     assert (drawn["Answer"], drawn["Expected"]) == (ranked[:1], ranked[-1:])
 

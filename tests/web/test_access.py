@@ -228,7 +228,7 @@ def test_a_link_opens_only_its_own_vector_sets(world, owner, work):
 def test_a_link_opens_on_its_query_and_shows_nothing_private(world):
     response = Client().get(f"/s/{world.link.token}/", follow=True)
     assert response.redirect_chain[0][0] == f"{world.shared_url}/neighbors/?word=apple&top=3"
-    assert len(response.context["data"]["neighbors"]) == 3
+    assert len(response.context["result"].model_dump()["neighbors"]) == 3
     assert response["X-Robots-Tag"].startswith("noindex")
     for private in ["/vector-sets/", "/corpora/", "download.", "owner"]:
         assert private not in response.text

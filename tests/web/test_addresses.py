@@ -33,13 +33,13 @@ def api(owner):
 def test_a_value_selects_its_mode_on_pages_and_in_links(world, owner, api, tab, values, modes):
     expected = api.get(f"/api/v1{world.url}/{tab}", values | modes).json()
     page = owner.get(f"{world.url}/{tab}/", values)
-    assert page.context["data"] == expected
+    assert page.context["result"].model_dump() == expected
     assert all(f'<option value="{mode}" selected>' in page.text for mode in modes.values())
 
     body = {"vector_set": world.vectors.id, "analysis": tab, "params": values}
     made = api.post("/api/v1/links", body, content_type="application/json").json()
     assert made["params"] == values | modes
-    assert Client().get(made["url"], follow=True).context["data"] == expected
+    assert Client().get(made["url"], follow=True).context["result"].model_dump() == expected
 
 
 def test_a_value_outside_the_named_mode_is_refused_or_pointed_out(world, owner, api):
@@ -49,7 +49,10 @@ def test_a_value_outside_the_named_mode_is_refused_or_pointed_out(world, owner, 
     assert refused.status_code == 422
     assert "x has no effect" in refused.text
     page = owner.get(f"{world.url}/bias/", values)
-    assert page.context["data"] == owner.get(f"{world.url}/bias/").context["data"]
+    assert (
+        page.context["result"].model_dump()
+        == owner.get(f"{world.url}/bias/").context["result"].model_dump()
+    )
     assert "The address also gives" in page.text
 
 
@@ -73,9 +76,9 @@ def test_an_older_link_with_hidden_values_opens_on_the_same_view(world, owner, a
     ShareLink.objects.update(analysis="projection", params=stored)
     migration = import_module("embeddings.migrations.0014_one_way_to_read_text")
     migration.drop_hidden_values_from_links(apps, None)
-    expected = owner.get(f"{world.url}/projection/?words=9").context["data"]
+    expected = owner.get(f"{world.url}/projection/?words=9").context["result"].model_dump()
     page = Client().get(world.link.get_absolute_url(), follow=True)
-    assert page.context["data"] == expected
+    assert page.context["result"].model_dump() == expected
     assert STALE not in page.text
     assert STALE not in owner.get("/links/").text
     assert api.get("/api/v1/links").json()["items"][0]["params"] == {"words": 9}

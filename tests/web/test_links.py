@@ -115,7 +115,7 @@ def test_a_view_with_long_lists_can_be_shared(world, owner, words):
     owner.post(f"{world.url}/links/?{long_query(words)}", {"tab": "similarity"})
     shared = Client().get(newest(ShareLink).get_absolute_url(), follow=True)
     assert shared.status_code == 200
-    assert shared.context["data"] == view.context["data"]
+    assert shared.context["result"].model_dump() == view.context["result"].model_dump()
 
 
 def test_signing_in_leads_back_to_a_long_address(world, owner):
@@ -134,7 +134,7 @@ def test_signing_in_leads_back_to_a_long_address(world, owner):
     form = {"next": client.get(address).context["next"]}
     assert client.post(address, credentials | form | {"password": "wrong"}).context["form"].errors
     assert client.post(address, credentials | form).url == "#"
-    assert client.get(address).context["data"]
+    assert client.get(address).context["result"].model_dump()
 
 
 def test_making_a_link_starts_long_work_that_its_holder_could_not(owner, work, monkeypatch):
@@ -144,4 +144,4 @@ def test_making_a_link_starts_long_work_that_its_holder_could_not(owner, work, m
     owner.post(f"/vector-sets/{vectors.id}/links/?by=topic&least=20", {"tab": "changes"})
     work()
     page = Client().get(ShareLink.objects.get().get_absolute_url(), follow=True)
-    assert page.context["data"]["words"]
+    assert page.context["result"].model_dump()["words"]

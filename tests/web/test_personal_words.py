@@ -128,15 +128,15 @@ def test_only_personal_words_get_stand_ins(train, owner, options):
 def test_a_stand_in_has_its_words_numbers_and_the_word_itself_is_unknown(train, owner):
     vectors = train()
     base, stand_in = link_base(owner, vectors), f"[hidden{vectors.open().index[CARD] + 1}]"
-    own = owner.get(f"/vector-sets/{vectors.id}/word/?word={CARD}").context["data"]
-    seen = Client().get(f"{base}/word/?word={stand_in}").context["data"]
+    own = owner.get(f"/vector-sets/{vectors.id}/word/?word={CARD}").context["result"].model_dump()
+    seen = Client().get(f"{base}/word/?word={stand_in}").context["result"].model_dump()
     assert [row["ppmi"] for row in seen["contexts"]] == [row["ppmi"] for row in own["contexts"]]
-    assert Client().get(f"{base}/word/?word={CARD}").context["data"]["query"] is None
+    assert Client().get(f"{base}/word/?word={CARD}").context["result"].model_dump()["query"] is None
 
     opened = Client().get(
         share(owner, vectors, "word", f"word={CARD}").get_absolute_url(), follow=True
     )
-    assert opened.context["data"]["query"]["word"] == stand_in
+    assert opened.context["result"].model_dump()["query"]["word"] == stand_in
     assert CARD not in opened.text + str(opened.redirect_chain)
 
 

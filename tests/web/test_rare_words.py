@@ -89,10 +89,13 @@ def test_every_analysis_has_the_same_default_list():
 
 
 def test_a_link_from_before_there_was_one_default_keeps_its_view(world, monkeypatch):
-    before = Client().get(world.link.get_absolute_url(), follow=True).context["data"]
+    before = Client().get(world.link.get_absolute_url(), follow=True).context["result"].model_dump()
     monkeypatch.setattr(rare, "usual_min_count", lambda vectors: 10**6)
     import_module("embeddings.migrations.0012_links_keep_their_views").keep_views(apps, None)
-    assert Client().get(world.link.get_absolute_url(), follow=True).context["data"] == before
+    assert (
+        Client().get(world.link.get_absolute_url(), follow=True).context["result"].model_dump()
+        == before
+    )
 
 
 def test_the_page_the_api_a_csv_and_a_link_give_one_list(world, owner, monkeypatch):
@@ -106,16 +109,19 @@ def test_the_page_the_api_a_csv_and_a_link_give_one_list(world, owner, monkeypat
     assert [line.split(",")[0] for line in table] == words_of(usual)
 
     page = owner.get(f"{world.url}/neighbors/?word=apple")
-    assert page.context["data"]["neighbors"] == usual
+    assert page.context["result"].model_dump()["neighbors"] == usual
     assert f"fewer than {middle} times are left out" in page.text
-    assert min(row["count"] for row in page.context["data"]["neighbors"]) >= middle
+    assert min(row["count"] for row in page.context["result"].model_dump()["neighbors"]) >= middle
     included = owner.get(html.unescape(re.search(r'href="([^"]+)">Include them', page.text)[1]))
-    assert included.context["data"]["neighbors"] == whole
+    assert included.context["result"].model_dump()["neighbors"] == whole
     for shown in (page, included):
-        listed = words_of(shown.context["data"]["neighbors"])
+        listed = words_of(shown.context["result"].model_dump()["neighbors"])
         table = owner.get(shown.context["tables"]["Neighbors"]).text.splitlines()[1:]
         assert [line.split(",")[0] for line in table] == listed
-        assert words_of(owner.get(shown.context["url"]).context["data"]["neighbors"]) == listed
+        assert (
+            words_of(owner.get(shown.context["url"]).context["result"].model_dump()["neighbors"])
+            == listed
+        )
         owner.post(shown.context["share_url"], {"tab": "neighbors"})
         shared = Client().get(ShareLink.objects.latest("id").get_absolute_url(), follow=True)
-        assert words_of(shared.context["data"]["neighbors"]) == listed
+        assert words_of(shared.context["result"].model_dump()["neighbors"]) == listed

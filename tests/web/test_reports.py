@@ -34,7 +34,11 @@ def texts(report):
 
 
 def test_a_finding_keeps_its_numbers_when_its_vectors_are_deleted(world, owner, report):
-    live = owner.get(f"{world.url}/neighbors/?word=apple&top=3").context["data"]["neighbors"]
+    live = (
+        owner.get(f"{world.url}/neighbors/?word=apple&top=3")
+        .context["result"]
+        .model_dump()["neighbors"]
+    )
     page = owner.get(report.get_absolute_url())
     assert "Open the live view" in page.text
     world.vectors.delete()
@@ -197,7 +201,11 @@ def test_the_word_file_has_real_tables_and_figures_for_print(world, owner, work,
         owner, report, "# Part\n\n1. one\n   - [deep](https://example.org)\n\n|a|b|\n|-|-|\n|1|2|"
     )
     file = word_file(owner, report.get_absolute_url())
-    live = owner.get(f"{world.url}/neighbors/?word=apple&top=3").context["data"]["neighbors"]
+    live = (
+        owner.get(f"{world.url}/neighbors/?word=apple&top=3")
+        .context["result"]
+        .model_dump()["neighbors"]
+    )
     assert [cell.text for cell in file.tables[0].columns[0].cells] == [
         "Neighbor",
         *(r["word"] for r in live),
@@ -247,9 +255,11 @@ def test_a_comparison_keeps_its_verdict(world, owner, work):
     question = f"word=apple&others={world.vectors.id}"
     report = add(owner, work, VectorSet.objects.get(dim=3), "compare", question)
     found = owner.get(report.get_absolute_url()).context["document"].entries[0].finding
-    (live,) = owner.get(
-        f"{VectorSet.objects.get(dim=3).get_absolute_url()}compare/?{question}"
-    ).context["data"]["alignments"]
+    (live,) = (
+        owner.get(f"{VectorSet.objects.get(dim=3).get_absolute_url()}compare/?{question}")
+        .context["result"]
+        .model_dump()["alignments"]
+    )
     assert found.sentence.startswith("“apple” ")
     assert found.numbers["Alignments"][0]["cosine"] == live["query"]["cosine"]
 

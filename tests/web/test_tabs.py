@@ -60,17 +60,22 @@ def test_each_tab_is_a_page_a_table_a_route_a_link_and_a_finding(world, owner, w
     for address in page.context["tables"].values():
         assert len(owner.get(address).text.splitlines()) > 1
     by_key = Client(headers={"Authorization": f"Bearer {ApiKey.issue(owner.user)}"})
-    assert by_key.get(f"/api/v1{url.replace('/?', '?')}").json() == page.context["data"]
+    assert (
+        by_key.get(f"/api/v1{url.replace('/?', '?')}").json() == page.context["result"].model_dump()
+    )
     owner.post(f"{base}links/?{url.partition('?')[2]}", {"tab": tab, "allow_passages": "on"})
     shared = Client().get(ShareLink.objects.first().get_absolute_url(), follow=True)
-    assert shared.context["data"] == page.context["data"]
+    assert shared.context["result"].model_dump() == page.context["result"].model_dump()
     assert "/vector-sets/" not in shared.text
     owner.post(page.context["finding_url"], {"tab": tab})
     report = owner.get(Report.objects.get().get_absolute_url())
     (entry,) = report.context["document"].entries
     assert entry.finding.parts
     assert not re.search(r"\b(None|nan|NaN)\b", report.text)
-    assert owner.get(entry.live_url).context["data"] == page.context["data"]
+    assert (
+        owner.get(entry.live_url).context["result"].model_dump()
+        == page.context["result"].model_dump()
+    )
     # Each year in a method belongs to a work that the references list.
     cited = references.cited_in(entry.finding.method)
     assert {work.year for work in cited} == set(
@@ -214,5 +219,25 @@ def test_a_word_beyond_the_map_offers_a_wider_one(world, owner, work):
     url, words = f"{world.url}/projection/?words=5&find=", world.vectors.open().words
     owner.get(url)
     work()
-    assert "words=500" in owner.get(url + words[5]).context["wider"]
-    assert "wider" not in owner.get(url + words[4]).context
+    assert re.search(r"words=500[^>]*>Draw enough words", owner.get(url + words[5]).text)
+    assert "Draw enough words" not in owner.get(url + words[4]).text
+
+
+def test_the_lasso_keeps_the_method_and_the_categories(world, owner):
+    asked = {"lists": "fruit: apple pear\ntool: saw", "x": "apple", "y": "saw"}
+    page = owner.get(f"{world.url}/projection/", asked)
+    lasso = page.text.partition('id="lasso"')[2].partition("</form>")[0]
+    kept = dict(re.findall(r'type="hidden" name="(\w+)" value="(\w+)"', lasso))
+    assert kept == {"source": "lists", "method": "axes", "x": "apple", "y": "saw"}
+    (figure,) = figures(page)
+    assert dict(figure["layout"]["meta"]["categories"])["saw"] == "tool"
+
+
+def test_debias_keeps_the_pairs_of_direction(world, owner):
+    page = owner.get(f"{world.url}/direction/", {"pairs": "apple, saw\npear, file"})
+    links = re.findall(r'href="([^"]*/(?:de)?bias/[^"]*)"', page.text)
+    opened = [owner.get(link.replace("&amp;", "&")) for link in links]
+    by_way_of_bias = re.findall(r'href="([^"]*/debias/[^"]*)"', opened[0].text)
+    for link in (links[-1], by_way_of_bias[0]):
+        pairs = owner.get(link.replace("&amp;", "&")).context["form"].params.pairs
+        assert re.findall(r"\w+", pairs) == ["apple", "saw", "pear", "file"]

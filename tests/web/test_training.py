@@ -20,8 +20,13 @@ def test_every_method_trains_from_its_form_and_answers(owner, corpus, work, meth
     work()
     assert "This run is repeatable" in owner.get(job).text
     url = VectorSet.objects.get().get_absolute_url()
-    assert len(owner.get(f"{url}neighbors/?word=apple").context["data"]["neighbors"]) == 15
-    assert owner.get(f"{url}analogies/?sum=apple-pear%2Bsaw").context["data"]["3cosmul"]
+    assert (
+        len(owner.get(f"{url}neighbors/?word=apple").context["result"].model_dump()["neighbors"])
+        == 15
+    )
+    assert (
+        owner.get(f"{url}analogies/?sum=apple-pear%2Bsaw").context["result"].model_dump()["3cosmul"]
+    )
     assert owner.get(f"{url}download.vec").status_code == (409 if METHODS[method].sparse else 200)
     assert ("Singular values" in owner.get(f"{url}training/").text) == (
         method in ("lsa", "ppmi-svd")
@@ -76,7 +81,7 @@ def test_only_published_parts_train_for_another_member(owner, stranger, parts, w
     assert {job.corpus for job in Job.objects.filter(kind="train")} == set(parts[:2])
     work()
     page = stranger.get(f"{VectorSet.objects.first().get_absolute_url()}provenance/")
-    assert "(a part of a larger one; SHA-256" in page.context["data"]["paragraph"]
+    assert "(a part of a larger one; SHA-256" in page.context["result"].model_dump()["paragraph"]
 
 
 def test_a_sweep_queues_a_run_for_each_value(owner, corpus):
@@ -120,4 +125,4 @@ def test_an_unseen_word_is_marked_wherever_it_is_typed(owner, corpus, work, quer
     url = f"{VectorSet.objects.get().get_absolute_url()}{query}appel"
     owner.get(url)
     work()
-    assert "appel</span> is unseen" in owner.get(url).text
+    assert "built from spelling alone" in owner.get(url).text

@@ -120,7 +120,7 @@ def test_a_second_id_is_checked_like_the_first(world, owner, stranger, work):
     assert Client().get(f"{shared}/compare/?others={second.id}").status_code == 202
     work()
     page = Client().get(f"{shared}/compare/?others={second.id}&word=pear")
-    assert len(page.context["data"]["neighbors"]) == 2
+    assert len(page.context["result"].model_dump()["neighbors"]) == 2
     assert third.name not in page.text
     assert Job.objects.filter(kind="analyze").count() == 1
     second.delete()
@@ -176,7 +176,7 @@ def test_a_benchmark_of_ones_own(world, owner, stranger, work):
     url = upload("\n".join([*rows, "apple,quince,8"])).url
     owner.get(url)
     work()
-    (row,) = owner.get(url).context["data"]["scores"]
+    (row,) = owner.get(url).context["result"].model_dump()["scores"]
     assert (row["covered"], row["total"], row["absent"]) == (23, 24, ["quince"])
     assert row["score"] > 0.7
 
@@ -205,7 +205,9 @@ def test_debiased_vectors_are_saved_as_a_new_set(world, owner, work):
     assert "projected out" in owner.get(job).text
     url = VectorSet.objects.first().get_absolute_url()
     world.vectors.delete()
-    placed = owner.get(f"{url}direction/?{query}&words=plum").context["data"]["words"]
+    placed = (
+        owner.get(f"{url}direction/?{query}&words=plum").context["result"].model_dump()["words"]
+    )
     assert placed[0]["cosine"] == pytest.approx(0, abs=1e-5)
     assert "projected out" in owner.get(f"{url}provenance/").text
     assert "<mark>" in owner.get(f"{url}word/?word=plum").text
