@@ -133,7 +133,7 @@ def _parallelogram(corners: dict[str, Corner], view: View) -> Section:
 def present(result: AnalogiesResult, params: AnalogiesParams, view: View) -> list[Block]:
     if not result.terms:
         example = Word("he : she :: his : ?", view.url("analogies", _EXAMPLE))
-        hint = ["Give three words, or a sum of your own. Try ", example]
+        hint: Text = ["Give three words, or a sum of your own. Try ", example]
         return [] if result.missing else [Empty(hint)]
     corners = {corner.role: corner for corner in result.parallelogram}
     answers = {row.rule: row.answer for row in result.rules}

@@ -207,7 +207,9 @@ def _on_sought(
 def _on_strays(purity: CategoryPurity | None) -> Note | None:
     if not (purity and purity.strays):
         return None
-    each = [[Word(row.word), " (nearest: ", Word(row.nearest), ")"] for row in purity.strays]
+    each: list[Text] = [
+        [Word(row.word), " (nearest: ", Word(row.nearest), ")"] for row in purity.strays
+    ]
     listed = [part for stray in each[:_MOST_STRAYS] for part in (", ", stray)][1:]
     return Note(["The exceptions are ", listed, " and others." if each[_MOST_STRAYS:] else "."])
 

@@ -33,7 +33,7 @@ def _shared_pairs(subject: Subject) -> list[list[list[Any]]]:
             known = {
                 w
                 for w in words
-                if all((f := lookup.find(v, w)) and f.index is not None for v in sets)
+                if all((f := lookup.find_word(v, w)) and f.index is not None for v in sets)
             }
             pairs = [item for item in benchmark.items if known.issuperset(item[:2])]
             distinct = len(scoring.RatedPairs(item[:2] for item in pairs))
@@ -84,7 +84,7 @@ def _by_ratings(subject: Subject) -> tuple[np.ndarray, int]:
         ratings, count = np.array([item[2] for item in pairs]), count + len(pairs)
         cosines = []
         for vectors in (each.vectors for each in (subject, *subject.others)):
-            found = (lookup.find(vectors, word) for item in pairs for word in item[:2])
+            found = (lookup.find_word(vectors, word) for item in pairs for word in item[:2])
             units = dense(vectors.units([each.index or 0 for each in found if each]))
             cosines.append(np.einsum("ij,ij->i", units[::2], units[1::2]))
         table = np.array(cosines)

@@ -133,7 +133,11 @@ def _probes(probes: list[Probe], a: str, b: str) -> Section:
 def present(result: WhyResult, params: WhyParams, view: View) -> list[Block]:
     if not result.pair:
         neighbors = Link("neighbors", view.url("neighbors"))
-        hint = ["Give two words. Or open a word's ", neighbors, " and press “Why?” beside one."]
+        hint: Text = [
+            "Give two words. Or open a word's ",
+            neighbors,
+            " and press “Why?” beside one.",
+        ]
         return [] if result.missing else [Empty(hint)]
     a, b = (query.word for query in result.pair)
     facts = [("Shared contexts", number(result.shared_count))] if result.window else []
