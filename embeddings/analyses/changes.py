@@ -275,7 +275,7 @@ def _trend_blocks(result: ChangesResult, urls: dict[str, str]) -> list[Block]:
         for title, rows, second in (
             ("Words that rose", result.rose, earlier),
             ("Words that fell", result.fell, earlier),
-            ("New words", result.new, first),
+            ("New words", result.new, first if len(result.groups) > 2 else earlier),
         )
         if rows
     ]

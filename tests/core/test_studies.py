@@ -179,6 +179,8 @@ def test_an_era_is_not_reported_as_a_party(eras):
     blue, red = (group["cosines"][0] for group in found["groups"])
     assert red["cosine"] - blue["cosine"] > 0.5
     assert abs(red["corrected"] - blue["corrected"]) < 0.15
+    blue, red = (words(group["neighbors"]) for group in found["groups"])
+    assert len(blue & red) >= 7
     assert ask(eras, "groups", **asked, ignore_dates=True)["p_value"] < 0.01
     assert ask(eras, "regression", **asked)["terms"][0]["p_value"] == found["p_value"]
     ranking = ask(eras, "changes", by="party")

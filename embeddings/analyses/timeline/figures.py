@@ -69,7 +69,8 @@ def _over_time(
         "range": [-0.5, len(labels) - 0.5],
         "showgrid": False,
     }
-    meta = {"opens": True, "height": 320}
+    # On a phone, each entry of the legend takes a line.
+    meta = {"opens": True, "height": 280 + 20 * sum("name" in trace for trace in traces)}
     layout = {"xaxis": x_axis, "yaxis": y_axis, "showlegend": True, "meta": meta}
     return {"data": traces, "layout": layout}
 
@@ -131,7 +132,7 @@ def frequency(
         )
         for number, each in enumerate(series)
     ]
-    y_axis = charts.axis("Uses per million tokens", rangemode="tozero")
+    y_axis = charts.axis("Per million tokens", rangemode="tozero")
     figure = _over_time([*_usual_band(result.periods), *lines], result, y_axis)
     figure["layout"]["meta"]["caption"] = f"Gaps are periods without any text. {showing.BAND_TEXT}"
     return charts.titled(figure, f"Frequency of “{result.word}” over time")

@@ -93,20 +93,22 @@ def present(result: TimelineResult, params: TimelineParams, view: View) -> list[
         ranking = Action("What changed", view.url("changes"))
         return [Empty(["Give a word. To see which words changed most, try ", ranking, "."])]
     # The largest groups come first, and so get the most distinct colours.
-    series = sorted(result.series, key=lambda each: -sum(period.tokens for period in each.periods))
+    series = [each for each in result.series if any(period.instances for period in each.periods)]
+    series.sort(key=lambda each: -sum(period.tokens for period in each.periods))
     series = series or [Series(value="", periods=result.periods)]
     frequency = figures.frequency(result, series, params, view)
     path = figures.path(result, params, view)
-    described = "The word's position in each period, among its nearest words"
+    described = [each for each in series if not each.value or any(p.enough for p in each.periods)]
+    on_path = "The word's position in each period, among its nearest words"
     return [
         *showing.lead(result.sentence, result, result.smaller_groups),
         *_downloads(result),
         _cosines(result, series, params, view),
         Section("Frequency", [Figure("frequency", "The word's frequency, by period", frequency)]),
-        *(_neighbors(each, params, view) for each in series),
+        *(_neighbors(each, params, view) for each in described),
         Section(
             "Its path among its neighbors",
-            [Figure("path", described, path, frame="map") if path else None],
+            [Figure("path", on_path, path, frame="map") if path else None],
             "The plane is the one in which the periods differ most. Periods with few uses jump "
             "about by chance.",
         ),

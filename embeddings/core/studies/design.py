@@ -27,9 +27,7 @@ HOW_TO_ADD = (
 class StudyParams(Params):
     corpus: str = id_param("Corpus")
     by: str = param("", "By", "", widget="column", example="Automatic", max_length=1000)
-    period: str = param(
-        "", "Period", "A length in years, or a year to cut at.", widget="roomy", max_length=40
-    )
+    period: str = param("", "Period", "A length in years, or a year to cut at.", max_length=40)
     where: str = param(
         "", "Only where", "As in: date > 1900; party = Whig", advanced=True, max_length=1000
     )

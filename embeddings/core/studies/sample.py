@@ -208,6 +208,9 @@ class Sample:
             if intervals is not None:
                 cosine.corrected, cosine.low, cosine.high = intervals[n].tolist()
             summary.cosines.append(cosine)
+        if self._holds_something:
+            # Otherwise a group's neighbors would mostly tell when its texts were written.
+            mean = self.adjusted[chosen].mean(axis=0)
         cosines = self.space.cosines(mean)
         summary.neighbors = [
             NearWord(word=self.space.word_at(n), cosine=cosines[n])
