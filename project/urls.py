@@ -98,6 +98,7 @@ urlpatterns = [
     path("jobs/<uuid:id>/cancel/", jobs.cancel, name="cancel-job"),
     path("jobs/<uuid:id>/dismiss/", jobs.dismiss, name="dismiss-job"),
     path("sweeps/<uuid:id>/", sweeps.show, name="sweep"),
+    path("sweeps/<uuid:id>/cancel/", sweeps.cancel, name="cancel-sweep"),
     path("ready-made/", shelf.index, name="shelf"),
     path("ready-made/<slug:name>/", shelf.show, name="ready-made"),
     path("vector-sets/import/", importing.import_vectors, name="import-vectors"),

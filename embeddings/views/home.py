@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
@@ -37,7 +38,8 @@ class Group:
 
 
 def own_entries(owner: User) -> list[Entry]:
-    return catalogue.arrange(access.own(owner, Corpus), access.own(owner, VectorSet))
+    vector_sets = access.own(owner, VectorSet).annotate(sweep=F("job__sweep"))
+    return catalogue.arrange(access.own(owner, Corpus), vector_sets)
 
 
 def narrowed(entries: list[Entry], asked: QueryDict) -> list[Entry]:

@@ -79,6 +79,7 @@ ROUTES = {
     "ready-made/": (MEMBERS, "get"),
     "ready-made/<slug:name>/": (MEMBERS, "get post"),
     "sweeps/<uuid:id>/": (OWNER, "get"),
+    "sweeps/<uuid:id>/cancel/": (OWNER, "post"),
     "guide/": (MEMBERS, "get post"),
     "lists/": (MEMBERS, "get"),
     "lists/save/": (MEMBERS, "post"),

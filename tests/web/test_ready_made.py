@@ -1,5 +1,6 @@
 """The shelf of ready-made sets, and runs that start from other vectors."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -145,8 +146,23 @@ def test_a_sweep_ends_in_its_scores(owner, corpus, work):
     scores = owner.get(url).url
     owner.get(scores)
     work()
-    labels = [row["label"] for row in owner.get(scores).context["runs"]]
+    labels = re.findall(r">(Dimension \d)</a>", owner.get(scores).text)
     assert labels == [f"Dimension {dim}" for dim in range(2, 9)]
+
+
+def test_a_sweep_is_reached_from_its_runs_and_can_be_cancelled(owner, corpus, work):
+    url = owner.train(corpus, sweep="dim", sweep_values="2 3").url
+    link = f'href="{url}"'
+    work()
+    assert owner.get("/").text.count(link) == 2
+    url = owner.train(corpus, sweep="dim", sweep_values="4 5").url
+    owner.train(corpus, dim=6)
+    runs = Job.objects.filter(kind="train").order_by("created")
+    for page in ("/", runs[2].get_absolute_url()):
+        assert f'href="{url}"' in owner.get(page).text
+    assert "Cancel the sweep" in owner.get(url).text
+    assert "Cancel the sweep" not in owner.post(f"{url}cancel/", follow=True).text
+    assert [run.status for run in runs] == ["done", "done", "cancelled", "cancelled", "queued"]
 
 
 def test_a_sweep_of_warm_starts_is_scored_on_held_out_text(made, owner, corpus, work):
@@ -155,7 +171,7 @@ def test_a_sweep_of_warm_starts_is_scored_on_held_out_text(made, owner, corpus, 
     work()
     owner.get(scores := owner.get(url).url)
     work()
-    assert owner.get(scores).context["data"]["measure"] == "held-out"
+    assert owner.get(scores).context["result"].model_dump()["measure"] == "held-out"
 
 
 def test_a_stored_set_from_a_model_finds_other_spellings(settings, owner, work, monkeypatch):
@@ -167,4 +183,4 @@ def test_a_stored_set_from_a_model_finds_other_spellings(settings, owner, work, 
     owner.post("/ready-made/small/")
     work()
     page = owner.get(f"{VectorSet.objects.get().get_absolute_url()}neighbors/", {"word": "學生"})
-    assert page.context["data"]["query"]["word"] == "学生"
+    assert page.context["result"].model_dump()["query"]["word"] == "学生"
