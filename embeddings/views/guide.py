@@ -103,7 +103,9 @@ def step_at(grant: grants.Grant, tab: str) -> dict[str, Any] | None:
     """The guide's step to show above this tab, or None if these are not the guide's vectors or the
     tab has no step."""
     tabs = [step.tab for step in STEPS]
-    if not (grant.may_change and grant.vector_set.name == _NAME and tab in tabs):
+    # The run keeps its name when its vectors are renamed.
+    run = grant.vector_set.job if grant.may_change and tab in tabs else None
+    if not (run and run.name == _NAME):
         return None
     step, *later = STEPS[tabs.index(tab) :]
     next_url = grant.url("tab", later[0].query, tab=later[0].tab) if later else None

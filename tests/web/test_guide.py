@@ -17,7 +17,7 @@ def test_every_step_opens_a_real_result_that_bears_out_its_text(owner, work):
         owner.get(url)
         work()
         assert escape(step.text) in owner.get(url).text
-        found[step.tab] = owner.get(url).context["data"]
+        found[step.tab] = owner.get(url).context["result"].model_dump()
         assert not found[step.tab].get("missing"), step.title
     assert len(found) == len(STEPS)
     assert "plato" in [row["word"] for row in found["neighbors"]["neighbors"]]
@@ -35,13 +35,21 @@ def test_every_step_opens_a_real_result_that_bears_out_its_text(owner, work):
         assert any(len(sense & near) >= 3 for sense in senses), (word, senses)
 
 
+def test_renaming_the_guides_vectors_keeps_the_guide(world, owner):
+    page = f"{world.url}/provenance/"
+    assert "Guide, step" not in owner.get(page).text
+    Job.objects.filter(id=world.vectors.job_id).update(name="The guide's vectors")
+    owner.post(f"{world.url}/rename/", {"name": "Mine"})
+    assert "Guide, step 8" in owner.get(page).text
+
+
 @pytest.mark.accept
 def test_the_guide_ends_with_a_study_that_bears_out_its_question(owner, work):
     owner.post("/guide/", {"study": ""})
     work()
     owner.get(url := owner.get("/guide/").context["study_url"])
     work()
-    found = owner.get(url).context["data"]
+    found = owner.get(url).context["result"].model_dump()
     thrift, growth = (
         [row["cosines"][n] for row in found["periods"] if row["cosines"]] for n in (0, 1)
     )
