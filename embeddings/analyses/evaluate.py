@@ -114,7 +114,8 @@ def _verdict(scores: list[Score]) -> Verdict:
     ]
     sentences = [f"These vectors score {wording.joined(found)}."] if found else []
     if lacking := [row.benchmark for row in scores if row.score is None]:
-        sentences.append(f"They cover too little of {wording.joined(lacking)} for a score.")
+        they = "They" if found else "These vectors"
+        sentences.append(f"{they} cover too little of {wording.joined(lacking)} for a score.")
     return Verdict(" ".join(sentences))
 
 

@@ -185,12 +185,11 @@ def _download(title: str, rows: list[MovedWord]) -> Download:
 def _verdict(result: MovedResult) -> Verdict:
     if query := result.query:
         if query.cosine is None:
-            return Verdict(
-                f"“{query.word}” lacks a vector on one side, so it has no move to measure."
-            )
+            return Verdict(f"“{query.word}” lacks a vector before or after, so it has no move.")
         how = "hardly moved" if query.hardly_moved else "moved"
         return Verdict(
-            f"The text {how} “{query.word}”: its cosine with its start is {number(query.cosine, 2)}."
+            f"The text {how} “{query.word}”: its cosine with its start is "
+            f"{number(query.cosine, 2)}."
         )
     if not result.words:
         return Verdict("No word that is frequent enough moved more than usual.")

@@ -144,9 +144,7 @@ def _findings(result: StabilityResult, view: View) -> list[Block]:
         return [Empty("Type a word.", True)] if result.runs and not result.missing else []
     if result.overlap is None:
         return [
-            Empty(
-                f"No resample has a vector for “{result.query.word}”, so there is nothing to compare."
-            ),
+            Empty("No resample has a vector for this word, so there is nothing to compare."),
             Download("Neighbors", result.neighbors),
         ]
     drawn = f"the {result.unit}" if result.unit else "the text"
@@ -161,7 +159,8 @@ def _findings(result: StabilityResult, view: View) -> list[Block]:
         )
     if size <= _TINY_VOCABULARY:
         cautions.append(
-            f"With only {wording.counted(size, 'word')} to choose from, most would come back by chance."
+            f"With only {wording.counted(size, 'word')} to choose from, most would come back by "
+            "chance."
         )
     others = "Often in the top ten, though not here"
     return [

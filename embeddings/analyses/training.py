@@ -1,5 +1,7 @@
 """How were these vectors made?"""
 
+from operator import itemgetter
+
 from pydantic import ConfigDict
 
 from embeddings.analyses import provenance
@@ -9,10 +11,10 @@ from embeddings.analyses.shared.view import View
 from embeddings.blocks import (
     Action,
     Block,
+    Column,
     Columns,
     Download,
     Figure,
-    Folded,
     Note,
     Numbers,
     Section,
@@ -32,7 +34,7 @@ from embeddings.core.vector_parts.training_record import (
     Debiasing,
     ImportedFile,
     Reading,
-    ReadyMade,
+    ShelfOrigin,
     TrainingRecord,
     WarmStart,
 )
@@ -63,7 +65,7 @@ class TrainingResult(Result):
     changed: str | None = optional()
     debiasings: list[Debiasing] | None = optional()
     reading: Reading | None = optional()
-    ready_made: ReadyMade | None = optional()
+    ready_made: ShelfOrigin | None = optional()
     warm_start: WarmStart | None = optional()
     singular_values: list[float]
 
@@ -149,12 +151,12 @@ def _loss(record: TrainingRecord) -> Section | None:
     if not record.curve:
         return None
     curve = charts.loss_curve(record.curve, record.params["epochs"], METHODS[record.method].loss)
-    listed = record.losses if len(record.losses) <= _MOST_EPOCHS_LISTED else []
-    by_epoch = [(f"Epoch {n}", number(loss)) for n, loss in enumerate(listed, 1)]
     figure = Figure("loss", "The training loss against epochs", curve)
-    return Section(
-        "Loss", [figure, Folded("Mean loss by epoch", [Table.of_facts("Loss by epoch", by_epoch)])]
-    )
+    if len(record.losses) > _MOST_EPOCHS_LISTED:
+        return Section("Loss", [figure])
+    cells = [number(loss) for loss in record.losses]
+    epochs = [Column[list[str]](f"Epoch {n + 1}", itemgetter(n), True) for n in range(len(cells))]
+    return Section("Loss", [figure, Table("Loss by epoch", [cells] if cells else [], epochs)])
 
 
 def _spectrum(values: list[float]) -> Section | None:

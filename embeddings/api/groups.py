@@ -94,7 +94,7 @@ def change_group(request: HttpRequest, id: UUID, body: GroupChanges) -> Any:
 
 @router.delete("/{uuid:id}", response=answers({204: None}))
 def end_group(request: HttpRequest, id: UUID) -> Any:
-    """Deletes the group. Its leader can then no longer open what was handed in."""
+    """Deletes the class. Its leader can then no longer open what was handed in."""
     _led(request, id).delete()
     return Status(204, None)
 

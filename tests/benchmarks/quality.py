@@ -29,7 +29,7 @@ MERGED_NOUNS = [
 def score(words, rows):
     """The mean Spearman on WordSim-353 and SimLex-999."""
     found = evaluate.score(Vectors(words, rows), benchmarks.built_in()[:2], 0, Run())
-    return float(np.mean([row["score"] for row in found]))
+    return float(np.mean([row.score for row in found]))
 
 
 def score_of(vectors):

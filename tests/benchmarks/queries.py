@@ -61,7 +61,7 @@ def run(folder, size=400_000, dim=300, candidates=30_000):
     for word in made.words[:: size // 101]:
         found, seconds = timed(partial(ask, vectors, "neighbors", word=word))
         expected, peer_seconds = timed(partial(peer.most_similar, word, topn=15))
-        assert [row["word"] for row in found["neighbors"]] == [word for word, _ in expected]
+        assert [row.word for row in found["neighbors"]] == [word for word, _ in expected]
         ours.append(seconds)
         theirs.append(peer_seconds)
     query, peer_query = (1000 * statistics.median(times[1 + PARTS :]) for times in (ours, theirs))
@@ -78,5 +78,5 @@ def run(folder, size=400_000, dim=300, candidates=30_000):
         f"opening and querying {mapped:.0f} MB of rows allocates {own:.0f} MB; "
         f"analogies with four baselines in {seconds:.1f} s against {peer_seconds:.1f} s, "
         f"{peer_seconds / seconds:.0f}× ({'meets' if peer_seconds >= 3 * seconds else 'SHORT OF'} "
-        f"3×), scoring {row['score']:.4f} against {score:.4f}"
+        f"3×), scoring {row.score:.4f} against {score:.4f}"
     )

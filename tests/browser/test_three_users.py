@@ -70,17 +70,19 @@ def test_the_researcher(page, new_page, portal, news_file, articles_text):
     )
     assert len(news) == len(articles) == 10
     assert "wales" in news - articles
-    expect(answer.get_by_role("group", name="Moved words").locator("tbody tr")).to_have_count(20)
+    expect(
+        answer.get_by_role("table", name="Words that moved most").locator("tbody tr")
+    ).to_have_count(20)
 
     page.get_by_text("Share this view").click()
     page.get_by_label("Let them read passages").check()
     button(page, "Create link").click()
     guest = new_page()
     guest.goto(field(page, "The link").input_value())
-    link(guest, "look it up").last.click()
+    link(guest, "Look it up").last.click()
     expect(guest.locator(".passages li").first).to_contain_text("articles/")
 
-    link(page, "look it up").first.click()
+    link(page, "Look it up").first.click()
     expect(page.locator(".passages li").first).to_contain_text("news/")
     assert {mark.lower() for mark in page.locator("mark").all_inner_texts()} == {"south"}
     open_tab(page, "Stability")
@@ -115,7 +117,7 @@ def reproduce_the_textbooks_skipgram(page):
     train(page, preset="textbook")
     losses = (
         open_tab(page, "Training")
-        .get_by_role("group", name="Loss by epoch")
+        .get_by_role("table", name="Loss by epoch")
         .locator("td")
         .all_inner_texts()
     )
@@ -205,9 +207,9 @@ def test_the_teacher(page, new_page, portal):
     student.get_by_label("window 2").check()
     answer = ask(student, "Compare", word="water")
     expect(
-        answer.get_by_role("group", name="Settings that differ").locator("tbody tr")
+        answer.get_by_role("table", name="Settings that differ").locator("tbody tr")
     ).to_have_text([re.compile(r"Window\s*10\s*2")])
-    expect(student.locator("#losses .scatterlayer path.js-line")).to_have_count(2)
+    expect(student.locator("#loss .scatterlayer path.js-line")).to_have_count(2)
 
 
 def test_the_engineer(page):

@@ -68,8 +68,8 @@ def test_a_common_word_that_moved_beats_rare_words_that_are_only_noisy():
     words, counts = [f"w{n}" for n in range(size)], np.arange(size + 30, 30, -1)
     pair = [Vectors(words, each.astype(np.float32), counts) for each in (rows, other)]
     aligned = alignment.align(*pair)
-    assert np.argmax(aligned["shifts"]) == 100
-    assert np.argsort(aligned["cosines"]).tolist().index(100) > 200
+    assert np.argmax(aligned.shifts) == 100
+    assert np.argsort(aligned.cosines).tolist().index(100) > 200
 
 
 def test_compare_finds_a_word_whose_use_was_changed(read, articles, articles_text):

@@ -4,7 +4,7 @@ import html
 
 import pytest
 
-from embeddings.analyses import compare
+from embeddings.analyses.compare import compute as compare
 from embeddings.models import Corpus, VectorSet
 from tests import data
 
@@ -25,7 +25,7 @@ def debiased(world, owner, work):
 
 
 def test_debiasing_saves_and_records_the_lists_on_screen(debiased, owner):
-    assert owner.get(f"{debiased}provenance/").context["data"]["debiasings"] == [
+    assert owner.get(f"{debiased}provenance/").context["result"].model_dump()["debiasings"] == [
         {
             "pairs": [["apple", "saw"], ["pear", "file"]],
             "equalized": [["apple", "saw"], ["pear", "file"], ["wren", "nile"]],
@@ -36,7 +36,11 @@ def test_debiasing_saves_and_records_the_lists_on_screen(debiased, owner):
 
 def test_a_debiased_set_is_described_as_one(debiased, owner, work):
     direction = owner.get(f"{debiased}direction/", {"pairs": PAIRS})
-    assert {row["word"] for row in direction.context["data"]["words"]} <= {"wren", "nile", "plum"}
+    assert {row["word"] for row in direction.context["result"].model_dump()["words"]} <= {
+        "wren",
+        "nile",
+        "plum",
+    }
     assert "has been projected out" in direction.text
     for tab, values, sentence in [
         ("debias", {"pairs": PAIRS}, "already been projected out"),
@@ -50,7 +54,7 @@ def test_a_debiased_set_is_described_as_one(debiased, owner, work):
 
 def test_a_context_opens_as_many_passages_as_it_says(world, owner):
     for row in owner.get(f"{world.url}/word/?word=apple").context["contexts"]:
-        assert owner.get(row["url"]).context["data"]["occurrences"] == row["passages"]
+        assert owner.get(row["url"]).context["result"].occurrences == row["passages"]
 
 
 def test_compared_sets_appear_by_name_in_the_order_chosen(world, owner, work):
@@ -66,7 +70,8 @@ def test_compared_sets_appear_by_name_in_the_order_chosen(world, owner, work):
     owner.get(url)
     work()
     page = owner.get(url)
-    assert page.context["names"] == [world.vectors.name, "Later", "Earlier"]
+    names = [each.name for each in page.context["result"].sets]
+    assert names == [world.vectors.name, "Later", "Earlier"]
     assert "set 2" not in html.unescape(page.text).lower()
 
 

@@ -98,7 +98,9 @@ def _bars(bands: list[FrequencyBand], across: str) -> Section:
 
 def present(result: TheoryResult, params: TheoryParams, view: View) -> list[Block]:
     across, up, source = _TERMS[result.kind]
-    means = [
+    facts = [
+        (f"Pairs seen {result.least:,}+ times", number(result.pairs)),
+        ("Correlation", number(result.correlation)),
         ("Mean learned", number(result.mean_learned, 2)),
         (f"Mean {across}", number(result.mean_predicted, 2)),
     ]
@@ -115,7 +117,7 @@ def present(result: TheoryResult, params: TheoryParams, view: View) -> list[Bloc
     scatter = _scatter(result, across, up) if result.pairs else None
     return [
         _verdict(result),
-        Numbers(means) if result.pairs else None,
+        Numbers(facts) if result.pairs else None,
         Columns([scatter, _bars(result.bands, across)], "close"),
         Download("Pairs", result.points),
         Table("By the pair's frequency", result.bands, columns, download="By frequency"),

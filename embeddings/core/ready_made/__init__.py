@@ -16,7 +16,7 @@ from embeddings.core.params import explain
 from embeddings.core.pretrained import citation_of
 from embeddings.core.pretrained.hub import REVISIONS
 from embeddings.core.run import Run
-from embeddings.core.vector_parts.training_record import ReadyMade, TrainingRecord
+from embeddings.core.vector_parts.training_record import ShelfOrigin, TrainingRecord
 
 if TYPE_CHECKING:
     from embeddings.core.vectors import Vectors
@@ -67,7 +67,7 @@ class Entry:
         """`folder` takes temporary files, and can be removed as soon as this returns."""
         module = "building" if self.model else "fetching"
         vectors: Vectors = pkgutil.resolve_name(f"{__name__}.{module}:make")(self, folder, run)
-        origin = ReadyMade(self.name, self.source, self.licence, self.language, bool(self.model))
+        origin = ShelfOrigin(self.name, self.source, self.licence, self.language, bool(self.model))
         vectors.training = TrainingRecord(ready_made=origin, version=__version__)
         return vectors
 

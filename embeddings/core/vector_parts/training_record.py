@@ -59,7 +59,7 @@ class Debiasing:
 
 
 @dataclass(frozen=True)
-class ReadyMade:
+class ShelfOrigin:
     """The entry on the shelf that a set was made from."""
 
     name: str
@@ -116,7 +116,7 @@ class TrainingRecord(Mapping[str, Any]):
     changed: str = ""
     debiasings: list[Debiasing] = field(default_factory=list)
     reading: Reading | None = None
-    ready_made: ReadyMade | None = None
+    ready_made: ShelfOrigin | None = None
     warm_start: WarmStart | None = None
     # Figures that only some methods report, such as a language model's perplexity.
     facts: dict[str, int | float | str | bool] = field(default_factory=dict)
@@ -165,7 +165,7 @@ class TrainingRecord(Mapping[str, Any]):
 _PARTS: dict[str, type] = {
     "imported": ImportedFile,
     "reading": Reading,
-    "ready_made": ReadyMade,
+    "ready_made": ShelfOrigin,
     "warm_start": WarmStart,
 }
 _FIELDS = [each.name for each in fields(TrainingRecord) if each.name != "facts"]
