@@ -113,13 +113,13 @@ def test_the_form_shows_the_coverage_and_the_tabs_name_the_start(made, owner, co
     owner.train(corpus, "skipgram", start_from="small", keep_to_start="closely", epochs=1)
     work()
     url = VectorSet.objects.get(owner=owner.user).get_absolute_url()
-    assert "Nearest before" in owner.get(f"{url}moved/").text
+    assert "Nearest before" in owner.get(f"{url}moved/?word=apple").text
     assert "word unmoved" in owner.get(f"{url}neighbors/?word=apple").text
     owner.post(f"{url}resamples/", {"runs": 2})
     work()
     for tab in ("bias", "stability"):
         page = owner.get(f"{url}{tab}/?{question(tab)}").text
-        assert "started from “<bdi>Small</bdi>”" in page
+        assert "started from “Small”" in page
         assert "The text hardly moved" in page
 
 

@@ -60,9 +60,12 @@ def _with_distinct_names(result: CompareResult) -> CompareResult:
     distinct = [
         f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names, 1)
     ]
-    for rows, first in ((result.sets, 0), (result.neighbors, 0), (result.alignments, 1)):
-        for row, name in zip(rows, distinct[first:], strict=False):
-            row.name = name
+    for n, name in enumerate(distinct):
+        result.sets[n].name = name
+        if result.neighbors:
+            result.neighbors[n].name = name
+        if n:
+            result.alignments[n - 1].name = name
     return result
 
 
