@@ -188,7 +188,7 @@ def _section(group: StudiedGroup, params: GroupsParams, view: View) -> Section:
     uses = Link(
         wording.counted(group.instances, "use"), showing.uses_url(view, params, group.where)
     )
-    size = [uses, f" in {wording.counted(group.documents, 'text')}"]
+    size: Text = [uses, f" in {wording.counted(group.documents, 'text')}"]
     table = Table.of_facts(f"{group.value}: {plain(size)}", [*facts, *map(cosine, group.cosines)])
     passages = Section("Typical passages", [Passages(f"Typical of {group.value}", group.passages)])
     return Section([f"{group.value} ", Quiet(size)], [table, passages])

@@ -43,7 +43,7 @@ def get_usage(request: HttpRequest) -> Any:
 def share(request: HttpRequest, body: NewLink) -> Any:
     """Create a share link that opens the tab of `analysis` with the given `params`."""
     grant = grants.for_owner(member(request), body.vector_set)
-    analysis = schemas.analysis_named(body.analysis).analysis
+    analysis = schemas.analysis_named(body.analysis)
     question = analysis.params.parse_chosen(body.params)
     return Status(201, make_link(grant, analysis, question, body))
 

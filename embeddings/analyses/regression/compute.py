@@ -196,4 +196,4 @@ def compute(subject: Subject, params: RegressionParams, run: Run) -> RegressionR
         run.report(len(tests) / len(groupings))
     is_blank = np.logical_or.reduce([grouping.is_blank for grouping in groupings])
     facts = dict(found.facts) | {"without_value": found.count_in(is_blank)}
-    return RegressionResult(**facts, columns=names, tests=tests, terms=effects)
+    return RegressionResult.of(**facts, columns=names, tests=tests, terms=effects)

@@ -59,8 +59,8 @@ def lead(sentence: str, study: Study, smaller_groups: int) -> list[Block]:
 def _on_uses(study: WordStudy) -> Text:
     said: list[Text] = []
     if len(study.forms) > 1:
-        forms = [[", ", Word(form.word, ""), f" ({form.count:,})"] for form in study.forms]
-        said += ["Counted as one word: ", forms[0][1:], *forms[1:], ". "]
+        forms = ", ".join(f"{form.word} ({form.count:,})" for form in study.forms)
+        said.append(f"Counted as one word: {forms}. ")
     if study.sampled_from:
         said.append(f"This is an even sample of the {study.sampled_from:,} uses. ")
     for count, reason in (

@@ -80,7 +80,7 @@ def _frequency(found: Sample) -> Frequency | None:
         return None
     counts = texts.counts_of_uses(found.everywhere)
     (trend,), burst = texts.trends(counts), texts.burst(counts)
-    return Frequency(
+    return Frequency.of(
         **dict(trend) | ({"trend": ""} if trend.p_value > LEVEL else {}),
         first_period=texts.first_periods(counts)[0],
         later_from=texts.middle,

@@ -6,7 +6,6 @@ from itertools import groupby
 from embeddings.analyses.shared.view import View
 from embeddings.analyses.studies import showing
 from embeddings.analyses.timeline.result import (
-    PathWord,
     Period,
     Series,
     TimelineParams,

@@ -6,8 +6,8 @@ from embeddings.core import limits
 from embeddings.core.params import param
 
 
-def word_param(label: str, help: str = "", **more: Any) -> Any:
-    return param("", label, help, max_length=limits.QUERY_CHARACTERS, **{"widget": "word"} | more)
+def word_param(label: str, help: str = "", widget: str = "word", **more: Any) -> Any:
+    return param("", label, help, widget=widget, max_length=limits.QUERY_CHARACTERS, **more)
 
 
 def list_param(label: str, help: str = "", default: str = "", **more: Any) -> Any:
