@@ -10,7 +10,6 @@ from embeddings.blocks import (
     Column,
     Download,
     Method,
-    Note,
     Quiet,
     Section,
     Strong,
@@ -182,19 +181,16 @@ def _download(title: str, rows: list[MovedWord]) -> Download:
     )
 
 
-def _verdict(result: MovedResult) -> Verdict:
+def _finding(result: MovedResult) -> str:
     if query := result.query:
         if query.cosine is None:
-            return Verdict(f"“{query.word}” lacks a vector before or after, so it has no move.")
-        how = "hardly moved" if query.hardly_moved else "moved"
-        return Verdict(
-            f"The text {how} “{query.word}”: its cosine with its start is "
-            f"{number(query.cosine, 2)}."
-        )
+            return f"“{query.word}” lacks a vector before or after, so it has no move."
+        how, cosine = "hardly moved" if query.hardly_moved else "moved", number(query.cosine, 2)
+        return f"The text {how} “{query.word}”: its cosine with its start is {cosine}."
     if not result.words:
-        return Verdict("No word that is frequent enough moved more than usual.")
+        return "No word that is frequent enough moved more than usual."
     furthest = wording.listed([row.word for row in result.words[:3]])
-    return Verdict(f"The text moved {furthest} furthest from the start.")
+    return f"The text moved {furthest} furthest from the start."
 
 
 def present(result: MovedResult, params: MovedParams, view: View) -> list[Block]:
@@ -211,19 +207,17 @@ def present(result: MovedResult, params: MovedParams, view: View) -> list[Block]
     new = "The commonest words that the start lacked"
     nearest = Column[MovedWord]("Nearest", lambda row: words(row.after))
     return [
-        _verdict(result),
+        Verdict(
+            f"{_finding(result)} In all, {result.hardly_moved:,} of the "
+            f"{wording.counted(result.compared, 'word')} hardly moved."
+        ),
         Table("The word asked about", [result.query] if result.query else [], columns),
         Section(
             "Words that moved most",
             [Table("Words that moved most", result.words, columns)],
             "A word's shift is how far it moved towards its new neighbors, compared with words of "
-            "similar frequency, in standard deviations. The cosine is that with its own start.",
-        ),
-        Note(
-            f"The text hardly moved {result.hardly_moved:,} of the "
-            f"{wording.counted(result.compared, 'word')} from their start. Those have a cosine "
-            f"over {UNMOVED_COSINE} with it, and are not listed.",
-            "notice",
+            "similar frequency, in standard deviations. The cosine is that with its own start. "
+            f"Words with a cosine over {UNMOVED_COSINE} hardly moved, and are not listed.",
         ),
         Section(new, [Table(new, result.new_words, [word, count, nearest])]),
         _download("Moved words", result.words),

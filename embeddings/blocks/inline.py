@@ -62,7 +62,7 @@ def number(value: float | None, decimals: int = 3) -> str:
     """A whole number gets separators. A missing one is a dash."""
     if value is None:
         return "–"
-    return f"{value:,}" if isinstance(value, int) else f"{value:,.{decimals}f}".replace("-", "−")
+    return f"{value:,}" if isinstance(value, int) else f"{value:z,.{decimals}f}".replace("-", "−")
 
 
 def interval(low: float | None, high: float | None, decimals: int = 3) -> str:

@@ -105,13 +105,16 @@ def test_compare_of_a_word_that_does_not_stand_out(movement, sentence):
 
 def test_moved():
     def said(start, **params):
-        return verdict(Vectors(WORDS, ROWS, start=start), "moved", least=1, **params)
+        whole = verdict(Vectors(WORDS, ROWS, start=start), "moved", least=1, **params)
+        return whole.partition(" In all, ")[0]
 
     start = ROWS.copy()
     assert said(start) == "No word that is frequent enough moved more than usual."
     start[7], start[8] = -ROWS[7], 0
     assert said(start) == "The text moved “w7” furthest from the start."
     assert said(start, word="w7") == "The text moved “w7”: its cosine with its start is −1.00."
+    whole = verdict(Vectors(WORDS, ROWS, start=start), "moved")
+    assert whole.endswith("In all, 198 of the 199 words hardly moved.")
     assert said(start, word="w9").startswith("The text hardly moved “w9”")
     assert said(start, word="w8").startswith("“w8” lacks a vector")
 

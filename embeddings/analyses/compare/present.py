@@ -168,7 +168,13 @@ def _movers(first: str, other: AlignedSet, has_counts: bool, view: View) -> Sect
             "occurrences” does not apply to it."
         )
     none = Note("No word that is frequent enough moved more than usual.")
-    return Section(title, [Table(title, other.moved, columns) if other.moved else none], guide)
+    no_test = Note(
+        "This ranking is no test: even two random halves of one text give large shifts, and a word "
+        "that is not listed may still have changed.",
+        "caution",
+    )
+    table = Table(title, other.moved, columns)
+    return Section(title, [table if table.rows else none, no_test], guide)
 
 
 def _by_set(result: CompareResult, cell: Callable[[int, T], Text]) -> list[Column[T]]:
@@ -257,11 +263,6 @@ def present(result: CompareResult, params: CompareParams, view: View) -> list[Bl
     result = _with_distinct_names(result)
     word = next((own.query.word for own in result.neighbors if own.query), params.word)
     has_counts = all(each.has_counts for each in result.sets)
-    no_test = Note(
-        "The ranking is no test: even two random halves of one text give large shifts, and a word "
-        "that is not listed may still have changed.",
-        "caution",
-    )
     method = Method(
         "Vector sets were aligned by rotation (Hamilton, Leskovec and Jurafsky 2016). A word's "
         "shift is how much further it moved than words of similar frequency, in standard "
@@ -280,7 +281,6 @@ def present(result: CompareResult, params: CompareParams, view: View) -> list[Bl
             "A dot marks a word that is in more than one list. Cosines are comparable only within "
             "a set.",
         ),
-        no_test if is_aligned else None,
         *(_movers(result.sets[0].name, each, has_counts, view) for each in result.alignments),
         Columns([_settings(result), _scores(result)]),
         _losses(result),
