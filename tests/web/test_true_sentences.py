@@ -2,6 +2,8 @@
 
 import html
 
+import re
+
 import pytest
 
 from embeddings.analyses.compare import compute as compare
@@ -53,8 +55,11 @@ def test_a_debiased_set_is_described_as_one(debiased, owner, work):
 
 
 def test_a_context_opens_as_many_passages_as_it_says(world, owner):
-    for row in owner.get(f"{world.url}/word/?word=apple").context["contexts"]:
-        assert owner.get(row["url"]).context["result"].occurrences == row["passages"]
+    page = owner.get(f"{world.url}/word/?word=apple").text
+    links = re.findall(r'href="([^"]+)" aria-label="(\d+) passages? with', page)
+    assert links
+    for url, count in links:
+        assert owner.get(url.replace("&amp;", "&")).context["result"].occurrences == int(count)
 
 
 def test_compared_sets_appear_by_name_in_the_order_chosen(world, owner, work):

@@ -68,7 +68,7 @@ def _baselines(result: AnalogiesResult) -> Section:
 
     columns: list[Column[RuleOutcome]] = [
         Column("Rule", lambda row: [_RULES[row.rule][0], Line(Quiet(f"({_RULES[row.rule][1]})"))]),
-        Column("Answer", lambda row: Word(row.answer) if row.answer else ""),
+        Column("Answer", lambda row: Word(row.answer) if row.answer else "", True),
     ]
     if result.expected:
         columns.append(Column(f"Rank of “{result.expected.word}”", rank, True))

@@ -68,7 +68,9 @@ class Contexts:
     @classmethod
     def of(cls, subject: Subject, found: Found) -> "Contexts":
         corpus, size = subject.require_corpus(), len(subject.vectors.words)
-        positions = passages.occurrences(corpus, *_ids_in_corpus(subject, found))
+        is_meant = np.zeros(len(corpus.counts), bool)
+        is_meant[_ids_in_corpus(subject, found)] = True
+        positions = np.flatnonzero(is_meant[corpus.ids])
         rows = _rows_by_id(subject)
         sample = passages.spread(positions, MOST_OCCURRENCES)
         gaps = subject.training.params.get("rare_words") == "gap"
