@@ -165,8 +165,8 @@ def test_the_synonyms_file_has_what_is_on_the_screen_and_ticks_outlast_another_t
     rule = f"w1 => w1, {first}, {second}"
     assert saved(page, page.get_by_text("Download synonyms.txt")).read_text() == f"{rule}\n"
 
-    page.locator("#tab-sentences").click()
-    page.locator("#id_first").wait_for()
+    page.locator("#page-search").click()
+    page.locator("#id_query").wait_for()
     page.locator("#tab-synonyms").click()
     expect(page.locator(".rules")).to_have_text(rule)
 

@@ -249,7 +249,8 @@ def test_a_citation_of_a_pdf_gives_the_page(read, small, options):
         ["delta", "alpha beta"],
         ["omega"],
     ]
-    named = [("a.txt", "before"), ("b.pdf", files.pdf(*pages)), ("c.pdf", files.pdf(["zeta"]))]
+    book = files.pdf(["An eBook"], ["*** START OF THE PROJECT GUTENBERG EBOOK ***"], ["zeta"])
+    named = [("a.txt", "before"), ("b.pdf", files.pdf(*pages)), ("c.pdf", book)]
     corpus = read(*named, ("d.txt", "after"), **options)
 
     def page(word):
@@ -258,5 +259,5 @@ def test_a_citation_of_a_pdf_gives_the_page(read, small, options):
         return found["citation"].partition(", p. ")[2]
 
     expected = {"before": "", "alpha": "2", "broken": "3", "gamma": "3", "hospital": "3"}
-    expected |= {"delta": "5", "omega": "6", "zeta": "1", "after": ""}
+    expected |= {"delta": "5", "omega": "6", "zeta": "3", "after": ""}
     assert {word: page(word) for word in expected} == expected

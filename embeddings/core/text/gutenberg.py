@@ -39,7 +39,7 @@ class Boilerplate:
         if start is not None and not any(map(_END.match, first[:start])):
             header = next(n for n, line in enumerate(first) if n == start or _MENTION.search(line))
             yield from (next(rest) for _ in range(header))
-            self._drop([next(rest) for _ in range(header, start)])
+            yield from self._drop([next(rest) for _ in range(header, start)])
         for line in rest:
             # These two tests are several times faster than matching the patterns.
             if line[:1] not in _OTHER_OPENINGS and (
@@ -53,45 +53,48 @@ class Boilerplate:
                     continue
             yield line
 
-    def _drop(self, lines: list[str]) -> None:
+    def _drop(self, lines: list[str]) -> list[str]:
+        """Returns their page breaks, which must stay for later pages to be counted right."""
+        breaks = ["\f\n" for line in lines for _ in range(line.count("\f"))]
         self.words += sum(len(line.split()) for line in lines)
         lines.clear()
+        return breaks
 
     def _after_start(self, marker: str, rest: Iterator[str]) -> Iterator[str]:
-        self._drop([marker])
+        yield from self._drop([marker])
         # A long title wraps, and then the marker's closing *** is on the next line.
         wrapped = marker.count("***") == 1
         held: list[str] = []
         for line in rest:
             if wrapped and line.rstrip().endswith("***"):
-                self._drop([line])
+                yield from self._drop([line])
             elif held or line.strip():
                 held.append(line)
                 if not _CREDIT.match(held[0]) or sum(map(len, held)) > _CREDIT_CHARACTERS:
                     break
                 if len(line.strip()) < _WRAPPED_CHARACTERS:
-                    self._drop(held)
+                    yield from self._drop(held)
                     break
             wrapped = False
         yield from held
 
     def _after_end(self, marker: str, rest: Iterator[str]) -> Iterator[str]:
         held, size, in_paragraph = [marker], 0, True
-        self._drop(held)
+        yield from self._drop(held)
         yield "\n"
         for line in rest:
             held.append(line)
             size += len(line)
             if _START.match(line):
-                self._drop(held[:-1])
+                yield from self._drop(held[:-1])
                 yield from self._after_start(line, rest)
                 return
             if _MENTION.search(line):
-                self._drop(held)
+                yield from self._drop(held)
                 size, in_paragraph = 0, True
             elif in_paragraph and line.isspace():
                 if size <= _CREDIT_CHARACTERS:
-                    self._drop(held)
+                    yield from self._drop(held)
                 in_paragraph = False
             if size > _LICENCE_GAP_CHARACTERS:
                 break
