@@ -2,7 +2,7 @@
 import { place } from "./placement.js";
 import { lettering, measure, svg } from "./svg.js";
 
-// The type size of an ordinary word, as in tabs/charts.py. Words in larger type always get a label.
+// The type size of an ordinary word, as in blocks/charts.py. Words in larger type always get a label.
 const USUAL_SIZE = 13;
 // So do the first words of each group in the legend, even if it lies in the middle of a crowd.
 const REQUIRED_OF_A_GROUP = 2;

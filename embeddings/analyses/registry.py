@@ -10,18 +10,10 @@ class Page:
     """Each of its analyses is the module of that name. It opens on the first."""
 
     def __init__(self, title: str, gloss: str, *names: str) -> None:
-        self.title, self.gloss, self.analyses = title, gloss, _loaded(names)
-
-
-def _loaded(names: tuple[str, ...]) -> list[AnyAnalysis]:
-    # TEMPORARY, while the analyses are being moved here one by one.
-    found = []
-    for name in names:
-        try:
-            found.append(import_module(f"{__package__}.{name}").ANALYSIS)
-        except Exception:
-            continue
-    return [each for each in found if hasattr(each, "present")]
+        self.title, self.gloss = title, gloss
+        self.analyses: list[AnyAnalysis] = [
+            import_module(f"{__package__}.{name}").ANALYSIS for name in names
+        ]
 
 
 QUESTIONS = {
@@ -59,10 +51,6 @@ QUESTIONS = {
             "provenance",
         ),
     ],
-}
-# TEMPORARY, as above.
-QUESTIONS = {
-    q: kept for q, pages in QUESTIONS.items() if (kept := [p for p in pages if p.analyses])
 }
 # This one is opened from a passage, so the navigation leaves it out.
 _SOURCE = Page("Source", "", "source")

@@ -1,15 +1,13 @@
 """A finding as a report stores it.
 
 A snapshot holds what is shown, and not the analysis's data. So it reads the same after the analysis
-or its tab has changed. A new field needs a default, because stored snapshots lack it.
+has changed. A new field needs a default, because stored snapshots lack it.
 """
 
 from collections.abc import Callable, Collection
 from typing import Any, Self
 
 from pydantic import BaseModel
-
-from embeddings.core.questions.analysis import Row
 
 
 class Part(BaseModel):
@@ -115,9 +113,9 @@ class Snapshot(BaseModel):
     tables: list[Table]
     quotes: list[Passages]
     method: str
-    # The tab's tables in full, without quoted text. A replication is checked against these.
+    # The downloads in full, without quoted text. A replication is checked against these.
     # They are None if they are kept from this reader.
-    numbers: dict[str, list[Row]] | None
+    numbers: dict[str, list[dict[str, Any]]] | None
     sources: list[Source]
     # The corpus that the analysis read, if it read one.
     text: Text | None

@@ -10,7 +10,7 @@ from embeddings.core.ready_made import shelf
 from embeddings.reports import references
 
 # The code that writes the sentences of a methods section.
-WRITERS = ("tabs", "core/analysis", "core/pretrained", "core/ready_made", "core/methods")
+WRITERS = ("analyses", "core/pretrained", "core/ready_made", "core/methods")
 NAME = r"(?:van der )?[A-Z][A-Za-z]+"
 YEAR = r"(?:19|20)\d\d[a-z]?"
 CITATION = re.compile(

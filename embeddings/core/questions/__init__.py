@@ -1,1 +1,1 @@
-"""What every analysis is built from: its declaration, its subject and its common fields."""
+"""What every analysis is built from: its subject, its common fields and its records."""
