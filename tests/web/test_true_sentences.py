@@ -1,7 +1,6 @@
 """What the tabs say about debiased, compared and sampled vectors must hold for them."""
 
 import html
-
 import re
 
 import pytest
