@@ -17,7 +17,7 @@ def present(data: Data, params: ChangesParams, grant: Linker) -> Context:
     def linked(row: Row) -> Row:
         return row | {"url": grant.url("tab", {"word": row["word"]} | shared, tab=study)}
 
-    words = [
+    words: list[Row] = [
         linked(row)
         | {"is_discovery": row["q_value"] <= FALSE_DISCOVERY_RATE}
         | {"p": verdicts.p_number(row["p_value"]), "q": verdicts.p_number(row["q_value"])}

@@ -159,7 +159,12 @@ def test_the_methods_follow_the_findings_until_they_are_edited(owner, work):
     report = add(owner, work, vectors, "groups", "word=the")
     add(owner, work, vectors, "changes", "least=20", report)
     methods = " ".join(owner.get(report.get_absolute_url()).context["document"].methods)
-    for said in ("seed = 7", "lower-cased", vectors.record.corpus_checksum[:16], "control words of like frequency"):
+    for said in (
+        "seed = 7",
+        "lower-cased",
+        vectors.record.corpus_checksum[:16],
+        "control words of like frequency",
+    ):
         assert said in methods
     assert methods.count("à la carte") == methods.count("Word vectors were trained") == 1
     bibtex = owner.get(f"{report.get_absolute_url()}download.bib").text

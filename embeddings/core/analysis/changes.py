@@ -69,7 +69,7 @@ def _trends(controls: Controls, ids: list[int], labels: list[str]) -> Data:
     if not texts.has_halves:
         return {}
     added = 2e6 * _ADDED_USES / texts.tokens.sum()
-    rows = [
+    rows: list[Row] = [
         {"word": corpus.words[id], "count": int(controls.counts[id])} | row
         for id, row in zip(ids, texts.trends(texts.counts_of_words(ids)), strict=True)
     ]

@@ -1,6 +1,8 @@
 """The one test of every study: did a word move more than this corpus's words of like frequency?"""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar, cast
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -21,8 +23,13 @@ _PANEL_WORDS, _FEWEST_USES = 500, 10
 # A word is judged against this many of them. Words of nearly the same frequency share theirs.
 _LIKE_WORDS, _STEP = 100, 10
 _DRIFT_WORDS = 125
-# Tests multiply thousands of small matrices, for which threads mostly wait for each other.
-on_one_thread = threadpool_limits.wrap(limits=1)
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+def on_one_thread(function: Function) -> Function:
+    """Tests multiply thousands of small matrices, for which threads mostly wait for each other."""
+    return cast(Function, threadpool_limits.wrap(limits=1)(function))
 
 
 def as_share(size: float) -> float:
