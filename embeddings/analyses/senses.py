@@ -60,8 +60,8 @@ class Atom(Record):
 
 class SensesResult(Result):
     # How many words the atoms were learned from, and how many atoms there are.
-    words: int
-    atoms: int
+    words: int = 0
+    atoms: int = 0
     query: Query | None = None
     senses: list[Atom] = []
     # The share of the word's vector that its atoms hold.
@@ -95,23 +95,24 @@ def _centred(units: np.ndarray, mean: np.ndarray) -> np.ndarray:
 def compute(subject: Subject, params: SensesParams, run: Run) -> SensesResult:
     run.begin("Learning atoms")
     vectors = subject.vectors
-    known, size, count = _sizes(vectors, params)
+    _, size, count = _sizes(vectors, params)
     units = vectors.units(np.flatnonzero(vectors.lengths[:_MOST_WORDS]))
     mean = units.mean(axis=0)
     atoms = sparse_coding.learn(_centred(units, mean), size, count, run)
     learned = mean.tolist(), atoms.astype(float).round(4).tolist()
-    return SensesResult(words=known, atoms=size, learned=learned)
+    return SensesResult(learned=learned)
 
 
 def finish(subject: Subject, params: SensesParams, stored: SensesResult) -> SensesResult:
     vectors = subject.vectors
     (found,), missing = lookup.find_each(vectors, params.word)
-    result = SensesResult.of(words=stored.words, atoms=stored.atoms, missing=missing)
+    known, size, count = _sizes(vectors, params)
+    result = SensesResult.of(words=known, atoms=size, missing=missing)
     if found is None or stored.learned is None:
         return result
     mean, atoms = (np.array(each, np.float32) for each in stored.learned)
     target = _centred(found.unit, mean)
-    (chosen,), (weights,) = sparse_coding.pursue(target[None], atoms, _sizes(vectors, params)[2])
+    (chosen,), (weights,) = sparse_coding.pursue(target[None], atoms, count)
     cosines = _centred(vectors.units(slice(_MOST_WORDS)), mean) @ atoms[chosen].T
     for n in np.argsort(-abs(weights)).tolist():
         scores = np.full(len(vectors.words), -np.inf, np.float32)
@@ -183,5 +184,5 @@ ANALYSIS = Analysis(
     seconds=seconds,
     finish=finish,
     finish_params=("word",),
-    version=3,
+    version=2,
 )

@@ -14,8 +14,8 @@ from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
 from embeddings.accounts.visibility import without_private_names
-from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses import debias
+from embeddings.analyses.registry import ANALYSES
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.formats.importing import import_vectors, name_of
 from embeddings.core.methods import METHODS, resampling

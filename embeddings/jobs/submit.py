@@ -12,9 +12,9 @@ from django.db import transaction
 
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
+from embeddings.analyses import debias
 from embeddings.analyses.shared.analysis import SHORT_SECONDS, AnyAnalysis
 from embeddings.core import limits
-from embeddings.analyses import debias
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS
 from embeddings.core.methods.method import Method

@@ -57,20 +57,6 @@ class Reference:
 
 WORKS = [
     Reference(
-        "Chen, Song Xi and Qin, Ying-Li",
-        "2010",
-        "A Two-Sample Test for High-Dimensional Data with Applications to Gene-Set Testing",
-        "The Annals of Statistics",
-        38,
-    ),
-    Reference(
-        "Efron, Bradley",
-        "2004",
-        "Large-Scale Simultaneous Hypothesis Testing: The Choice of a Null Hypothesis",
-        "Journal of the American Statistical Association",
-        99,
-    ),
-    Reference(
         "Antoniak, Maria and Mimno, David",
         "2018",
         "Evaluating the Stability of Embedding-based Word Similarities",
@@ -120,6 +106,13 @@ WORKS = [
         356,
     ),
     Reference(
+        "Chen, Song Xi and Qin, Ying-Li",
+        "2010",
+        "A Two-Sample Test for High-Dimensional Data with Applications to Gene-Set Testing",
+        "The Annals of Statistics",
+        38,
+    ),
+    Reference(
         "Church, Kenneth Ward and Hanks, Patrick",
         "1990",
         "Word Association Norms, Mutual Information, and Lexicography",
@@ -139,6 +132,13 @@ WORKS = [
         "2017",
         "Outta Control: Laws of Semantic Change and Inherent Biases in Word Representation Models",
         _EMNLP,
+    ),
+    Reference(
+        "Efron, Bradley",
+        "2004",
+        "Large-Scale Simultaneous Hypothesis Testing: The Choice of a Null Hypothesis",
+        "Journal of the American Statistical Association",
+        99,
     ),
     Reference(
         "Finkelstein, Lev and Gabrilovich, Evgeniy and Matias, Yossi and Rivlin, Ehud and "

@@ -10,8 +10,8 @@ from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import record_for
 from embeddings.accounts.visibility import lacks_private_names, without_private_names
-from embeddings.analyses.shared.analysis import QUICK_SECONDS
 from embeddings.analyses import documents
+from embeddings.analyses.shared.analysis import QUICK_SECONDS
 from embeddings.core.documents import parquet, texts
 from embeddings.core.formats import EXPORTS, Export
 from embeddings.core.formats.respelling import Spelling

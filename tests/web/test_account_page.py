@@ -85,6 +85,8 @@ def test_the_last_administrator_is_warned_before_deleting_their_account(head):
     assert not User.objects.exists()
 
 
+# Django's own form for a user has a variable that may be undefined.
+@pytest.mark.ignore_template_errors
 def test_the_admin_does_not_remove_its_last_administrator(head):
     id, users = get_user(head).id, "/admin/auth/user/"
     unticked = {"username": "ada", "is_active": "on", "is_staff": "on"}

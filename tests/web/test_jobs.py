@@ -1,5 +1,6 @@
 import errno
 import os
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -7,7 +8,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from embeddings import storage
-from embeddings.analyses import evaluate
+from embeddings.analyses.registry import ANALYSES
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS
 from embeddings.core.vectors import Vectors
@@ -215,7 +216,8 @@ def test_a_checkpoint_that_cannot_be_stored_does_not_end_the_run(job, work, sett
 
 
 def test_a_short_job_that_finds_no_cache_moves_to_the_long_lane(world, owner, monkeypatch):
-    monkeypatch.setattr(evaluate, "compute", lambda subject, params, run: run.expect(1000))
+    slow = replace(ANALYSES["evaluate"], compute=lambda subject, params, run: run.expect(1000))
+    monkeypatch.setitem(ANALYSES, "evaluate", slow)
     owner.get(f"{world.url}/evaluate/")
     runner.work("short")
     assert Job.objects.filter(kind="analyze").values_list("lane", "status").get() == (

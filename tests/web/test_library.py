@@ -53,7 +53,7 @@ def test_what_was_made_from_a_corpus_stands_beneath_it(owner, speeches):
     assert outline(owner) == ["Speeches", *family, "Zürich <b>", "-GloVe", "Imported"]
     page = owner.get("/").text
     assert "<b>" not in page
-    assert re.findall(r'"quiet">\s*(part|version|reading) ·', page) == [
+    assert re.findall(r"(?m)^\s*(part|version|reading) ·", page) == [
         "part",
         "version",
         "version",

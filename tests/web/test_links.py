@@ -140,7 +140,7 @@ def test_signing_in_leads_back_to_a_long_address(world, owner):
 def test_making_a_link_starts_long_work_that_its_holder_could_not(owner, work, monkeypatch):
     vectors = trained(owner, work, data.topic_table(200))
     slow = replace(ANALYSES["changes"], seconds=lambda subject, params: 100.0)
-    monkeypatch.setitem(ANALYSES, "changes", replace(ANALYSES["changes"], analysis=slow))
+    monkeypatch.setitem(ANALYSES, "changes", slow)
     owner.post(f"/vector-sets/{vectors.id}/links/?by=topic&least=20", {"tab": "changes"})
     work()
     page = Client().get(ShareLink.objects.get().get_absolute_url(), follow=True)

@@ -174,6 +174,8 @@ def test_the_methods_follow_the_findings_until_they_are_edited(owner, work):
     bibtex = owner.get(f"{report.get_absolute_url()}download.bib").text
     assert re.findall(r"@\w+\{(\w+),", bibtex) == [
         "benjamini1995",
+        "chen2010",
+        "efron2004",
         "khodak2018",
         "mikolov2013a",
         "mikolov2013b",

@@ -116,7 +116,7 @@ def test_compare_leads_to_a_study_of_the_whole_corpus(url, owner, work, opened):
     work()
     first, second = VectorSet.objects.filter(dim=4)
     page = opened(owner, f"{first.get_absolute_url()}compare/?others={second.id}&word=bank")
-    address = html.unescape(re.search(r'href="([^"]+)">Groups</a> or', page.text)[1])
+    address = html.unescape(re.search(r'href="([^"]+)">Between groups</a> or', page.text)[1])
     assert len(opened(owner, address).context["result"].groups) == 2
 
 

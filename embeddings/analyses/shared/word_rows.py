@@ -7,7 +7,7 @@ from embeddings.blocks import Action, Block, Column, Method, Note, Word, number,
 from embeddings.core.questions.records import Record, optional
 from embeddings.core.questions.subject import Subject
 
-NOT_SHARED = Note("The owner has not shared passages of the text.", "notice")
+NOT_SHARED = Note("The owner has not shared passages of the text.")
 
 
 class Entry(Record):
