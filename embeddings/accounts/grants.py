@@ -168,7 +168,7 @@ class Grant:
         )
 
     def own_inputs(self, corpus: str = "") -> Inputs:
-        """The vector set with its own text, or with the corpus of that id, apart from any question."""
+        """The vector set with its own text, or the corpus of that id, apart from any question."""
         text = self.corpus_named(corpus)
         return Inputs(
             self.vector_set,

@@ -1,4 +1,4 @@
-"""The page that a vector set opens on: one search box, and the pages by the question they answer."""
+"""The page that a vector set opens on: one search box, and the other pages by question."""
 
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
