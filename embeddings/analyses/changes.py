@@ -277,13 +277,13 @@ def _trend_blocks(result: ChangesResult, urls: dict[str, str]) -> list[Block]:
             ("Words that fell", result.fell, earlier),
             ("New words", result.new, first if len(result.groups) > 2 else earlier),
         )
-        if rows
     ]
     rates = (
         f"These are uses per million tokens, and “later” begins with {result.later_from}. A word "
         "is listed only if the change shows in many texts, so one speech is not enough."
     )
-    return [Columns(sections, "trio"), Note(rates, "notice")] if sections else []
+    has_any = result.rose or result.fell or result.new
+    return [Columns(sections, "trio"), Note(rates, "notice") if has_any else None]
 
 
 def present(result: ChangesResult, params: ChangesParams, view: View) -> list[Block]:

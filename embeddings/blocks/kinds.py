@@ -55,7 +55,7 @@ class Figure:
     frame: str = ""
     # Set this if the page and reports show the same numbers in another way.
     is_for_library_only: bool = False
-    # Its id on the page, if the name is text that a user chose.
+    # Its id on the page, if that is not its name. A map's zoom is kept in the address under this.
     id: str = ""
 
 

@@ -20,10 +20,11 @@ _IDS = ("others", "corpus", "benchmark")
 
 
 def _tables(shown: Sequence[Block]) -> Iterator[blocks.Table[Any]]:
+    """With the empty ones, so that a table has the same number in every version of a finding."""
     for block in shown:
         if isinstance(block, blocks.Numbers):
             yield blocks.Table.of_facts("Figures", block.facts)
-        elif isinstance(block, blocks.Table) and block.rows:
+        elif isinstance(block, blocks.Table):
             yield block
 
 
@@ -101,7 +102,9 @@ def freeze(
         sentence=" ".join(plain(b.text) for b in shown if isinstance(b, blocks.Verdict)),
         notes=[plain(b.text) for b in shown if isinstance(b, blocks.Note) and b.tone != "help"],
         figures=[_figure(f"figure-{n}", each) for n, each in enumerate(figures, 1)],
-        tables=[_table(f"table-{n}", each) for n, each in enumerate(_tables(shown), 1)],
+        tables=[
+            _table(f"table-{n}", each) for n, each in enumerate(_tables(shown), 1) if each.rows
+        ],
         quotes=[
             snapshots.Passages(
                 name=f"passages-{n}",

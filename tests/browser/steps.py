@@ -130,7 +130,7 @@ def neighbors(page, word):
 
 def drawn_map(page):
     """Returns the map once it has its labels. Before that it does not react to the mouse."""
-    chart = page.locator("#figure")
+    chart = page.locator("#projection")
     chart.locator(".labels").wait_for(state="attached")
     return chart
 

@@ -176,7 +176,7 @@ def test_a_map_is_in_view_without_scrolling(page, draw):
     field(page, "Find a word").fill(WORDS[0])
     page.keyboard.press("Enter")
     expect(page.get_by_text("is the large diamond")).to_be_visible()
-    expect(page.locator("#figure")).to_be_in_viewport(ratio=0.5)
+    expect(page.locator("#projection")).to_be_in_viewport(ratio=0.5)
     page.set_viewport_size(WIDE)
     expect(field(page, "Find a word")).to_be_visible()
 

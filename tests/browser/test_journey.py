@@ -55,13 +55,13 @@ def test_from_sign_up_to_a_shared_link(page, new_page, portal, articles_file, ar
     link = page.get_by_label("The link").input_value()
 
     page.get_by_role("link", name="Projection").click()
-    expect(page.locator("#figure .point")).to_have_count(500)
+    expect(page.locator("#projection .point")).to_have_count(500)
     page.get_by_label("Method").select_option("tsne")
     page.get_by_label("Find a word").fill("war")
     button(page, "Draw").click()
     expect(page.get_by_text("t-SNE of 500 words")).to_be_visible()
-    expect(page.locator("#figure .textpoint").get_by_text("war", exact=True)).to_be_visible()
-    assert page.locator("#figure .textpoint").count() > 50
+    expect(page.locator("#projection .textpoint").get_by_text("war", exact=True)).to_be_visible()
+    assert page.locator("#projection .textpoint").count() > 50
     dot, word = loneliest_dot(page)
     dot.click(force=True, delay=100)
     expect(page.locator(".finding")).to_contain_text(word)

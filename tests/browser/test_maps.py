@@ -25,8 +25,8 @@ def imported(page):
 
 
 def drag(page, *shares):
-    page.locator("#figure").scroll_into_view_if_needed()
-    box = page.locator("#figure").bounding_box()
+    page.locator("#projection").scroll_into_view_if_needed()
+    box = page.locator("#projection").bounding_box()
     first, *rest = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in shares]
     page.mouse.move(*first)
     page.mouse.down()
@@ -37,8 +37,8 @@ def drag(page, *shares):
 
 def double_click(page):
     """Sent by a script, since on a busy machine two real clicks arrive too far apart to pair."""
-    page.locator("#figure").hover(force=True)
-    page.locator("#figure .nsewdrag").evaluate(
+    page.locator("#projection").hover(force=True)
+    page.locator("#projection .nsewdrag").evaluate(
         """async (area) => {
             // Plotly must not pair an earlier press with these. A longer pause does no harm.
             await new Promise((done) => setTimeout(done, 400));
@@ -54,9 +54,9 @@ def double_click(page):
 
 def test_a_crowded_map_zooms_lassoes_and_saves(page, imported):
     page.goto(f"{imported}projection/?words=3000")
-    labels = page.locator("#figure .textpoint")
+    labels = page.locator("#projection .textpoint")
     expect(labels.first).to_be_visible()
-    expect(page.locator("#figure .point")).to_have_count(0)
+    expect(page.locator("#projection .point")).to_have_count(0)
     figure = saved(page, button(page, "SVG")).read_bytes()
     assert figure.count(b'class="point ') == 3000
     assert b"<image" not in figure
@@ -86,7 +86,7 @@ def test_a_crowded_map_zooms_lassoes_and_saves(page, imported):
     page.keyboard.press("Enter")
     expect(page.get_by_text("Saved as “Middle”")).to_be_visible()
     page.get_by_role("button", name="Draw only these").click()
-    expect(page.locator("#figure .point")).to_have_count(len(words))
+    expect(page.locator("#projection .point")).to_have_count(len(words))
 
     open_tab(page, "Similarity")
     page.get_by_label("Words", exact=True).wait_for()
@@ -105,12 +105,12 @@ def test_a_link_opens_on_the_same_zoom_or_camera(page, new_page, imported, view)
     page.goto(f"{imported}projection/?words=200&view={view}")
     whole = seen(page)
     drag(page, (0.4, 0.4), (0.6, 0.6))
-    expect(page).to_have_url(re.compile("#figure="))
+    expect(page).to_have_url(re.compile("#projection="))
     moved = seen(page)
     assert moved != whole
     page.get_by_text("Share this view").click()
     button(page, "Create link").click()
-    expect(field(page, "The link")).to_have_value(re.compile("#figure="))
+    expect(field(page, "The link")).to_have_value(re.compile("#projection="))
     guest = new_page()
     guest.goto(field(page, "The link").input_value())
     wait_for(lambda: seen(guest) == pytest.approx(moved, rel=1e-3))

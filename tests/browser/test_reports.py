@@ -79,7 +79,7 @@ def test_from_a_worksheet_to_a_hand_in(page, new_page):
     link(page.locator(".standings"), "Week 1").click()
     expect(page.locator(".caption")).to_have_text("The fruit do.")
     link(page, "Open the live view").click()
-    page.locator("#figure .labels").wait_for(state="attached")
+    page.locator("#projection .labels").wait_for(state="attached")
     assert not faults
 
 

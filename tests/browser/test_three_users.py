@@ -92,7 +92,7 @@ def test_the_researcher(page, new_page, portal, news_file, articles_text):
     expect(page.locator("#answer tbody tr").first).to_contain_text(re.compile(r"in \d+ of 10 runs"))
 
     ask(page, "Projection", source="near", word="south", words=40)
-    page.locator("#figure .textpoint").first.wait_for()
+    page.locator("#projection .textpoint").first.wait_for()
     assert ">south<" in saved(page, button(page, "SVG")).read_text()
 
 

@@ -64,9 +64,9 @@ class Side(Record):
     name: GroupName
     file: FileName | None
     where: Quoted
-    size: int
     passages: list[Use]
     best: Use | None
+    size: int
 
 
 class Planted(Result):
@@ -94,7 +94,12 @@ def test_the_filter_hides_each_kind_of_private_value_and_keeps_the_numbers():
     ]
     assert (hidden.order, hidden.words) == (["group 2", "1850s", "group 1"], words[:1])
     assert privacy.without_text(hidden, {"apple"}) == hidden
-    assert len(list(privacy.passages_in(result))) == 6
+    assert len(list(privacy.cited_in(result))) == 6
+
+
+def test_a_real_name_that_looks_like_a_number_shares_it_with_no_other():
+    result = Planted(sides=[], order=["control", "group 1", "group 2"], words=[])
+    assert privacy.without_text(result, ()).order == ["group 1", "group 2", "group 3"]
 
 
 @settings(derandomize=True, deadline=None, max_examples=50)

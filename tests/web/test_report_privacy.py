@@ -90,6 +90,19 @@ def test_a_link_without_passages_shows_the_same_numbers_and_nothing_of_the_text(
     assert "no passage of it is shown" in shown
 
 
+def test_a_finding_cites_no_column_that_only_the_owner_sees(owner, work):
+    lines = [*data.topic_text(60).splitlines(), "kiwi lime fig " * 30]
+    rows = [f"{line},zqx{n}@example.org" for n, line in enumerate(lines)]
+    vectors = trained(owner, work, "\n".join(["text,from", *rows]))
+    result = owner.get(f"{vectors.get_absolute_url()}why/?a=kiwi&b=lime").context["result"]
+    assert "zqx60@" in result.sources[0].citation
+    assert "zqx60@" in result.shared[0].passages[0].citation
+    add(owner, work, vectors, "why", "a=kiwi&b=lime")
+    finding = Finding.objects.get()
+    assert "100% of the evidence" in finding.named
+    assert "zqx" not in finding.quoting + finding.named + finding.anonymous
+
+
 def test_a_link_has_the_rules_of_other_links(owner, work, vectors, monkeypatch):
     report = paper(owner, work, vectors, "word")
     address, token = link_to(owner, report), ReportLink.objects.get().token

@@ -148,7 +148,7 @@ def _figure(
         "categories": [[point.word, point.category] for point in result.points if point.category],
     }
     plot = charts.titled(plot, _title(result, params, marks))
-    return Figure("figure", "A map of the words", plot, "map")
+    return Figure("figure", "A map of the words", plot, "map", id="projection")
 
 
 def _verdict(result: ProjectionResult, params: ProjectionParams, marks: _Marks) -> Verdict:

@@ -111,7 +111,7 @@ class Analysis(Generic[P, R]):
         result = self.finish(subject, params, result)
         if subject.corpus and not subject.corpus.has_text:
             return privacy.without_text(result, subject.vectors.index)
-        citations.add_to(subject.corpus, privacy.passages_in(result))
+        citations.add_to(subject.corpus, privacy.cited_in(result))
         return result
 
     def answer(self, subject: Subject, params: P, run: Run | None = None) -> R:

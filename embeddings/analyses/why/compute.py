@@ -14,7 +14,7 @@ from embeddings.core.errors import InputError
 from embeddings.core.questions.records import Use
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
-from embeddings.core.text import citations, passages, units
+from embeddings.core.text import passages, units
 from embeddings.core.words import contexts, lookup, rare, wordlists
 from embeddings.core.words.contexts import Contexts
 
@@ -136,8 +136,3 @@ def _probe(word: str, pair: tuple[Contexts, ...], n: int) -> Probe:
     with_a, with_b = (int(company.counts[n]) for company in pair)
     ratio = a / b if b else None
     return Probe(word=word, with_a=with_a, with_b=with_b, chance_a=a, chance_b=b, ratio=ratio)
-
-
-def finish(subject: Subject, params: WhyParams, result: WhyResult) -> WhyResult:
-    citations.add_to(subject.corpus, result.sources)
-    return result

@@ -3,7 +3,7 @@
 from embeddings.analyses.shared.word_rows import Query
 from embeddings.core.params import Params
 from embeddings.core.questions.fields import top_param, word_param
-from embeddings.core.questions.records import Quoted, Record, Result, Use, optional
+from embeddings.core.questions.records import Cited, Quoted, Record, Result, Use, optional
 
 
 class WhyParams(Params):
@@ -26,16 +26,14 @@ class SharedContext(Record):
     ppmi_b: float
 
 
-class EvidenceSource(Record):
+class EvidenceSource(Cited):
     """The file, row or document that supplies the most evidence."""
 
     unit: str
     name: Quoted | None = None
     share: float
     share_of_text: float
-    position: int | None = optional()
     length: int | None = optional()
-    citation: Quoted = optional("")
 
 
 class Probe(Record):

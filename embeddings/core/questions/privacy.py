@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from functools import cache
 from typing import Any, TypeVar, get_args
 
-from embeddings.core.questions.records import Passage, Private, Record, Result, TextWord
+from embeddings.core.questions.records import Cited, Passage, Private, Record, Result, TextWord
 
 R = TypeVar("R", bound=Result)
 _NUMBERED = re.compile(r"(group|file) \d+")
@@ -50,22 +50,25 @@ def without_text(result: R, vocabulary: Container[str]) -> R:
                 return {hidden(key, mark): hidden(each, mark) for key, each in value.items()}
             case str() if mark and mark.kind == "quoted":
                 return ""
-            case str() if mark and value and not (value in public or _NUMBERED.fullmatch(value)):
+            case str() if mark and value and value not in public:
                 own = numbers[mark.kind]
                 return f"{mark.kind} {own.setdefault(value, len(own) + 1)}"
         return value
 
-    return hidden(result, None)
+    renumbered = hidden(result, None)
+    # An analysis that ran without the text has numbered its own names, and its errors and its form
+    # use those numbers.
+    settled = [own for own in numbers.values() if own and all(map(_NUMBERED.fullmatch, own))]
+    public.update(*settled)
+    return hidden(result, None) if settled else renumbered
 
 
-def passages_in(value: object) -> Iterator[Passage]:
-    match value:
-        case Passage():
-            yield value
-        case Record():
-            yield from passages_in([getattr(value, name) for name in type(value).model_fields])
-        case dict():
-            yield from passages_in(list(value.values()))
-        case [Record() | list() | dict(), *_] | [*_, Record() | list() | dict()] | [None, *_]:
-            for each in value:
-                yield from passages_in(each)
+def cited_in(value: object) -> Iterator[Cited]:
+    if isinstance(value, Cited):
+        yield value
+    elif isinstance(value, Record | dict):
+        for each in dict(value).values():
+            yield from cited_in(each)
+    elif isinstance(value, list) and value and not isinstance(value[0], float):
+        for each in value:
+            yield from cited_in(each)

@@ -44,14 +44,19 @@ def optional(default: Any = None) -> Any:
     return Field(default, exclude_if=lambda value: value == default)
 
 
-class Passage(Record):
+class Cited(Record):
+    """Something at a place in the text. It is cited by the columns that its reader may see."""
+
+    # Of its first token, in the corpus.
+    position: int | None = optional()
+    citation: Quoted = optional("")
+
+
+class Passage(Cited):
     """A piece of the text. A list of these is empty for someone who may not read it."""
 
     # The name of its file, and where in that it is.
     document: str = optional("")
-    # Of its first token, in the corpus.
-    position: int | None = optional()
-    citation: str = optional("")
 
     @property
     def parts(self) -> tuple[str, str, str]:

@@ -144,7 +144,7 @@ def take(
         return answer.job
     inputs = replace(own, owns_text=False)
     # Others will read this, so its citations leave out the columns that only the text's owner sees.
-    citations.add_to(inputs.subject().corpus, privacy.passages_in(answer.result))
+    citations.add_to(inputs.subject().corpus, privacy.cited_in(answer.result))
     full = _snapshot(grant, analysis, inputs, params, answer.result)
     anonymous: Snapshot | None = full
     if inputs.may_quote or disguises.stand_ins_of(inputs.vector_sets):
