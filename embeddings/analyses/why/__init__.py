@@ -19,6 +19,5 @@ ANALYSIS = Analysis(
     seconds=lambda subject, params: contexts.seconds(subject, params.a, params.b),
     reads_corpus=True,
     quotes=True,
-    finish=compute.finish,
     version=2,
 )
