@@ -9,12 +9,13 @@ import numpy as np
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
+from embeddings.analyses.neighbors import ANALYSIS, NeighborsParams
 from embeddings.core.linear_algebra.compact_rows import PARTS
 from embeddings.core.questions import benchmarks
+from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics import scoring
 from embeddings.core.vectors import Vectors
-from tests.asking import ask
 
 
 def timed(work):
@@ -37,6 +38,10 @@ def made_up(size, dim):
     return Vectors([*planted, *(f"w{n}" for n in range(size - len(planted)))], rows)
 
 
+def neighbors_of(vectors, word):
+    return ANALYSIS.answer(Subject(vectors), NeighborsParams(word=word))
+
+
 def opened(folder):
     return Vectors.load(folder, cache=folder.with_name(f"{folder.name}-cache"))
 
@@ -45,7 +50,7 @@ def megabytes_to_open_and_query(folder):
     """At the peak, numpy's arrays included. Mapped pages are the kernel's file cache, which all
     processes share. Its count of "private" pages is no guide: it grows as others' are reclaimed."""
     tracemalloc.start()
-    ask(opened(folder), "neighbors", word="king")
+    neighbors_of(opened(folder), "king")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 2**20
@@ -59,9 +64,9 @@ def run(folder, size=400_000, dim=300, candidates=30_000):
     peer.add_vectors(made.words, made.rows)
     ours, theirs = [], []
     for word in made.words[:: size // 101]:
-        found, seconds = timed(partial(ask, vectors, "neighbors", word=word))
+        found, seconds = timed(partial(neighbors_of, vectors, word))
         expected, peer_seconds = timed(partial(peer.most_similar, word, topn=15))
-        assert [row.word for row in found["neighbors"]] == [word for word, _ in expected]
+        assert [row.word for row in found.neighbors] == [word for word, _ in expected]
         ours.append(seconds)
         theirs.append(peer_seconds)
     query, peer_query = (1000 * statistics.median(times[1 + PARTS :]) for times in (ours, theirs))

@@ -54,7 +54,7 @@ def test_from_sign_up_to_a_shared_link(page, new_page, portal, articles_file, ar
     button(page, "Create link").click()
     link = page.get_by_label("The link").input_value()
 
-    page.get_by_role("link", name="Projection").click()
+    page.get_by_role("link", name="Map", exact=True).click()
     expect(page.locator("#projection .point")).to_have_count(500)
     page.get_by_label("Method").select_option("tsne")
     page.get_by_label("Find a word").fill("war")

@@ -38,8 +38,8 @@ def test_the_second_of_two_tabs_opens(corpus_page):
     page = corpus_page
     page.goto(f"{train(page)}neighbors/")
     pills = page.locator(".pills")
-    first = hold(page, "/word/", link(pills, "Word").click)
-    second = hold(page, "/why", link(pills, "Why close?").click)
+    first = hold(page, "/analogies/", link(pills, "Analogies").click)
+    second = hold(page, "/why", link(pills, "Words together").click)
     first()
     second()
-    expect(link(pills, "Why close?")).to_have_attribute("aria-current", "page")
+    expect(link(pills, "Words together")).to_have_attribute("aria-current", "page")

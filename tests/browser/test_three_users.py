@@ -227,7 +227,7 @@ def test_the_engineer(page):
     expect(page.locator(".receipt")).to_contain_text("“category” became metadata")
     train(page, "fastText", epochs=20, dim=100)
     assert "transfer" in neighbors(page, "transfr")[:5]
-    expect(page.locator("#answer")).to_contain_text("built from its spelling")
+    expect(page.locator("#answer")).to_contain_text("built from spelling alone")
     neighbors(page, "exchange rate")
     expect(page.locator(".finding")).to_contain_text("exchange_rate")
 

@@ -26,7 +26,7 @@ from tests.asking import ask, trained
             {"subsample": 1e-3, "negatives": 10, "noise_exponent": 0.5, "add_context": True},
         ),
         ("skipgram", {"subsample": 0, "window_shape": "fixed"}),
-        ("glove", {"dim": 50}),
+        ("glove", {"dim": 50, "first_vectors": "random"}),
     ],
 )
 def test_dot_products_reach_the_optimum_of_the_runs_own_distributions(articles, method, given):

@@ -1,10 +1,12 @@
 """Scores, intervals and resamples count a file once, however many paragraphs it has."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from embeddings.analyses.registry import ANALYSES
+from embeddings.blocks.html import Html
 from embeddings.core.errors import InputError
 from embeddings.core.methods import resampling
 from embeddings.core.questions.subject import Subject
@@ -12,7 +14,7 @@ from embeddings.core.text import units
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.vectors import Vectors
-from tests.asking import ask, trained, verdict
+from tests.asking import answered, ask, trained, verdict
 
 COIN = ["heads", "tails"]
 
@@ -120,10 +122,11 @@ def test_one_file_for_each_value_is_refused_unless_the_file_is_the_label(read):
 def test_why_leads_with_the_file_when_no_paragraph_stands_out(read):
     pets = [f"pet cat w{n} pet dog" for n in range(20)]
     corpus = read(*("\n".join(text) for text in (pets, book(1), book(2))), documents="line")
-    found = ask(trained(corpus, "ppmi", window=1, min_count=1), "why", a="cat", b="dog")
-    shares = [(source["unit"], source["share"]) for source in found["sources"]]
+    subject = trained(corpus, "ppmi", window=1, min_count=1)
+    found, blocks = answered(subject, "why", a="cat", b="dog")
+    shares = [(source.unit, source.share) for source in found.sources]
     assert shares == [("file", pytest.approx(1)), ("document", pytest.approx(1 / 20))]
-    assert ANALYSES["why"].present(found, None, None)["sources"] == found["sources"][:1]
+    assert re.findall(r"comes from a single (\w+)", Html().blocks(blocks)) == ["file"]
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_an_answer_shows_its_table_and_figure_in_jupyter(run):
         client.stop_channels()
         manager.shutdown_kernel(now=True)
     assert reply["content"]["status"] == "ok", reply["content"]
-    assert any("0.707107" in each.get("text/html", "") for each in shown)
+    assert any("0.707" in each.get("text/html", "") for each in shown)
     assert any("application/vnd.plotly.v1+json" in each for each in shown)
 
 

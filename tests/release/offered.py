@@ -70,7 +70,10 @@ def _registries():
             name: {"parameters": parameters(method.params), "presets": list(method.presets)}
             for name, method in registry("core.methods", "METHODS").items()
         },
-        "tabs": {name: parameters(tab.params) for name, tab in registry("tabs", "TABS").items()},
+        "tabs": {
+            name: parameters(tab.params)
+            for name, tab in registry("analyses.registry", "ANALYSES").items()
+        },
         "text options": parameters(registry("core.text.options", "TextOptions")),
         "text presets": list(registry("core.text.options", "TEXT_PRESETS")),
         "exports": list(registry("core.formats", "EXPORTS")),

@@ -236,6 +236,8 @@ def test_deleting_an_account_takes_its_password_and_leaves_nothing(world, owner,
     } == {Tally}
 
 
+# Django's own form for a user has a variable that may be undefined.
+@pytest.mark.ignore_template_errors
 def test_the_admin_manages_users_quotas_and_jobs(world, owner, admin_client, stored):
     assert owner.get("/admin/", follow=True).status_code == 403
     assert Client().get("/admin/", follow=True).request["PATH_INFO"] == "/sign-in/"
