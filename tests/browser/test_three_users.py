@@ -156,7 +156,7 @@ def test_the_teacher(page, new_page, portal):
     lists += "number: two three four five"
     answer = ask(page, "Projection", source="lists", lists=lists, method="tsne", perplexity=4)
     # Chance puts a third of these words beside one of their kind. The share must be nearer to all.
-    assert int(answer.locator(".notice strong").inner_text().rstrip("%")) > (100 + 33) / 2
+    assert int(re.search(r"(\d+)%", answer.locator(".finding").inner_text())[1]) > (100 + 33) / 2
     expect(ask(page, "Why close?", a="king", b="queen", probes="france england")).to_contain_text(
         "Probe k"
     )

@@ -277,8 +277,8 @@ def test_unrelated_spaces_compare_at_chance():
     rng, names = np.random.default_rng(0), [f"w{n}" for n in range(200)]
     found = align(*(Vectors(names, rng.normal(size=(200, 100)).astype("f4")) for _ in range(2)))
     # A cosine in 100 dimensions has a standard deviation of 0.1.
-    assert abs(found.mean_cosine) < 4 * 0.1 / 200**0.5
-    assert found.chance_high == pytest.approx(0.1645, abs=0.05)
+    assert abs(found.fit.mean_cosine) < 4 * 0.1 / 200**0.5
+    assert found.fit.chance_high == pytest.approx(0.1645, abs=0.05)
 
 
 def test_the_command_gives_a_studys_data(speeches, tmp_path, capsys):

@@ -66,7 +66,10 @@ def _differences(old, new, at, is_request):
         yield from (f"{at} may now lack {name}" for name in sorted(was_required - is_required))
     for key, value in old.items():
         here = f"{at} > {key}"
-        if key == "required":
+        # An answer that was any object may be described more closely.
+        if key == "required" or (
+            key == "additionalProperties" and value is True and not is_request
+        ):
             continue
         if key in _UPPER_BOUNDS | _LOWER_BOUNDS:
             change = new.get(key, value) - value

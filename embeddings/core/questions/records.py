@@ -20,10 +20,19 @@ FileName = Annotated[str, Private("file")]
 Quoted = Annotated[str, Private("quoted")]
 
 
+def _open_to_new_keys(schema: dict[str, Any]) -> None:
+    """A later release may add keys, which a client made from today's schema must not refuse."""
+    schema.pop("additionalProperties", None)
+
+
 class Record(BaseModel):
     """A row of a result. Its fields are the keys of the API's answer and the columns of a CSV."""
 
-    model_config = ConfigDict(extra="forbid", json_schema_serialization_defaults_required=True)
+    model_config = ConfigDict(
+        extra="forbid",
+        json_schema_serialization_defaults_required=True,
+        json_schema_extra=_open_to_new_keys,
+    )
 
     @model_validator(mode="before")
     @classmethod
