@@ -117,6 +117,7 @@ def ask(page, tab, **values):
     open_tab(page, tab, starts=False)
     for name, value in values.items():
         control = page.locator(f"#id_{name}")
+        control.evaluate("element => element.closest('details')?.setAttribute('open', '')")
         if control.evaluate("element => element.tagName") == "SELECT":
             control.select_option(str(value))
         else:

@@ -61,7 +61,7 @@ def test_the_longest_view_can_be_asked_shared_and_signed_in_to(page, new_page, v
     assert len(query) > 2**18
     page.goto(f"{vectors}bias/?{query}")
     replacing(page.locator("#tab"), page.locator("#ask").click)
-    answer = settle(page).locator(".figures").inner_text()
+    answer = settle(page).locator(".finding").inner_text()
 
     page.get_by_text("Share this view").click()
     made = []
@@ -72,13 +72,13 @@ def test_the_longest_view_can_be_asked_shared_and_signed_in_to(page, new_page, v
     guest = new_page()
     for address in made:
         guest.goto(address)
-        assert settle(guest).locator(".figures").inner_text() == answer
+        assert settle(guest).locator(".finding").inner_text() == answer
 
     guest.goto(f"{page.url}#zoom")
     field(guest, "Username").fill(page.locator(".username").inner_text())
     field(guest, "Password").fill(PASSWORD)
     button(guest, "Sign in").click()
-    assert settle(guest).locator(".figures").inner_text() == answer
+    assert settle(guest).locator(".finding").inner_text() == answer
     assert guest.url == f"{page.url}#zoom"
 
 

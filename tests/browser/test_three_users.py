@@ -177,7 +177,9 @@ def test_the_teacher(page, new_page, portal):
         ask(page, "Sentences", first="The king is dead", second="The president was killed")
     ).to_contain_text("SIF")
 
-    open_tab(page, "In context")
+    # The word of an earlier page has come along, and the example is offered only without one.
+    open_tab(page, "In context", starts=False)
+    page.goto(page.url.partition("?")[0])
     answer = act(page, page.get_by_role("link", name="“bank” in eight sentences").click)
     expect(answer.locator("#contextual .point")).to_have_count(8)
     field(page, "Layer").press("Home")
