@@ -127,7 +127,7 @@ def check(subject: Subject, params: ChangesParams) -> None:
 def _ranking(controls: Controls, ids: list[int], run: Run) -> list[RankedWord]:
     rows = []
     for done, (id, uses) in enumerate(zip(ids, controls.gathered(ids), strict=True)):
-        verdict = controls.verdict(uses, count := int(controls.counts[id]))
+        verdict = controls.verdict(controls.contrast(uses), count := int(controls.counts[id]))
         if estimate := verdict.estimate:
             rows.append(
                 RankedWord(
@@ -179,7 +179,7 @@ def _add_trends(
 @on_one_thread
 def compute(subject: Subject, params: ChangesParams, run: Run) -> ChangesResult:
     grouping = design.grouping_for(corpus := subject.require_corpus(), params)
-    units = design.Units.of(corpus.metadata_to_count_by, params.unit, [grouping.by])
+    units = design.units_for(corpus, params, grouping)
     comparison = Comparison.of(corpus, grouping, units, params)
     space = space_for(subject, params.window, run)
     run.begin("Testing every word")

@@ -8,7 +8,6 @@ import numpy as np
 from embeddings.analyses.shared import notes, word_rows
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
-from embeddings.analyses.shared.word_rows import Query
 from embeddings.blocks import (
     Action,
     Block,
@@ -40,6 +39,7 @@ from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup, wordlists
+from embeddings.core.words.records import Query
 
 # These are most of the pairs that the paper uses to define gender.
 GENDER_PAIRS = (
@@ -180,7 +180,9 @@ def compute(subject: Subject, params: DirectionParams, run: Run) -> DirectionRes
     leans = direction.leans(vectors)
     found = listed.found if params.words else _extremes(vectors, leans, pairs)
     rows = [
-        LeaningWord(**lookup.describe(vectors, each), category=name, cosine=_lean(each, direction))
+        LeaningWord(
+            **dict(lookup.describe(vectors, each)), category=name, cosine=_lean(each, direction)
+        )
         for each, name in zip(found, listed.categories or [""] * len(found), strict=True)
     ]
     return DirectionResult(

@@ -3,9 +3,9 @@
 import numpy as np
 from pydantic import computed_field
 
-from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
 from embeddings.analyses.studies import showing
+from embeddings.analyses.studies.declaring import StudyOfWord
 from embeddings.analyses.studies.verdicts import TestedWord
 from embeddings.blocks import (
     Action,
@@ -230,7 +230,7 @@ def present(result: GroupsResult, params: GroupsParams, view: View) -> list[Bloc
     ]
 
 
-ANALYSIS = Analysis(
+ANALYSIS = StudyOfWord(
     name="groups",
     title="Groups",
     guide="Do groups, such as parties or authors, use a word in different contexts? This needs no "
@@ -240,12 +240,7 @@ ANALYSIS = Analysis(
     result=GroupsResult,
     compute=compute,
     present=present,
-    needs=("dense",),
-    requires=(("word",),),
-    reads_corpus=True,
     check=check,
     unavailable=design.lack_of_groups,
-    seconds=lambda subject, params: sample.seconds(subject, params.word),
-    quotes=True,
     version=2,
 )

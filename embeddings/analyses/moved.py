@@ -87,7 +87,7 @@ def _nearest(vectors: Vectors, index: int, among: np.ndarray) -> list[str]:
         return []
     found = lookup.found_at(vectors, index)
     cosines = np.where(among, vectors.cosines(found.vector), -np.inf)
-    return [row["word"] for row in lookup.best(vectors, cosines, _NEIGHBORS, [found])]
+    return [row.word for row in lookup.best(vectors, cosines, _NEIGHBORS, [found])]
 
 
 def _counts(vectors: Vectors) -> np.ndarray:
@@ -156,7 +156,7 @@ def finish(subject: Subject, params: MovedParams, stored: MovedResult) -> MovedR
     (found,), missing = lookup.find_each(after, params.word)
     if found and found.index is None:
         found, missing = None, lookup.explain_all(after, [params.word])
-    return MovedResult.of(
+    return MovedResult(
         query=entry(found.index) if found and found.index is not None else None,
         words=[entry(stored.rows[n]) for n in lookup.largest(shifts, params.top) if shifts[n] > 0],
         new_words=[entry(n) for n in lookup.largest(new, _NEW_WORDS) if new[n]],
@@ -169,16 +169,6 @@ def finish(subject: Subject, params: MovedParams, stored: MovedResult) -> MovedR
 def seconds(subject: Subject, params: MovedParams) -> float:
     size = min(_MOST_WORDS, int(np.sum(_counts(subject.vectors) >= params.least)))
     return size**2 * (1e-8 + 5e-11 * subject.vectors.dim)
-
-
-def _download(title: str, rows: list[MovedWord]) -> Download:
-    return Download(
-        title,
-        [
-            row.model_dump() | {"before": " ".join(row.before), "after": " ".join(row.after)}
-            for row in rows
-        ],
-    )
 
 
 def _finding(result: MovedResult) -> str:
@@ -220,8 +210,8 @@ def present(result: MovedResult, params: MovedParams, view: View) -> list[Block]
             f"Words with a cosine over {UNMOVED_COSINE} hardly moved, and are not listed.",
         ),
         Section(new, [Table(new, result.new_words, [word, count, nearest])]),
-        _download("Moved words", result.words),
-        _download("New words", result.new_words),
+        Download("Moved words", result.words),
+        Download("New words", result.new_words),
         Method(
             "A word's shift from its start is how far it moved towards its new neighbors, "
             "compared with words of similar frequency, in standard deviations."

@@ -3,7 +3,6 @@
 from embeddings.analyses.shared import notes, word_rows
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
-from embeddings.analyses.shared.word_rows import LeftOut, Neighbor, Query
 from embeddings.blocks import Action, Block, Column, Empty, Figure, Note, Table, Verdict, charts
 from embeddings.core import wording
 from embeddings.core.params import Params
@@ -12,6 +11,7 @@ from embeddings.core.questions.records import Result
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.words import lookup, rare
+from embeddings.core.words.records import LeftOut, Neighbor, Query
 
 # Below this count, neighbors change much from one seed to the next.
 _RARE = 30
@@ -35,15 +35,12 @@ def compute(subject: Subject, params: NeighborsParams, run: Run) -> NeighborsRes
     if not found:
         return NeighborsResult(missing=missing)
     min_count = rare.settled(vectors, params.min_count)
-    common = rare.common(vectors, min_count)
     around = lookup.Neighborhood(vectors, found.vector)
-    neighbors, left_out = around.nearest(params.top, [found]), None
-    if common is not None:
-        left_out = rare.report_on(neighbors, common, min_count)
-        if left_out["passed_over"]:
-            neighbors = around.nearest(params.top, [found], common)
+    neighbors = around.nearest(params.top, [found])
+    if (left_out := rare.report(neighbors, vectors, min_count)) and left_out.passed_over:
+        neighbors = around.nearest(params.top, [found], rare.common(vectors, min_count))
     query = lookup.describe(vectors, found)
-    return NeighborsResult.of(query=query, neighbors=neighbors, left_out=left_out, missing=missing)
+    return NeighborsResult(query=query, neighbors=neighbors, left_out=left_out, missing=missing)
 
 
 def _verdict(query: Query, neighbors: list[Neighbor], view: View) -> Verdict:

@@ -7,7 +7,6 @@ from pydantic.json_schema import SkipJsonSchema
 from embeddings.analyses.shared import notes, word_rows
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
-from embeddings.analyses.shared.word_rows import Query
 from embeddings.blocks import (
     Action,
     Block,
@@ -32,6 +31,7 @@ from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup
+from embeddings.core.words.records import Query
 
 # Atoms are learned from, and described by, the commonest words.
 _MOST_WORDS = 30_000
@@ -118,10 +118,10 @@ def finish(subject: Subject, params: SensesParams, stored: SensesResult) -> Sens
         scores = np.full(len(vectors.words), -np.inf, np.float32)
         # An atom's sign is arbitrary, so we flip it to the direction in which this word uses it.
         scores[: len(cosines)] = np.sign(weights[n]) * cosines[:, n]
-        nearest = [row["word"] for row in lookup.best(vectors, scores, _SHOWN_WORDS, [found])]
+        nearest = [row.word for row in lookup.best(vectors, scores, _SHOWN_WORDS, [found])]
         result.senses.append(Atom(atom=chosen[n], weight=abs(weights[n]), words=nearest))
     rest = target - weights @ atoms[chosen]
-    result.query = Query.of(**lookup.describe(vectors, found))
+    result.query = lookup.describe(vectors, found)
     result.explained = float(1 - rest @ rest)
     return result
 

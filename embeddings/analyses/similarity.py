@@ -7,7 +7,6 @@ import numpy as np
 from embeddings.analyses.shared import notes, word_rows
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
-from embeddings.analyses.shared.word_rows import Query
 from embeddings.blocks import (
     Block,
     Column,
@@ -31,6 +30,7 @@ from embeddings.core.questions.records import (
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.words import lookup, wordlists
+from embeddings.core.words.records import Query
 
 _MOST_WITH_FIGURES = 10
 _MOST_IN_A_TALL_BOX = 20
@@ -68,7 +68,7 @@ def compute(subject: Subject, params: SimilarityParams, run: Run) -> SimilarityR
     odd = OddOneOut(word=listed.words[worst], margin=fit[next_worst] - fit[worst])
     return SimilarityResult(
         words=[
-            ComparedWord(**lookup.describe(subject.vectors, found), mean_cosine=mean)
+            ComparedWord(**dict(lookup.describe(subject.vectors, found)), mean_cosine=mean)
             for found, mean in zip(listed.found, fit.tolist(), strict=True)
         ],
         cosines=cosines.tolist(),

@@ -7,7 +7,6 @@ import numpy as np
 
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
-from embeddings.analyses.shared.word_rows import Query
 from embeddings.blocks import (
     Block,
     Column,
@@ -32,6 +31,7 @@ from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.vectors import dense
 from embeddings.core.words import lookup, rare
+from embeddings.core.words.records import Query
 
 TOP = 10
 # With no more words than this, most neighbors would come back by chance.
@@ -75,13 +75,13 @@ def compute(subject: Subject, params: StabilityParams, run: Run) -> StabilityRes
     (found,), missing = lookup.find_each(vectors, params.word)
     unit = " or ".join(dict.fromkeys(each.training.resampled for each in subject.others)) or None
     if not (found and runs):
-        return StabilityResult.of(runs=len(runs), unit=unit, missing=missing)
+        return StabilityResult(runs=len(runs), unit=unit, missing=missing)
     # A resample may lack the word. Such a resample is left out, and not counted as a zero.
     present = [(each, hit) for each in runs if (hit := lookup.find(each, found.word))]
-    tops = [{row["word"] for row in rare.nearest(each, hit, TOP)} for each, hit in present]
+    tops = [{row.word for row in rare.nearest(each, hit, TOP)} for each, hit in present]
     times = Counter(word for top in tops for word in top)
     own = rare.nearest(vectors, found, TOP)
-    listed = {row["word"] for row in own}
+    listed = {row.word for row in own}
 
     def entry(word: str) -> StableNeighbor:
         other = lookup.found_at(vectors, index := vectors.index[word])
@@ -103,10 +103,10 @@ def compute(subject: Subject, params: StabilityParams, run: Run) -> StabilityRes
     return StabilityResult(
         runs=len(runs),
         unit=unit,
-        query=Query.of(**lookup.describe(vectors, found)),
+        query=lookup.describe(vectors, found),
         runs_with_word=len(present),
         overlap=float(np.mean([len(top & listed) for top in tops])) if tops else None,
-        neighbors=[entry(row["word"]) for row in own],
+        neighbors=[entry(row.word) for row in own],
         others=list(map(entry, often)),
     )
 

@@ -10,7 +10,6 @@ from embeddings.analyses import stability
 from embeddings.analyses.shared import notes
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
-from embeddings.analyses.shared.word_rows import Neighbor, Query
 from embeddings.blocks import (
     Block,
     Column,
@@ -34,6 +33,7 @@ from embeddings.core.vectors import Vectors
 from embeddings.core.words import contexts, lookup, rare, synonym_rules, wordlists
 from embeddings.core.words.contexts import MOST_OCCURRENCES, Contexts
 from embeddings.core.words.lookup import Found
+from embeddings.core.words.records import Neighbor, Query
 
 _SUGGESTED, _MOST_TRIED = 20, 150
 # Words are suggested from the commonest third of the vocabulary, within these bounds.
@@ -143,7 +143,7 @@ def _nearest(subject: Subject, found: Found, top: int, min_count: int) -> list[N
     cosines = rare.left_out(vectors, vectors.cosines(found.vector), min_count)
     # We ask for more than are needed, because punctuation and stop words are then taken out.
     rows = lookup.best(vectors, cosines, top + 200, [found])
-    return [Neighbor.of(**row) for row in rows if _fits(subject, row["word"])][:top]
+    return [row for row in rows if _fits(subject, row.word)][:top]
 
 
 def _rank_back(vectors: Vectors, found: Found, other: Found, min_count: int) -> int:
@@ -205,10 +205,10 @@ def compute(subject: Subject, params: SynonymsParams, run: Run) -> SynonymsResul
     for done, found in enumerate(words, 1):
         is_usable = _fits(subject, found.word)
         candidates = _candidates(subject, found, params) if is_usable else []
-        described = lookup.describe(vectors, found)
-        entries.append(SearchedWord.of(**described, candidates=candidates, usable=is_usable))
+        described = dict(lookup.describe(vectors, found))
+        entries.append(SearchedWord(**described, candidates=candidates, usable=is_usable))
         run.report(done / len(words))
-    return SynonymsResult.of(
+    return SynonymsResult(
         words=entries,
         runs=len(subject.others),
         min_count=rare.settled(vectors, params.min_count),

@@ -3,9 +3,9 @@
 import numpy as np
 
 from embeddings.analyses.direction import pairs_in
-from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
 from embeddings.analyses.studies import showing
+from embeddings.analyses.studies.declaring import StudyOfWord
 from embeddings.blocks import Action, Block, Download, Empty, Note, Passages, Verdict
 from embeddings.core import limits, wording
 from embeddings.core.documents.texts import corpus_of
@@ -58,7 +58,7 @@ def compute(subject: Subject, params: UsesParams, run: Run) -> UsesResult:
         return UsesResult()
     corpus, vectors = subject.require_corpus(), subject.vectors
     kept, units = design.selected(corpus, params.where), design.Units(None, design.OCCURRENCE)
-    as_one_group = Comparison(np.where(kept, 0, -1), False, units)
+    as_one_group = Comparison.of_one_group(kept, units)
     found = sample.Sample.of(subject, params.word, params.window, as_one_group, run)
     direction = unit(found.vectors.mean(axis=0))
     (towards,), missing = lookup.find_each(vectors, params.towards)
@@ -67,8 +67,7 @@ def compute(subject: Subject, params: UsesParams, run: Run) -> UsesResult:
     elif "–" in params.towards or "-" in params.towards:
         pairs, missing = pairs_in(vectors, params.towards, "towards")
         if pairs:
-            ends = [unit(found.space.target(a) - found.space.target(b)) for a, b in pairs]
-            direction = unit(np.sum(ends, axis=0))
+            direction = found.space.axis(pairs)
     order = found.by_fit(np.ones(len(found.uses), bool), direction)
     pages = -(-len(order) // params.passages)
     page = min(params.page, pages)
@@ -100,7 +99,7 @@ def present(result: UsesResult, params: UsesParams, view: View) -> list[Block]:
     ]
 
 
-ANALYSIS = Analysis(
+ANALYSIS = StudyOfWord(
     name="uses",
     title="Passages",
     guide="The passages behind a study's numbers, with the most typical first, or those that are "
@@ -109,12 +108,7 @@ ANALYSIS = Analysis(
     result=UsesResult,
     compute=compute,
     present=present,
-    needs=("dense",),
-    requires=(("word",),),
-    reads_corpus=True,
     check=check,
-    seconds=lambda subject, params: sample.seconds(subject, params.word),
-    quotes=True,
     version=2,
     is_only_text=True,
 )

@@ -7,7 +7,6 @@ import numpy as np
 from embeddings.analyses.shared import notes, word_rows
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
-from embeddings.analyses.shared.word_rows import Query
 from embeddings.blocks import (
     Action,
     Block,
@@ -45,6 +44,7 @@ from embeddings.core.run import Run
 from embeddings.core.text import passages
 from embeddings.core.words import contexts, lookup
 from embeddings.core.words.contexts import Contexts
+from embeddings.core.words.records import Query
 
 _QUOTE_SECONDS = 4e-4
 # A context that occurs with the word only once or twice can have a high PMI by chance.
@@ -146,7 +146,7 @@ def compute(subject: Subject, params: WordParams, run: Run) -> WordResult:
     if found is None:
         return result
     result.query = MeasuredWord(
-        **lookup.describe(vectors, found),
+        **dict(lookup.describe(vectors, found)),
         length=float(np.linalg.norm(found.vector)),
         median_length=float(np.median(vectors.lengths)),
     )

@@ -9,7 +9,7 @@ from embeddings.blocks.inline import Text
 from embeddings.blocks.tables import Table
 from embeddings.core.questions.records import Passage, Record
 
-Cell = str | int | float | bool | None
+Cell = str | int | float | bool | list[str] | None
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,25 @@
 
 import textwrap
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from embeddings.blocks.charts import WORD_FONT, Figure, axis, dots, label, series
 
 
-def word_dots(points: Sequence[dict[str, Any]], name: str = "", **marker: Any) -> dict[str, Any]:
-    """A trace of points that each have a `word`. The browser labels those that have room, and a
-    click on one opens its neighbors."""
-    words = [point["word"] for point in points]
-    trace = dots([p["x"] for p in points], [p["y"] for p in points], words, **marker)
-    if points and "z" in points[0]:
-        trace |= {"type": "scatter3d", "z": [point["z"] for point in points]}
+class Point(Protocol):
+    """A record with a place. It may also have a `z`."""
+
+    word: str
+    x: float
+    y: float
+
+
+def word_dots(points: Sequence[Point], name: str = "", **marker: Any) -> Figure:
+    """The browser labels the points that have room, and a click on one opens its neighbors."""
+    words, depths = [point.word for point in points], [getattr(p, "z", None) for p in points]
+    trace = dots([p.x for p in points], [p.y for p in points], words, **marker)
+    if points and None not in depths:
+        trace |= {"type": "scatter3d", "z": depths}
     return trace | {
         "customdata": words,
         "textfont": dict(WORD_FONT),

@@ -126,7 +126,7 @@ class Vectors:
             raise InputError("`top` should be 1 or more.", "top")
         common = rare.common(self._core, min_count)
         rows = lookup.Neighborhood(self._core, vector).nearest(top, without, common)
-        return [(row["word"], row["cosine"]) for row in rows]
+        return [(row.word, row.cosine) for row in rows]
 
     def neighbors(
         self, word: str | np.ndarray, top: int = 10, min_count: int = rare.AUTOMATIC

@@ -23,7 +23,7 @@ from embeddings.blocks import (
 )
 from embeddings.blocks.downloads import downloads_of
 from embeddings.blocks.html import Html
-from embeddings.core.questions import privacy
+from embeddings.core.questions import citing, privacy
 from embeddings.core.questions.records import (
     FileName,
     GroupName,
@@ -94,7 +94,7 @@ def test_the_filter_hides_each_kind_of_private_value_and_keeps_the_numbers():
     ]
     assert (hidden.order, hidden.words) == (["group 2", "1850s", "group 1"], words[:1])
     assert privacy.without_text(hidden, {"apple"}) == hidden
-    assert len(list(privacy.cited_in(result))) == 6
+    assert len(list(citing.cited_in(result))) == 6
 
 
 def test_a_real_name_that_looks_like_a_number_shares_it_with_no_other():

@@ -7,6 +7,7 @@ import pytest
 
 from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
+from embeddings.core.questions import citing
 from embeddings.core.questions.records import Cited
 from embeddings.core.run import Run
 from embeddings.core.text import citations
@@ -215,11 +216,11 @@ def test_the_pages_of_a_source_are_its_whole_text(read, monkeypatch):
 )
 def test_citations(read, table, expected):
     corpus = read(("t.csv", table), text_column="text")
-    citations.add_to(corpus, rows := [Cited(position=1)])
-    assert rows[0].citation == expected
+    citing.cite(corpus, row := Cited(position=1))
+    assert row.citation == expected
 
 
 def test_a_file_is_cited_with_the_folder_that_tells_it_apart(read):
     shelf = files.zipped({"all/austen/1.txt": "one", "all/dickens/1.txt": "two"})
-    citations.add_to(read(("s.zip", shelf), where="folder = dickens"), rows := [Cited(position=0)])
-    assert rows[0].citation == "dickens/1.txt"
+    citing.cite(read(("s.zip", shelf), where="folder = dickens"), row := Cited(position=0))
+    assert row.citation == "dickens/1.txt"

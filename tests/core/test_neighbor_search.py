@@ -119,10 +119,10 @@ def test_lists_are_exact_and_the_same_while_the_copy_is_made(kind):
         found = lookup.found_at(vectors, row)
         listed = lookup.Neighborhood(vectors, found.vector).nearest(top, [found])
         expected = np.sort(truth[truth > -np.inf])[::-1][:top]
-        rows = [vectors.index[each["word"]] for each in listed]
+        rows = [vectors.index[each.word] for each in listed]
         assert len(set(rows)) == len(expected)
         np.testing.assert_allclose(truth[rows], expected, atol=1e-6)
-        np.testing.assert_allclose([each["cosine"] for each in listed], expected, atol=1e-6)
+        np.testing.assert_allclose([each.cosine for each in listed], expected, atol=1e-6)
 
 
 def test_equal_rows_are_listed_commonest_first():

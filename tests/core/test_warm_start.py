@@ -42,7 +42,7 @@ def vector(vectors, word):
 
 
 def nearest(vectors, word, top=3):
-    return {row["word"] for row in rare.nearest(vectors, lookup.find(vectors, word), top)}
+    return {row.word for row in rare.nearest(vectors, lookup.find(vectors, word), top)}
 
 
 @pytest.fixture(scope="module")

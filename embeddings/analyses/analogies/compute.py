@@ -5,6 +5,7 @@ import numpy as np
 from embeddings.analyses.analogies.result import (
     AnalogiesParams,
     AnalogiesResult,
+    AnalogyAnswer,
     Corner,
     RuleOutcome,
     SumTerm,
@@ -51,11 +52,14 @@ def compute(subject: Subject, params: AnalogiesParams, run: Run) -> AnalogiesRes
         side = above if weight > 0 else below
         side *= ((1 + cosine) / 2).clip(0, 1) ** abs(weight)
     scores = {"3cosadd": vectors.cosines(total), "3cosmul": above / (below + EPSILON)}
-    left_out = rare.report(vectors, scores["3cosadd"], min_count, params.top, asked)
+    whole_list = lookup.best(vectors, scores["3cosadd"], params.top, asked)
     ranked = {}
     for rule in scores:
         scores[rule] = rare.left_out(vectors, scores[rule], min_count, asked)
-        ranked[rule] = lookup.best(vectors, scores[rule], params.top, asked, "score")
+        ranked[rule] = [
+            AnalogyAnswer(**dict(lookup.entry(vectors, row)), score=scores[rule][row])
+            for row in lookup.best_rows(vectors, scores[rule], params.top, asked)
+        ]
     scores["allowed"] = scores["3cosadd"]
 
     # Only a sum of the form c - a + b is an analogy, so other sums get no baselines.
@@ -65,19 +69,19 @@ def compute(subject: Subject, params: AnalogiesParams, run: Run) -> AnalogiesRes
         for rule, weights in BASELINES.items():
             mixed = np.array(weights, np.float32) @ np.array([cosines[n] for n in order])
             scores[rule] = rare.left_out(vectors, mixed, min_count, asked)
-        answer = lookup.find(vectors, ranked["3cosadd"][0]["word"]) if ranked["3cosadd"] else None
+        answer = lookup.find(vectors, ranked["3cosadd"][0].word) if ranked["3cosadd"] else None
         a, b, c = (asked[n] for n in order)
         corners = {"a": a, "b": b, "c": c, "answer": answer, "expected": expected}
         parallelogram = _parallelogram(total, corners)
     return AnalogiesResult.of(
         terms=[
-            SumTerm(**lookup.describe(vectors, found), sign=1 if w > 0 else -1, weight=abs(w))
+            SumTerm(**dict(lookup.describe(vectors, found)), sign=1 if w > 0 else -1, weight=abs(w))
             for w, found in terms
         ],
         added=ranked["3cosadd"],
         multiplied=ranked["3cosmul"],
         rules=[_outcome(vectors, rule, each, asked, expected) for rule, each in scores.items()],
-        left_out=left_out,
+        left_out=rare.report(whole_list, vectors, min_count),
         parallelogram=parallelogram,
         split_hyphens=sums.split_hyphens(params.sum, [*typed, (1, typed_expected)]),
         expected=expected and lookup.describe(vectors, expected),
@@ -99,7 +103,7 @@ def _outcome(
     ranked[lookup.rows_of(without)] = -np.inf
     score = ranked[list(expected.rows) if expected else []].max(initial=-np.inf)
     rank = int(np.count_nonzero(ranked > score)) + 1 if score > -np.inf else None
-    return RuleOutcome(rule=rule, answer=best[0]["word"] if best else None, expected_rank=rank)
+    return RuleOutcome(rule=rule, answer=best[0].word if best else None, expected_rank=rank)
 
 
 def _parallelogram(total: np.ndarray, corners: dict[str, lookup.Found | None]) -> list[Corner]:

@@ -91,7 +91,7 @@ def _plot(corners: dict[str, Corner], view: View) -> charts.Figure:
         )
 
     def dots(name: str, roles: list[str], **marker: str) -> charts.Figure:
-        points = [corners[role].model_dump() for role in roles]
+        points = [corners[role] for role in roles]
         return maps.word_dots(points, name, size=10, opacity=1, **marker)
 
     end = corners["sum"]

@@ -2,11 +2,11 @@
 
 from pydantic import ConfigDict, Field
 
-from embeddings.analyses.shared.word_rows import Entry, LeftOut, Query
 from embeddings.core.params import Params
 from embeddings.core.questions.fields import top_param, word_param
 from embeddings.core.questions.records import Record, Result, optional
 from embeddings.core.words import rare
+from embeddings.core.words.records import Entry, LeftOut, Query
 
 
 class AnalogiesParams(Params):

@@ -56,18 +56,24 @@ def _score_of_whole(row: BenchmarkScore, whole: benchmarks.Benchmark) -> Benchma
     return BenchmarkScore(benchmark=whole.name, score=score, covered=row.covered, total=total)
 
 
+def _in_set(vectors: Vectors, word: str) -> tuple[int | None, list[str]]:
+    """A word's count and its nearest words."""
+    nearest = rare.nearest(vectors, lookup.found_at(vectors, row := vectors.index[word]), _HINTS)
+    return lookup.entry(vectors, row).count, [each.word for each in nearest]
+
+
 def _mover(pair: tuple[Vectors, Vectors], aligned: Alignment, n: int) -> Mover:
-    word, sides = aligned.words[n], {}
-    for side, vectors in zip(("here", "there"), pair, strict=True):
-        found = lookup.found_at(vectors, vectors.index[word])
-        sides[f"count_{side}"] = lookup.describe(vectors, found)["count"]
-        sides[f"near_{side}"] = [hit["word"] for hit in rare.nearest(vectors, found, _HINTS)]
+    word = aligned.words[n]
+    (count_here, near_here), (count_there, near_there) = (_in_set(each, word) for each in pair)
     return Mover(
         word=word,
         cosine=aligned.cosines[n],
         usual=aligned.usual[n],
         shift=aligned.shifts[n],
-        **sides,
+        count_here=count_here,
+        near_here=near_here,
+        count_there=count_there,
+        near_there=near_there,
     )
 
 
@@ -120,13 +126,13 @@ def _shift_of(word: str, aligned: Alignment) -> WordShift | None:
 def _neighbors(sets: tuple[Subject, ...], word: str, top: int) -> list[NeighborsInSet]:
     hits = [(each, lookup.find(each.vectors, word)) for each in sets]
     lists = [rare.nearest(each.vectors, found, top) if found else [] for each, found in hits]
-    times = Counter(row["word"] for own in lists for row in own)
+    times = Counter(row.word for own in lists for row in own)
     return [
-        NeighborsInSet.of(
+        NeighborsInSet(
             id=each.id,
             name=each.name,
-            query=found and lookup.describe(each.vectors, found),
-            neighbors=[ComparedNeighbor(**row, shared=times[row["word"]] > 1) for row in own],
+            query=lookup.describe(each.vectors, found) if found else None,
+            neighbors=[ComparedNeighbor(**dict(row), shared=times[row.word] > 1) for row in own],
         )
         for (each, found), own in zip(hits, lists, strict=True)
     ]
@@ -145,7 +151,7 @@ def finish(subject: Subject, params: CompareParams, stored: CompareResult) -> Co
     word = found.word if found else params.word
     lists = _neighbors(sets, word, params.top) if word else []
     is_absent = lists and not any(each.query for each in lists)
-    return CompareResult.of(
+    return CompareResult(
         sets=[
             ComparedSet(
                 id=each.id,

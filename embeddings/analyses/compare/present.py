@@ -229,12 +229,7 @@ def _losses(result: CompareResult) -> Section | None:
 
 def _downloads(result: CompareResult) -> Iterator[Download]:
     for other in result.alignments:
-        rows = [
-            row.model_dump()
-            | {"near_here": " ".join(row.near_here), "near_there": " ".join(row.near_there)}
-            for row in other.moved
-        ]
-        yield Download("Moved words", rows, {"against": other.name})
+        yield Download("Moved words", other.moved, {"against": other.name})
     for own in result.neighbors:
         yield Download("Neighbors", own.neighbors, {"set": own.name})
     for each in result.sets:

@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic.json_schema import SkipJsonSchema
 
-from embeddings.analyses.shared.word_rows import Neighbor, Query
 from embeddings.core.geometry.alignment import Alignment, Fit
 from embeddings.core.params import Params, param
 from embeddings.core.questions.fields import id_param, top_param, word_param
 from embeddings.core.questions.records import Record, Result, optional
 from embeddings.core.statistics.scoring import BenchmarkScore
+from embeddings.core.words.records import Neighbor, Query
 
 Movement = Literal["alike", "cannot tell", "moved more", "moved less"]
 

@@ -74,7 +74,7 @@ def _map(result: DebiasResult, stage: str, view: View) -> Section:
     points = [point for point in result.points if point.stage == stage]
     traces = [
         maps.word_dots(
-            [point.model_dump() for point in points if point.side == side],
+            [point for point in points if point.side == side],
             f"leant to {pole}",
             size=5,
             **charts.series(side),

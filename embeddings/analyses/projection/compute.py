@@ -48,9 +48,7 @@ def _choose(vectors: Vectors, params: ProjectionParams) -> Chosen:
         (centre,), missing = lookup.find_each(vectors, params.word)
         near = rare.nearest(vectors, centre, params.words - 1) if centre else []
         found = [centre] if centre else []
-        found += [
-            lookup.Found(row["word"], vectors.index[row["word"]], np.empty(0)) for row in near
-        ]
+        found += [lookup.Found(row.word, vectors.index[row.word], np.empty(0)) for row in near]
     units = vectors.units([each.index or 0 for each in found])
     for number, each in enumerate(found):
         if each.index is None:

@@ -79,16 +79,12 @@ class _Marks:
         return any(self.groups)
 
 
-def _dots(points: list[MapPoint], name: str = "", **marker: object) -> charts.Figure:
-    return maps.word_dots([point.model_dump() for point in points], name, **marker)
-
-
 def _traces(marks: _Marks) -> list[charts.Figure]:
     count = sum(map(len, marks.groups.values()))
     size = 9 if count < 200 else 5 if count < 3000 else 3
     if marks.has_colours:
         traces = [
-            _dots(points, name, size=size, opacity=0.8, **charts.series(place))
+            maps.word_dots(points, name, size=size, opacity=0.8, **charts.series(place))
             for place, (name, points) in enumerate(marks.groups.items())
         ]
     else:
@@ -96,14 +92,16 @@ def _traces(marks: _Marks) -> list[charts.Figure]:
         rest = [point for point in marks.groups.get("", ()) if point.word not in near]
         colour = charts.MUTED if marks.found or near else charts.ACCENT
         traces = [
-            _dots(rest, color=colour, size=size, opacity=0.8 if len(rest) < 200 else 0.5),
-            _dots(marks.near, size=9, opacity=1),
+            maps.word_dots(rest, color=colour, size=size, opacity=0.8 if len(rest) < 200 else 0.5),
+            maps.word_dots(marks.near, size=9, opacity=1),
         ]
         traces[1]["textfont"] |= {"color": charts.ACCENT, "size": 14}
     colour = charts.INK if marks.has_colours else charts.CONTRAST
     # A rim in the background's colour sets the diamond off from the dots under it.
     rim = {"color": "var(--card)", "width": 1}
-    diamond = _dots(marks.found, color=colour, size=13, symbol="diamond", opacity=1, line=rim)
+    diamond = maps.word_dots(
+        marks.found, color=colour, size=13, symbol="diamond", opacity=1, line=rim
+    )
     diamond["textfont"] |= {"color": colour, "size": 17, "weight": 600}
     return [trace for trace in (*traces, diamond) if trace["x"]]
 

@@ -4,10 +4,10 @@
 from embeddings.analyses.regression.compute import check, compute
 from embeddings.analyses.regression.present import present
 from embeddings.analyses.regression.result import RegressionParams, RegressionResult
-from embeddings.analyses.shared.analysis import Analysis
-from embeddings.core.studies import design, sample
+from embeddings.analyses.studies.declaring import StudyOfWord
+from embeddings.core.studies import design
 
-ANALYSIS = Analysis(
+ANALYSIS = StudyOfWord(
     name="regression",
     title="Regression",
     guide="Weighs several columns at once, so that each is judged with the others held constant.",
@@ -16,12 +16,7 @@ ANALYSIS = Analysis(
     result=RegressionResult,
     compute=compute,
     present=present,
-    needs=("dense",),
-    requires=(("word",),),
-    reads_corpus=True,
     check=check,
     unavailable=design.lack_of_groups,
-    seconds=lambda subject, params: sample.seconds(subject, params.word),
-    quotes=True,
     version=2,
 )

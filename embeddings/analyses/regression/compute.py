@@ -67,8 +67,8 @@ def _grouping(corpus: Corpus, column: Column, params: RegressionParams) -> Group
 def check(subject: Subject, params: RegressionParams) -> None:
     if params.word:
         corpus = corpus_of(subject)
-        names = [_grouping(corpus, column, params).by for column in _columns(corpus, params)]
-        design.Units.of(corpus.metadata_to_count_by, params.unit, names)
+        groupings = [_grouping(corpus, column, params) for column in _columns(corpus, params)]
+        design.units_for(corpus, params, *groupings)
         uses.check(subject, params.word)
     elif subject.corpus:
         design.default_group(subject.corpus)
@@ -171,10 +171,9 @@ def compute(subject: Subject, params: RegressionParams, run: Run) -> RegressionR
     corpus = subject.require_corpus()
     columns = _columns(corpus, params)
     groupings = [_grouping(corpus, column, params) for column in columns]
-    names = [column.name for column in columns]
-    units = design.Units.of(corpus.metadata_to_count_by, params.unit, names)
+    units = design.units_for(corpus, params, *groupings)
     within = np.logical_and.reduce([grouping.of_document >= 0 for grouping in groupings])
-    as_one_group = Comparison(np.where(within & units.has_one, 0, -1), False, units)
+    as_one_group = Comparison.of_one_group(within, units)
     found = Sample.of(subject, params.word, params.window, as_one_group, run)
     terms = {each.by: _terms(each, found.uses.documents, params.where) for each in groupings}
     if found.facts.units < (count := sum(map(len, terms.values()))) + 2:
@@ -196,4 +195,4 @@ def compute(subject: Subject, params: RegressionParams, run: Run) -> RegressionR
         run.report(len(tests) / len(groupings))
     is_blank = np.logical_or.reduce([grouping.is_blank for grouping in groupings])
     facts = dict(found.facts) | {"without_value": found.count_in(is_blank)}
-    return RegressionResult.of(**facts, columns=names, tests=tests, terms=effects)
+    return RegressionResult.of(**facts, columns=list(terms), tests=tests, terms=effects)

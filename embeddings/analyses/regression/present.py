@@ -27,17 +27,8 @@ _HELP = (
     "al. 2025), with its 95% interval. The answer above tests each column as a whole, so read the "
     "rows of a column with several values only if it found something."
 )
-_DOWNLOADED = (
-    "name",
-    "against",
-    "per",
-    "squared_norm",
-    "debiased",
-    "low",
-    "high",
-    "p_value",
-    "share",
-)
+_SIZE = ("squared_norm", "debiased", "low", "high")
+_DOWNLOADED = ("name", "against", "per", *_SIZE, "p_value", "share", "towards", "away")
 
 
 def _figure(result: RegressionResult, params: RegressionParams, view: View) -> list[Block]:
@@ -92,11 +83,7 @@ def _table(result: RegressionResult, params: RegressionParams, view: View) -> Ta
 def present(result: RegressionResult, params: RegressionParams, view: View) -> list[Block]:
     if not result.terms:
         return [Empty("Give a word, and tick the columns.")]
-    effects = [
-        {name: getattr(term, name) for name in _DOWNLOADED}
-        | {"towards": " ".join(term.towards), "away": " ".join(term.away)}
-        for term in result.terms
-    ]
+    effects = [{name: getattr(term, name) for name in _DOWNLOADED} for term in result.terms]
     return [
         *showing.lead(result.sentence, result, sum(test.smaller_groups for test in result.tests)),
         Download("Effects", effects),

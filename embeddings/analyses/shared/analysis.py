@@ -10,11 +10,10 @@ from embeddings.blocks import Block, Download, Verdict
 from embeddings.core import limits
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
-from embeddings.core.questions import privacy
+from embeddings.core.questions import citing, privacy
 from embeddings.core.questions.records import Result
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
-from embeddings.core.text import citations
 
 P = TypeVar("P", bound=Params)
 R = TypeVar("R", bound=Result)
@@ -111,7 +110,7 @@ class Analysis(Generic[P, R]):
         result = self.finish(subject, params, result)
         if subject.corpus and not subject.corpus.has_text:
             return privacy.without_text(result, subject.vectors.index)
-        citations.add_to(subject.corpus, privacy.cited_in(result))
+        citing.cite(subject.corpus, result)
         return result
 
     def answer(self, subject: Subject, params: P, run: Run | None = None) -> R:

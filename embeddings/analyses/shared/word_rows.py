@@ -1,43 +1,13 @@
-"""The records for a word and its neighbors, and the blocks that go with them."""
+"""The blocks that go with a word and its neighbors."""
 
 from collections.abc import Sequence
 
 from embeddings.analyses.shared.view import View
 from embeddings.blocks import Action, Block, Column, Method, Note, Word, number, words
-from embeddings.core.questions.records import Record, optional
 from embeddings.core.questions.subject import Subject
+from embeddings.core.words.records import LeftOut, Neighbor, Query
 
 NOT_SHARED = Note("The owner has not shared passages of the text.")
-
-
-class Entry(Record):
-    word: str
-    # None if the vectors came without counts.
-    count: int | None
-    # Only after a warm start.
-    hardly_moved: bool | None = optional()
-
-
-class Query(Entry):
-    """A word that was asked about, as `lookup.describe` gives it."""
-
-    rank: int | None
-    # Whether training never met it, so that its vector is built from its spelling.
-    unseen: bool
-    # The words that were meant by a pattern or a list.
-    matches: list[str] | None = optional()
-
-
-class Neighbor(Entry):
-    cosine: float
-
-
-class LeftOut(Record):
-    """The rare words that a list leaves out, as `rare.report` gives them."""
-
-    min_count: int
-    words: int
-    passed_over: list[str]
 
 
 def unseen_among(queries: Sequence[Query | None]) -> list[str]:

@@ -1,12 +1,12 @@
 """How did the contexts of a word, and its frequency, change over time?"""
 
-from embeddings.analyses.shared.analysis import Analysis
+from embeddings.analyses.studies.declaring import StudyOfWord
 from embeddings.analyses.timeline.compute import check, compute
 from embeddings.analyses.timeline.present import present
 from embeddings.analyses.timeline.result import TimelineParams, TimelineResult
-from embeddings.core.studies import design, sample
+from embeddings.core.studies import design
 
-ANALYSIS = Analysis(
+ANALYSIS = StudyOfWord(
     name="timeline",
     title="Over time",
     guide="How did the contexts of a word change from period to period? This needs no further "
@@ -16,12 +16,7 @@ ANALYSIS = Analysis(
     result=TimelineResult,
     compute=compute,
     present=present,
-    needs=("dense",),
-    requires=(("word",),),
-    reads_corpus=True,
     check=check,
     unavailable=design.lack_of_dates,
-    seconds=lambda subject, params: sample.seconds(subject, params.word),
-    quotes=True,
     version=2,
 )

@@ -54,9 +54,9 @@ def check(subject: Subject, params: TimelineParams) -> None:
 
 
 def _turning_point(found: Sample, periods: Grouping) -> TurningPoint | None:
-    if found.test.share is None:
+    if not found.contrast or found.test.share is None:
         return None
-    later, space = found.groups >= (first := found.clearest_cut()), found.space
+    later, space = found.groups >= (first := found.contrast.clearest_cut()), found.space
     if later.all() or not later.any():
         return None
     before, after = (space.cosines(found.adjusted[side].mean(axis=0)) for side in (~later, later))
@@ -131,10 +131,7 @@ def compute(subject: Subject, params: TimelineParams, run: Run) -> TimelineResul
     pairs, absent = pairs_in(subject.vectors, params.axis, "axis")
     targets = {each.word: space.target(each) for each in chosen.found}
     if pairs:
-        differences = [unit(space.target(a) - space.target(b)) for a, b in pairs]
-        targets[", ".join(f"{a.word}–{b.word}" for a, b in pairs)] = unit(
-            np.sum(differences, axis=0)
-        )
+        targets[", ".join(f"{a.word}–{b.word}" for a, b in pairs)] = space.axis(pairs)
     if not (params.words or params.axis) and turn:
         # With no words of the user's own, the chart follows those that mark the change.
         marking = lookup.find_each(subject.vectors, *turn.before[:2], *turn.after[:2])[0]

@@ -6,6 +6,7 @@ from itertools import groupby
 from embeddings.analyses.shared.view import View
 from embeddings.analyses.studies import showing
 from embeddings.analyses.timeline.result import (
+    PathWord,
     Period,
     Series,
     TimelineParams,
@@ -143,13 +144,13 @@ def path(result: TimelineResult, params: TimelineParams, view: View) -> charts.F
     x, y = [stop.x for stop in stops], [stop.y for stop in stops]
     line = charts.line(x, y, "", hoverinfo="skip", hovertemplate=None, showlegend=False)
     line["line"] = {"color": charts.CONTRAST, "width": 1}
-    named = [{"word": stop.label, "x": stop.x, "y": stop.y} for stop in stops]
+    named = [PathWord(word=stop.label, x=stop.x, y=stop.y) for stop in stops]
     traces = [
         line,
         maps.word_dots(
             named, "Periods", size=9, opacity=1, color=charts.CONTRAST, symbol="diamond"
         ),
-        maps.word_dots([each.model_dump() for each in result.path.words], "Nearest words"),
+        maps.word_dots(result.path.words, "Nearest words"),
     ]
     figure = maps.word_map(traces, view.url("neighbors"))
     figure["layout"]["meta"]["urls"] = [

@@ -83,8 +83,7 @@ def _downloads(result: TimelineResult) -> list[Block]:
                 Download("Cosines", period.cosines, first),
             ]
     if turn := result.turning_point:
-        sides = {"before": " ".join(turn.before), "after": " ".join(turn.after)}
-        blocks.append(Download("Turning point", [turn.model_dump() | sides]))
+        blocks.append(Download("Turning point", [turn]))
     return blocks
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from embeddings.analyses.shared.word_rows import Query
 from embeddings.analyses.why.result import (
     EvidenceSource,
     Probe,
@@ -34,7 +33,7 @@ def compute(subject: Subject, params: WhyParams, run: Run) -> WhyResult:
     others = rare.left_out(vectors, vectors.cosines(a.vector))
     others[lookup.rows_of([a, b])] = -np.inf
     result = WhyResult(
-        pair=[Query(**lookup.describe(vectors, found)) for found in (a, b)],
+        pair=[lookup.describe(vectors, found) for found in (a, b)],
         cosine=cosine,
         rank=int(np.count_nonzero(others[vectors.lengths > 0] > cosine)) + 1,
         missing=missing,

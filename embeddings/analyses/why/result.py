@@ -1,9 +1,9 @@
 """The question and its result."""
 
-from embeddings.analyses.shared.word_rows import Query
 from embeddings.core.params import Params
 from embeddings.core.questions.fields import top_param, word_param
 from embeddings.core.questions.records import Cited, Quoted, Record, Result, Use, optional
+from embeddings.core.words.records import Query
 
 
 class WhyParams(Params):

@@ -1,11 +1,11 @@
 """The one filter that makes any result fit for someone who may not read the text."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from functools import cache
 from typing import Any, TypeVar, get_args
 
-from embeddings.core.questions.records import Cited, Passage, Private, Record, Result, TextWord
+from embeddings.core.questions.records import Passage, Private, Record, Result, TextWord
 
 R = TypeVar("R", bound=Result)
 _NUMBERED = re.compile(r"(group|file) \d+")
@@ -61,14 +61,3 @@ def without_text(result: R, vocabulary: Container[str]) -> R:
     settled = [own for own in numbers.values() if own and all(map(_NUMBERED.fullmatch, own))]
     public.update(*settled)
     return hidden(result, None) if settled else renumbered
-
-
-def cited_in(value: object) -> Iterator[Cited]:
-    if isinstance(value, Cited):
-        yield value
-    elif isinstance(value, Record | dict):
-        for each in dict(value).values():
-            yield from cited_in(each)
-    elif isinstance(value, list) and value and not isinstance(value[0], float):
-        for each in value:
-            yield from cited_in(each)

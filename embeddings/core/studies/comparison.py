@@ -119,6 +119,10 @@ class Comparison:
             tuple(Held.of(column, kept, units) for column in others),
         )
 
+    @classmethod
+    def of_one_group(cls, kept: np.ndarray, units: Units) -> "Comparison":
+        return cls(np.where(kept & units.has_one, 0, -1), False, units)
+
     @property
     def kept(self) -> np.ndarray:
         return self.groups >= 0

@@ -112,10 +112,6 @@ class Controls:
             return None
         return Contrast(found[0], self.comparison.is_ordered, self._drift, square=found[1])
 
-    def _estimate(self, gathered: Uses) -> Estimate | None:
-        contrast = self.contrast(gathered)
-        return contrast.estimate() if contrast else None
-
     def _places_like(self, count: int) -> range:
         middle = int(np.count_nonzero(self.counts[self._panel] > count))
         first = (middle - _LIKE_WORDS // 2) // _STEP * _STEP
@@ -126,12 +122,13 @@ class Controls:
         """An even sample of the uses of each control for a word with so many uses."""
         return [self._uses[place] for place in self._places_like(count)]
 
-    def verdict(self, gathered: Uses, count: int) -> Verdict:
-        """`gathered` is the sample of a word that has `count` uses in the comparison."""
-        if not (estimate := self._estimate(gathered)):
+    def verdict(self, contrast: Contrast | None, count: int) -> Verdict:
+        """For the contrast of a word that has `count` uses in the comparison."""
+        if not (contrast and (estimate := contrast.estimate())):
             return Verdict(None, Usual())
         if (places := self._places_like(count)) not in self._usual:
             for place in set(places) - self._estimates.keys():
-                self._estimates[place] = self._estimate(self._uses[place])
+                control = self.contrast(self._uses[place])
+                self._estimates[place] = control.estimate() if control else None
             self._usual[places] = Usual.of(list(filter(None, map(self._estimates.get, places))))
         return Verdict(estimate, self._usual[places])

@@ -265,3 +265,7 @@ def grouping_for(corpus: Corpus, params: StudyParams, by: str = "") -> Grouping:
     grouping = Grouping.of(corpus, by, params.period, params.where, limits.STUDIED_GROUPS)
     grouping.check_several()
     return grouping
+
+
+def units_for(corpus: Corpus, params: StudyParams, *groupings: Grouping) -> Units:
+    return Units.of(corpus.metadata_to_count_by, params.unit, [each.by for each in groupings])

@@ -14,13 +14,14 @@ from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics import clustered
 from embeddings.core.statistics.cells import basis_of, without
+from embeddings.core.statistics.differences import Contrast
 from embeddings.core.studies import sampling
 from embeddings.core.studies import uses as finding
 from embeddings.core.studies.comparison import Comparison
 from embeddings.core.studies.controls import Controls
-from embeddings.core.studies.design import Grouping, StudyParams, Units, grouping_for
+from embeddings.core.studies.design import Grouping, StudyParams, Units, grouping_for, units_for
 from embeddings.core.studies.records import Band, Cosine, NearWord, Tested, UsesSummary, WordStudy
-from embeddings.core.studies.space import Space, fitting_seconds, space_for
+from embeddings.core.studies.space import Space, space_for
 from embeddings.core.studies.uses import Uses
 from embeddings.core.text import passages
 from embeddings.core.words import wordlists
@@ -48,11 +49,9 @@ class Sample:
         everywhere, absent = finding.find(subject, word)
         if not len(everywhere):
             hint = (
-                "; for a list, put commas between the words"
-                if " " in word
-                else "; check the spelling"
+                "for a list, put commas between the words" if " " in word else "check the spelling"
             )
-            raise InputError(f"“{word[:60]}” does not occur in this corpus{hint}.", "word")
+            raise InputError(f"“{word[:60]}” does not occur in this corpus; {hint}.", "word")
         space = space_for(subject, window, run)
         run.begin("Embedding the uses")
         studied = everywhere[comparison.kept[everywhere.documents]]
@@ -86,10 +85,8 @@ class Sample:
     ) -> "Sample":
         """The uses that a study by one column compares."""
         corpus = subject.require_corpus()
-        units = Units.of(corpus.metadata_to_count_by, params.unit, [grouping.by])
-        found = cls.of(
-            subject, word, params.window, Comparison.of(corpus, grouping, units, params), run
-        )
+        comparison = Comparison.of(corpus, grouping, units_for(corpus, params, grouping), params)
+        found = cls.of(subject, word, params.window, comparison, run)
         run.begin("Testing")
         return found
 
@@ -112,21 +109,17 @@ class Sample:
         return Controls(self.space, self.comparison)
 
     @cached_property
-    def _compared(self) -> Uses:
-        return self.everywhere[self.comparison.kept[self.everywhere.documents]]
-
-    @property
     def count(self) -> int:
-        return len(self._compared)
+        return self.count_in(self.comparison.kept)
+
+    @cached_property
+    def contrast(self) -> Contrast | None:
+        compared = self.everywhere[self.comparison.kept[self.everywhere.documents]]
+        return self.controls.contrast(sampling.thinned(compared))
 
     @cached_property
     def test(self) -> Tested:
-        return self.controls.verdict(sampling.thinned(self._compared), self.count).described()
-
-    def clearest_cut(self) -> int:
-        contrast = self.controls.contrast(sampling.thinned(self._compared))
-        assert contrast
-        return contrast.clearest_cut()
+        return self.controls.verdict(self.contrast, self.count).described()
 
     @cached_property
     def like_words(self) -> list[tuple[Uses, np.ndarray]]:
@@ -231,7 +224,7 @@ class Sample:
             last = passages.quote(corpus, position + length - 1)
             match = passages.between(corpus, position, position + length - 1)
             passage |= {"match": f"{match} {last['match']}", "after": last["after"]}
-        return Use.of(**dict(passage), length=length)
+        return Use(**passage, length=length)
 
 
 def check(
@@ -239,7 +232,7 @@ def check(
 ) -> Units:
     """Refuse a study by one column that cannot be made."""
     grouping = grouping_for(corpus := corpus_of(subject), params, by)
-    units = Units.of(corpus.metadata_to_count_by, params.unit, [grouping.by])
+    units = units_for(corpus, params, grouping)
     finding.check(subject, word)
     chosen_words(subject, words)
     return units
@@ -247,9 +240,3 @@ def check(
 
 def chosen_words(subject: Subject, text: str) -> wordlists.Listed:
     return wordlists.look_up(subject.vectors, text, "words", limits.COMPARED_WORDS)
-
-
-def seconds(subject: Subject, word: str) -> float:
-    if not word or subject.corpus is None:
-        return 0.0
-    return fitting_seconds(subject.corpus, subject.vectors.dim)

@@ -4,6 +4,7 @@ vectors around it. So every part of a corpus is in one space, with no further tr
 import hashlib
 import os
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -104,6 +105,10 @@ class Space:
         """A word's own vector in this space, at length 1."""
         return found.unit if self.centre is None else unit(found.unit - self.centre)
 
+    def axis(self, pairs: Iterable[tuple[lookup.Found, lookup.Found]]) -> np.ndarray:
+        """The direction from the second word of each pair to the first, at length 1."""
+        return unit(np.sum([unit(self.target(a) - self.target(b)) for a, b in pairs], axis=0))
+
     @cached_property
     def _candidates(self) -> np.ndarray:
         common = np.count_nonzero(self.corpus.counts[self.ids] >= _NEIGHBOR_COUNT)
@@ -127,10 +132,8 @@ def space_for(subject: Subject, window: int, run: Run) -> Space:
     corpus, vectors = subject.require_corpus(), subject.vectors
     words = corpus.words[:_MOST_WORDS]
     picks = match(vectors, words, ignores_case=False, by_parts=False)
-    ids, rows = (
-        np.flatnonzero(np.diff(picks.indptr)),
-        np.array(vectors.rows[picks.indices], np.float32),
-    )
+    ids = np.flatnonzero(np.diff(picks.indptr))
+    rows = np.array(vectors.rows[picks.indices], np.float32)
     if not corpus.has_text:
         # A word may have matched in another letter case, and the corpus's spelling is private.
         shown = np.array([words[id] in vectors.index for id in ids.tolist()], bool)
@@ -140,18 +143,9 @@ def space_for(subject: Subject, window: int, run: Run) -> Space:
             "Hardly a word of this corpus has a vector here; choose another.", "corpus"
         )
     if (given := subject.transform) is not None:
-        ones = np.ones(len(ids), np.float32)
-        return Space(
-            corpus,
-            window,
-            ids,
-            rows,
-            ones,
-            None,
-            given.T.astype(np.float32),
-            np.zeros(vectors.dim),
-            TransformFit(),
-        )
+        ones, matrix = np.ones(len(ids), np.float32), given.T.astype(np.float32)
+        offset = np.zeros(vectors.dim)
+        return Space(corpus, window, ids, rows, ones, None, matrix, offset, TransformFit())
     rows = unit(rows)
     rows -= (centre := rows.mean(axis=0))
     weights = (SIF_A / (SIF_A + corpus.counts[ids] / corpus.tokens)).astype(np.float32)

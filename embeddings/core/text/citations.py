@@ -1,35 +1,13 @@
-"""Says where a passage is from, and gives the whole text that it is part of."""
+"""Gives the whole text that a passage is part of."""
 
-from collections.abc import Iterable
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from embeddings.core.text import passages
 from embeddings.core.text.corpus import Corpus
-from embeddings.core.text.metadata import describing
 
 _PAGE_TOKENS = 40_000
-
-
-class Cited(Protocol):
-    position: int | None
-    citation: str
-
-
-def add_to(corpus: Corpus | None, rows: Iterable[Cited]) -> None:
-    """Give a `citation` to each row that has a token's `position`."""
-    placed = [(row, row.position) for row in rows if row.position is not None]
-    if corpus is None or not corpus.has_text or not placed:
-        return
-    metadata = corpus.metadata if corpus.has_quick_metadata else None
-    columns = describing.cited_columns(metadata) if metadata else []
-    for row, position in placed:
-        document = corpus.document_at(position)
-        cited = metadata and describing.citation(metadata, columns, document)
-        row.citation = cited or describing.short_name(metadata, corpus.document_name(document))
-        if page := corpus.page_at(position):
-            row.citation += f", p. {page}"
 
 
 def source_of(corpus: Corpus, position: int) -> tuple[int, int]:

@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 import numpy as np
 from rapidfuzz import process
@@ -15,6 +14,7 @@ from rapidfuzz.distance import OSA
 from embeddings.core.errors import InputError
 from embeddings.core.questions.records import Missing
 from embeddings.core.vectors import Vectors
+from embeddings.core.words.records import Entry, Neighbor, Query
 
 _SPARE_GUESSES = 10
 # Picking out more than this share of the rows is slower than reading them all in order.
@@ -108,8 +108,8 @@ def _find_entry(vectors: Vectors, typed: str) -> Found | None:
 def _find_entries(vectors: Vectors, typed: str) -> tuple[Found | None, list[str]]:
     """Also returns the entries that have no vector."""
     parts = [typed] if typed in vectors.index else map(str.strip, _BETWEEN_WORDS.split(typed))
-    hits = {entry: _find_entry(vectors, entry) for entry in list(filter(None, parts)) or [typed]}
-    absent = [entry for entry, hit in hits.items() if not hit]
+    hits = {part: _find_entry(vectors, part) for part in list(filter(None, parts)) or [typed]}
+    absent = [part for part, hit in hits.items() if not hit]
     found = list({hit.word: hit for hit in hits.values() if hit}.values())
     if len(found) < 2:
         return found[0] if found else None, absent
@@ -170,25 +170,39 @@ def completions(vectors: Vectors, typed: str, most: int = 8) -> list[str]:
     return list(islice((word for word in vectors.words if word.startswith(start)), most))
 
 
-def describe(vectors: Vectors, found: Found) -> dict[str, Any]:
+def entry(vectors: Vectors, index: int) -> Entry:
+    return Entry(
+        word=vectors.words[index],
+        count=None if vectors.counts is None else int(vectors.counts[index]),
+        hardly_moved=None if vectors.start is None else vectors.hardly_moved(index),
+    )
+
+
+def describe(vectors: Vectors, found: Found) -> Query:
     if rows := list(found.members):
         count = None if vectors.counts is None else int(vectors.counts[rows].sum())
         meant = [vectors.words[row] for row in rows]
-        return {"word": found.word, "count": count, "rank": None, "unseen": False, "matches": meant}
+        return Query(word=found.word, count=count, rank=None, unseen=False, matches=meant)
     if found.index is None:
-        return {"word": found.word, "count": None, "rank": None, "unseen": True}
-    return _entry(vectors, found.index) | {"rank": found.index + 1, "unseen": False}
+        return Query(word=found.word, count=None, rank=None, unseen=True)
+    return Query(**dict(entry(vectors, found.index)), rank=found.index + 1, unseen=False)
 
 
-def best(
-    vectors: Vectors, scores: np.ndarray, top: int, without: Iterable[Found], name: str = "cosine"
-) -> list[dict[str, Any]]:
-    """The `top` words by score. Words whose vector is all zeros have no direction to compare."""
+def best_rows(
+    vectors: Vectors, scores: np.ndarray, top: int, without: Iterable[Found]
+) -> list[int]:
+    """The `top` rows by score. Words whose vector is all zeros have no direction to compare."""
     ranked = scores.copy()
     ranked[vectors.empty_rows] = -np.inf
     ranked[rows_of(without)] = -np.inf
-    chosen = (index for index in largest(ranked, top) if ranked[index] > -np.inf)
-    return [_entry(vectors, index) | {name: float(scores[index])} for index in chosen]
+    return [index for index in largest(ranked, top) if ranked[index] > -np.inf]
+
+
+def best(
+    vectors: Vectors, cosines: np.ndarray, top: int, without: Iterable[Found]
+) -> list[Neighbor]:
+    rows = best_rows(vectors, cosines, top, without)
+    return [Neighbor(**dict(entry(vectors, row)), cosine=cosines[row]) for row in rows]
 
 
 class Neighborhood:
@@ -204,7 +218,7 @@ class Neighborhood:
 
     def nearest(
         self, top: int, without: Iterable[Found], among: np.ndarray | None = None
-    ) -> list[dict[str, Any]]:
+    ) -> list[Neighbor]:
         """The `top` words by cosine. `among` is true for each word that may be listed."""
         vectors = self._vectors
         ceilings = self._ceilings if among is None else np.where(among, self._ceilings, -np.inf)
@@ -226,7 +240,7 @@ class Neighborhood:
             rivals = rivals[compact.tight_ceilings(self._unit)[rivals] >= floor]
         cosines = compact.cosines(self._unit, rivals)
         return [
-            _entry(vectors, rivals[n]) | {"cosine": float(cosines[n])}
+            Neighbor(**dict(entry(vectors, rivals[n])), cosine=cosines[n])
             for n in largest(cosines, top)
         ]
 
@@ -243,9 +257,3 @@ def largest(scores: np.ndarray, top: int) -> list[int]:
     if len(chosen) > top:
         chosen = chosen[scores[chosen] >= np.partition(scores[chosen], -top)[-top]]
     return list(chosen[np.argsort(-scores[chosen], kind="stable")][:top].tolist())
-
-
-def _entry(vectors: Vectors, index: int) -> dict[str, Any]:
-    count = None if vectors.counts is None else int(vectors.counts[index])
-    entry = {"word": vectors.words[index], "count": count}
-    return entry if vectors.start is None else entry | {"hardly_moved": vectors.hardly_moved(index)}

@@ -10,6 +10,7 @@ from embeddings.core.errors import InputError
 from embeddings.core.params import param
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup
+from embeddings.core.words.records import LeftOut, Neighbor
 
 _USUAL_COUNT = 10
 # With fewer words than this to choose from, a list would lose more good answers than bad ones.
@@ -48,7 +49,7 @@ def common(vectors: Vectors, min_count: int = AUTOMATIC) -> np.ndarray | None:
     return None if min_count <= 1 or vectors.counts is None else vectors.counts >= min_count
 
 
-def nearest(vectors: Vectors, found: lookup.Found, top: int) -> list[dict[str, Any]]:
+def nearest(vectors: Vectors, found: lookup.Found, top: int) -> list[Neighbor]:
     """The list that Neighbors gives by default, for the other analyses that show neighbors."""
     return lookup.Neighborhood(vectors, found.vector).nearest(top, [found], common(vectors))
 
@@ -66,23 +67,12 @@ def left_out(
     return np.where(is_kept, scores, -np.inf)
 
 
-def report(
-    vectors: Vectors, scores: np.ndarray, min_count: int, top: int, asked: list[lookup.Found]
-) -> dict[str, Any] | None:
-    """How many words were left out, and those of them that would have been among the `top`."""
+def report(whole_list: list[Neighbor], vectors: Vectors, min_count: int) -> LeftOut | None:
+    """`whole_list` is the list that the question has when no word is left out."""
     if min_count <= 1 or vectors.counts is None:
         return None
-    return report_on(
-        lookup.best(vectors, scores, top, asked), vectors.counts >= min_count, min_count
+    return LeftOut(
+        min_count=min_count,
+        words=int(np.count_nonzero(vectors.counts < min_count)),
+        passed_over=[row.word for row in whole_list if (row.count or 0) < min_count],
     )
-
-
-def report_on(
-    whole_list: list[dict[str, Any]], is_common: np.ndarray, min_count: int
-) -> dict[str, Any]:
-    """`report`, given the list that the question has when no word is left out."""
-    return {
-        "min_count": min_count,
-        "words": len(is_common) - int(np.count_nonzero(is_common)),
-        "passed_over": [row["word"] for row in whole_list if row["count"] < min_count],
-    }

@@ -12,9 +12,8 @@ from embeddings.analyses.shared.view import View
 from embeddings.blocks.charts import facts_of
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
-from embeddings.core.questions import privacy
+from embeddings.core.questions import citing, privacy
 from embeddings.core.questions.records import Result
-from embeddings.core.text import citations
 from embeddings.core.vector_parts.training_record import NOT_SHARED, Reading, TrainingRecord
 from embeddings.models import Block, Finding, Job, Report, VectorSet
 from embeddings.reports import snapshots
@@ -144,7 +143,7 @@ def take(
         return answer.job
     inputs = replace(own, owns_text=False)
     # Others will read this, so its citations leave out the columns that only the text's owner sees.
-    citations.add_to(inputs.subject().corpus, privacy.cited_in(answer.result))
+    citing.cite(inputs.subject().corpus, answer.result)
     full = _snapshot(grant, analysis, inputs, params, answer.result)
     anonymous: Snapshot | None = full
     if inputs.may_quote or disguises.stand_ins_of(inputs.vector_sets):
