@@ -3,23 +3,11 @@
 import numpy as np
 from pydantic import computed_field
 
+from embeddings import blocks
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
 from embeddings.analyses.studies import showing, verdicts
-from embeddings.blocks import (
-    Block,
-    Column,
-    Columns,
-    Download,
-    Figure,
-    Note,
-    Section,
-    Table,
-    Word,
-    charts,
-    number,
-    percent,
-)
+from embeddings.blocks import Block, Column, Word, charts, number, percent
 from embeddings.core import limits, wording
 from embeddings.core.errors import InputError
 from embeddings.core.params import param
@@ -223,7 +211,7 @@ def seconds(subject: Subject, params: ChangesParams) -> float:
     return fitting_seconds(corpus, subject.vectors.dim) + 0.003 * words
 
 
-def _figure(result: ChangesResult, urls: dict[str, str]) -> Figure | None:
+def _figure(result: ChangesResult, urls: dict[str, str]) -> blocks.Figure | None:
     if not (drawn := [row for row in result.words if row.is_discovery][:_DRAWN_WORDS]):
         return None
     plot = charts.word_bars([(row.word, 100 * row.share, "") for row in drawn], "Share, %", [""])
@@ -234,7 +222,7 @@ def _figure(result: ChangesResult, urls: dict[str, str]) -> Figure | None:
         f"{result.by}. All are discoveries at q ≤ {_FALSE_DISCOVERY_RATE}."
     )
     title = f"The words whose contexts differ most by {result.by}"
-    return Figure("figure", title, showing.captioned(plot, title, about, result))
+    return blocks.Figure("figure", title, showing.captioned(plot, title, about, result))
 
 
 def _ranking_blocks(result: ChangesResult, urls: dict[str, str]) -> list[Block]:
@@ -247,7 +235,7 @@ def _ranking_blocks(result: ChangesResult, urls: dict[str, str]) -> list[Block]:
         Column[RankedWord]("p", lambda row: verdicts.p_number(row.p_value), True),
         Column[RankedWord]("q", lambda row: verdicts.p_number(row.q_value), True),
     ]
-    table = Table("Words", result.words, columns, "Words", lambda row: not row.is_discovery)
+    table = blocks.Table("Words", result.words, columns, "Words", lambda row: not row.is_discovery)
     help = (
         "Each word opens its own study, which has the same p. Among the words with a q of 0.05 or "
         "less, about one in twenty is a false alarm. These come first, by a low estimate of how "
@@ -259,7 +247,10 @@ def _ranking_blocks(result: ChangesResult, urls: dict[str, str]) -> list[Block]:
         help += " Only the commonest words were tested."
     if result.untestable:
         help += f" Left out {wording.counted(result.untestable, 'word')} that too few texts use."
-    return [Columns([table, _figure(result, urls)]), Note(help) if result.words else None]
+    return [
+        blocks.Columns([table, _figure(result, urls)]),
+        blocks.Note(help) if result.words else None,
+    ]
 
 
 def _trend_blocks(result: ChangesResult, urls: dict[str, str]) -> list[Block]:
@@ -268,9 +259,12 @@ def _trend_blocks(result: ChangesResult, urls: dict[str, str]) -> list[Block]:
     first = Column[TrendingWord]("First in", lambda row: row.first_period, True)
     later = Column[TrendingWord]("Later", lambda row: number(row.later, 0), True)
     sections: list[Block] = [
-        Section(
+        blocks.Section(
             title,
-            [Table(title, rows[:_LISTED_TRENDS], [word, second, later]), Download(title, rows)],
+            [
+                blocks.Table(title, rows[:_LISTED_TRENDS], [word, second, later]),
+                blocks.Download(title, rows),
+            ],
         )
         for title, rows, second in (
             ("Words that rose", result.rose, earlier),
@@ -283,7 +277,7 @@ def _trend_blocks(result: ChangesResult, urls: dict[str, str]) -> list[Block]:
         "is listed only if the change shows in many texts, so one speech is not enough."
     )
     has_any = result.rose or result.fell or result.new
-    return [Columns(sections, "trio"), Note(rates, "notice") if has_any else None]
+    return [blocks.Columns(sections, "trio"), blocks.Note(rates, "notice") if has_any else None]
 
 
 def present(result: ChangesResult, params: ChangesParams, view: View) -> list[Block]:

@@ -1,23 +1,16 @@
 """How well do the vectors agree with people's judgments, on the words that they have?"""
 
+from embeddings import blocks
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.texts import on_absent
 from embeddings.analyses.shared.view import View
 from embeddings.blocks import (
     Block,
     Column,
-    Columns,
-    Download,
-    Figure,
     Link,
-    Method,
-    Note,
     Quiet,
-    Section,
     Strong,
-    Table,
     Text,
-    Verdict,
     charts,
     interval,
     number,
@@ -108,7 +101,7 @@ def coverage(row: scoring.BenchmarkScore | Accuracies) -> Text:
     return Quiet(f"{row.covered:,} of {row.total:,}")
 
 
-def _verdict(scores: list[Score]) -> Verdict:
+def _verdict(scores: list[Score]) -> blocks.Verdict:
     found = [
         f"{number(row.score, 2)} on {row.benchmark}" for row in scores if row.score is not None
     ]
@@ -116,7 +109,7 @@ def _verdict(scores: list[Score]) -> Verdict:
     if lacking := [row.benchmark for row in scores if row.score is None]:
         they = "They" if found else "These vectors"
         sentences.append(f"{they} cover too little of {wording.joined(lacking)} for a score.")
-    return Verdict(" ".join(sentences))
+    return blocks.Verdict(" ".join(sentences))
 
 
 def _interval(row: Score) -> Text:
@@ -144,8 +137,12 @@ def _pairs(row: PairsScore, place: int, view: View) -> Block:
             True,
         ),
     ]
-    figure = Figure(row.benchmark, "Cosines against people's ratings", plot, id=f"pairs-{place}")
-    return Columns([figure, Table(f"Worst misses on {row.benchmark}", row.misses, columns)])
+    figure = blocks.Figure(
+        row.benchmark, "Cosines against people's ratings", plot, id=f"pairs-{place}"
+    )
+    return blocks.Columns(
+        [figure, blocks.Table(f"Worst misses on {row.benchmark}", row.misses, columns)]
+    )
 
 
 def _analogies(row: AnalogiesScore) -> Block:
@@ -166,16 +163,16 @@ def _analogies(row: AnalogiesScore) -> Block:
         Column("First word ignored", lambda each: number(each.ignore_a), True),
         Column("Offset reversed", lambda each: number(each.opposite), True),
     ]
-    return Table("Analogies by category", [*row.categories, row], columns)
+    return blocks.Table("Analogies by category", [*row.categories, row], columns)
 
 
-def _details(row: Score, place: int, params: EvaluateParams, view: View) -> Section:
+def _details(row: Score, place: int, params: EvaluateParams, view: View) -> blocks.Section:
     if isinstance(row, PairsScore):
-        return Section(
+        return blocks.Section(
             row.benchmark, [_pairs(row, place, view), on_absent(row.absent, row.absent_count)]
         )
     among = f"among the {params.candidates:,} commonest words"
-    return Section(
+    return blocks.Section(
         row.benchmark,
         [_analogies(row), on_absent(row.absent, row.absent_count, among)],
         "Accuracy of 3CosAdd, beside rules that should fail. Where a baseline comes close, the "
@@ -183,16 +180,18 @@ def _details(row: Score, place: int, params: EvaluateParams, view: View) -> Sect
     )
 
 
-def _downloads(scores: list[Score]) -> list[Download]:
+def _downloads(scores: list[Score]) -> list[blocks.Download]:
     keys = ["benchmark", "measure", "score", "low", "high", "covered", "total"]
     if scores[0].prior_covered is not None:
         keys += ["prior_score", "prior_covered"]
     return [
-        Download("Scores", [{key: getattr(row, key, None) for key in keys} for row in scores]),
+        blocks.Download(
+            "Scores", [{key: getattr(row, key, None) for key in keys} for row in scores]
+        ),
         *(
-            Download("Pairs", row.pairs, {"benchmark": row.benchmark})
+            blocks.Download("Pairs", row.pairs, {"benchmark": row.benchmark})
             if isinstance(row, PairsScore)
-            else Download("Analogy categories", row.categories, {"benchmark": row.benchmark})
+            else blocks.Download("Analogy categories", row.categories, {"benchmark": row.benchmark})
             for row in scores
         ),
     ]
@@ -230,12 +229,12 @@ def present(result: EvaluateResult, params: EvaluateParams, view: View) -> list[
         )
     return [
         _verdict(result.scores),
-        *(Note(note, "caution") for note in result.notes),
-        Table("Scores", result.scores, columns),
-        Note(help),
+        *(blocks.Note(note, "caution") for note in result.notes),
+        blocks.Table("Scores", result.scores, columns),
+        blocks.Note(help),
         *(_details(row, place, params, view) for place, row in enumerate(result.scores)),
         *_downloads(result.scores),
-        Method(method),
+        blocks.Method(method),
     ]
 
 

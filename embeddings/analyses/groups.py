@@ -3,28 +3,12 @@
 import numpy as np
 from pydantic import computed_field
 
+from embeddings import blocks
 from embeddings.analyses.shared.view import View
 from embeddings.analyses.studies import showing
 from embeddings.analyses.studies.declaring import StudyOfWord
 from embeddings.analyses.studies.verdicts import TestedWord
-from embeddings.blocks import (
-    Action,
-    Block,
-    Columns,
-    Download,
-    Empty,
-    Figure,
-    Link,
-    Note,
-    Passages,
-    Quiet,
-    Section,
-    Table,
-    Text,
-    charts,
-    number,
-    plain,
-)
+from embeddings.blocks import Action, Block, Link, Quiet, Text, charts, number, plain
 from embeddings.core import wording
 from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.questions.fields import top_param, word_param
@@ -134,7 +118,7 @@ def compute(subject: Subject, params: GroupsParams, run: Run) -> GroupsResult:
     )
 
 
-def _figure(result: GroupsResult, params: GroupsParams, view: View) -> Figure | None:
+def _figure(result: GroupsResult, params: GroupsParams, view: View) -> blocks.Figure | None:
     groups = [each for each in result.groups if each.cosines and each.cosines[0].low is not None]
     if not groups:
         return None
@@ -167,10 +151,10 @@ def _figure(result: GroupsResult, params: GroupsParams, view: View) -> Figure | 
     title = f"Cosines of “{result.word}” with other words, by {result.by}"
     about = f"Bars are 95% intervals. {showing.BAND_TEXT}"
     plot = showing.captioned({"data": traces, "layout": layout}, title, about, result)
-    return Figure("figure", "Each group's cosine with each word, with its interval", plot)
+    return blocks.Figure("figure", "Each group's cosine with each word, with its interval", plot)
 
 
-def _section(group: StudiedGroup, params: GroupsParams, view: View) -> Section:
+def _section(group: StudiedGroup, params: GroupsParams, view: View) -> blocks.Section:
     def near(rows: list[NearWord] | list[DistinctiveWord]) -> Text:
         return showing.near([row.word for row in rows], view, params, group.where)
 
@@ -189,30 +173,34 @@ def _section(group: StudiedGroup, params: GroupsParams, view: View) -> Section:
         wording.counted(group.instances, "use"), showing.uses_url(view, params, group.where)
     )
     size: Text = [uses, f" in {wording.counted(group.documents, 'text')}"]
-    table = Table.of_facts(f"{group.value}: {plain(size)}", [*facts, *map(cosine, group.cosines)])
-    passages = Section("Typical passages", [Passages(f"Typical of {group.value}", group.passages)])
-    return Section([f"{group.value} ", Quiet(size)], [table, passages])
+    table = blocks.Table.of_facts(
+        f"{group.value}: {plain(size)}", [*facts, *map(cosine, group.cosines)]
+    )
+    passages = blocks.Section(
+        "Typical passages", [blocks.Passages(f"Typical of {group.value}", group.passages)]
+    )
+    return blocks.Section([f"{group.value} ", Quiet(size)], [table, passages])
 
 
 def _downloads(result: GroupsResult) -> list[Block]:
-    blocks: list[Block] = []
+    shown: list[Block] = []
     for group in result.groups:
         first = {"value": group.value}
         counts = group.model_dump(include={"instances", "documents", "units"})
-        blocks += [
-            Download("Neighbors", group.neighbors, first),
-            Download("Groups", [counts | {"p_value": result.p_value}], first),
-            Download("Cosines", group.cosines, first),
-            Download("Distinctive words", group.distinctive, first),
-            Download("Typical passages", group.passages, first),
+        shown += [
+            blocks.Download("Neighbors", group.neighbors, first),
+            blocks.Download("Groups", [counts | {"p_value": result.p_value}], first),
+            blocks.Download("Cosines", group.cosines, first),
+            blocks.Download("Distinctive words", group.distinctive, first),
+            blocks.Download("Typical passages", group.passages, first),
         ]
-    return blocks
+    return shown
 
 
 def present(result: GroupsResult, params: GroupsParams, view: View) -> list[Block]:
     if not result.groups:
         ranking = Action("What changed", view.url("changes"))
-        return [Empty(["Give a word. To see which words differ most, try ", ranking, "."])]
+        return [blocks.Empty(["Give a word. To see which words differ most, try ", ranking, "."])]
     thin = [
         f"{each.value} ({each.instances or 'none'})" for each in result.groups if not each.enough
     ]
@@ -223,9 +211,9 @@ def present(result: GroupsResult, params: GroupsParams, view: View) -> list[Bloc
     return [
         *showing.lead(result.sentence, result, result.smaller_groups),
         *_downloads(result),
-        Section("Cosines with your words", [_figure(result, params, view)], guide),
-        Columns([_section(group, params, view) for group in result.groups if group.enough]),
-        Note(too_few, "notice") if thin else None,
+        blocks.Section("Cosines with your words", [_figure(result, params, view)], guide),
+        blocks.Columns([_section(group, params, view) for group in result.groups if group.enough]),
+        blocks.Note(too_few, "notice") if thin else None,
         *showing.method(result, "Intervals of cosines are by jackknife."),
     ]
 

@@ -3,22 +3,10 @@
 import numpy as np
 from pydantic.json_schema import SkipJsonSchema
 
+from embeddings import blocks
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
-from embeddings.blocks import (
-    Block,
-    Column,
-    Download,
-    Method,
-    Quiet,
-    Section,
-    Strong,
-    Table,
-    Verdict,
-    Word,
-    number,
-    words,
-)
+from embeddings.blocks import Block, Column, Quiet, Strong, Word, number, words
 from embeddings.core import wording
 from embeddings.core.errors import InputError
 from embeddings.core.geometry.alignment import usual_by_frequency
@@ -197,22 +185,22 @@ def present(result: MovedResult, params: MovedParams, view: View) -> list[Block]
     new = "The commonest words that the start lacked"
     nearest = Column[MovedWord]("Nearest", lambda row: words(row.after))
     return [
-        Verdict(
+        blocks.Verdict(
             f"{_finding(result)} In all, {result.hardly_moved:,} of the "
             f"{wording.counted(result.compared, 'word')} hardly moved."
         ),
-        Table("The word asked about", [result.query] if result.query else [], columns),
-        Section(
+        blocks.Table("The word asked about", [result.query] if result.query else [], columns),
+        blocks.Section(
             "Words that moved most",
-            [Table("Words that moved most", result.words, columns)],
+            [blocks.Table("Words that moved most", result.words, columns)],
             "A word's shift is how far it moved towards its new neighbors, compared with words of "
             "similar frequency, in standard deviations. The cosine is that with its own start. "
             f"Words with a cosine over {UNMOVED_COSINE} hardly moved, and are not listed.",
         ),
-        Section(new, [Table(new, result.new_words, [word, count, nearest])]),
-        Download("Moved words", result.words),
-        Download("New words", result.new_words),
-        Method(
+        blocks.Section(new, [blocks.Table(new, result.new_words, [word, count, nearest])]),
+        blocks.Download("Moved words", result.words),
+        blocks.Download("New words", result.new_words),
+        blocks.Method(
             "A word's shift from its start is how far it moved towards its new neighbors, "
             "compared with words of similar frequency, in standard deviations."
         ),

@@ -2,7 +2,7 @@
 
 import re
 
-from embeddings import __version__
+from embeddings import __version__, blocks
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.settings import (
     document_units,
@@ -11,15 +11,7 @@ from embeddings.analyses.shared.settings import (
     values_used,
 )
 from embeddings.analyses.shared.view import View
-from embeddings.blocks import (
-    Block,
-    Custom,
-    Download,
-    Note,
-    Section,
-    Table,
-    Verdict,
-)
+from embeddings.blocks import Block
 from embeddings.blocks.kinds import Cell
 from embeddings.core import wording
 from embeddings.core.methods import METHODS
@@ -185,7 +177,7 @@ def compute(subject: Subject, params: Params, run: Run) -> ProvenanceResult:
     )
 
 
-def verdict(record: TrainingRecord) -> Verdict:
+def verdict(record: TrainingRecord) -> blocks.Verdict:
     if record.method:
         tokens = wording.counted(record.tokens, "token")
         how = f"were trained with {METHODS[record.method].title} on {tokens}"
@@ -195,12 +187,12 @@ def verdict(record: TrainingRecord) -> Verdict:
         how = "were imported from a file that does not record how they were trained"
     else:
         how = "have no record of how they were made"
-    return Verdict(
+    return blocks.Verdict(
         f"These vectors {how}{', and were changed afterwards' if record.changed else ''}."
     )
 
 
-def _download(result: ProvenanceResult) -> Download:
+def _download(result: ProvenanceResult) -> blocks.Download:
     facts: dict[str, Cell] = {
         "version": result.version,
         "corpus_checksum": result.corpus_checksum,
@@ -213,7 +205,9 @@ def _download(result: ProvenanceResult) -> Download:
         facts[f"debiasing {n}: spared"] = ", ".join(lists.spared)
         facts[f"debiasing {n}: pairs"] = "\n".join(map(", ".join, lists.pairs))
         facts[f"debiasing {n}: equalized"] = "\n".join(map(", ".join, lists.equalized))
-    return Download("Provenance", [{"name": name, "value": value} for name, value in facts.items()])
+    return blocks.Download(
+        "Provenance", [{"name": name, "value": value} for name, value in facts.items()]
+    )
 
 
 def present(result: ProvenanceResult, params: Params, view: View) -> list[Block]:
@@ -222,14 +216,16 @@ def present(result: ProvenanceResult, params: Params, view: View) -> list[Block]
     if result.corpus_checksum:
         # The settings have only its start.
         facts["Corpus checksum"] = result.corpus_checksum
-        on_checksum = Note(
+        on_checksum = blocks.Note(
             "The checksum is the SHA-256 of the tokens, their order and the documents' bounds. "
             "Another corpus with the same one trains the same vectors."
         )
     return [
         verdict(view.subject.training),
-        Custom("analyses/provenance.html", instead=[Note(result.paragraph)]),
-        Section("Settings", [Table.of_facts("Provenance", list(facts.items())), on_checksum]),
+        blocks.Custom("analyses/provenance.html", instead=[blocks.Note(result.paragraph)]),
+        blocks.Section(
+            "Settings", [blocks.Table.of_facts("Provenance", list(facts.items())), on_checksum]
+        ),
         _download(result),
     ]
 

@@ -4,30 +4,12 @@ from collections import Counter
 
 import numpy as np
 
+from embeddings import blocks
 from embeddings.analyses.shared import notes
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.texts import ModelReading, on_absent, on_reading
 from embeddings.analyses.shared.view import View
-from embeddings.blocks import (
-    Block,
-    Column,
-    Columns,
-    Custom,
-    Download,
-    Empty,
-    Figure,
-    Method,
-    Note,
-    Numbers,
-    Quiet,
-    Section,
-    Table,
-    Text,
-    Verdict,
-    charts,
-    number,
-    percent,
-)
+from embeddings.blocks import Block, Column, Quiet, Text, charts, number, percent
 from embeddings.core import limits, pretrained
 from embeddings.core.documents import averaging
 from embeddings.core.errors import InputError
@@ -199,7 +181,7 @@ def seconds(subject: Subject, params: SentencesParams) -> float:
     return 2 * bool(pairs) + pairs / 2000
 
 
-def _verdict(result: SentencesResult) -> Verdict:
+def _verdict(result: SentencesResult) -> blocks.Verdict:
     """The last encoder is the transformer, or else SIF."""
     said = []
     if result.cosines and (last := result.cosines[-1]).cosine is not None:
@@ -211,30 +193,30 @@ def _verdict(result: SentencesResult) -> Verdict:
         said.append(f"{encoder} agrees best with people's ratings (Spearman {number(score)}).")
     elif result.scores:
         said.append("The file gives no score: too few pairs count, or their values are all alike.")
-    return Verdict(" ".join(said))
+    return blocks.Verdict(" ".join(said))
 
 
 def _of_two(result: SentencesResult, params: SentencesParams, view: View) -> list[Block]:
     has_counts = view.subject.vectors.counts is not None
     guessed = " The file has no counts, so frequencies are guessed from the words' order."
     return [
-        Numbers([(row.encoder, number(row.cosine)) for row in result.cosines]),
+        blocks.Numbers([(row.encoder, number(row.cosine)) for row in result.cosines]),
         notes.on_unseen(result.unseen),
-        Custom("analyses/sentences.html#weights", "" if has_counts else guessed),
-        Note(
+        blocks.Custom("analyses/sentences.html#weights", "" if has_counts else guessed),
+        blocks.Note(
             "Each encoder has its own scale: compare pairs within one, not across them.", "notice"
         ),
         *on_reading(result.reading, params.model, "the sentences"),
     ]
 
 
-def _of_file(result: SentencesResult, params: SentencesParams) -> Section:
-    def figure(row: EncoderScore) -> Section:
+def _of_file(result: SentencesResult, params: SentencesParams) -> blocks.Section:
+    def figure(row: EncoderScore) -> blocks.Section:
         name = row.encoder
         pairs = [pair | {"cosine": pair[name]} for pair in result.pairs if pair[name] is not None]
         model = name if name == params.model else ""
         plot = charts.rated_pairs(pairs, f"{result.benchmark}, by {name}", row.score, model)
-        return Section(name, [Figure(name, "Cosines against people's ratings", plot)])
+        return blocks.Section(name, [blocks.Figure(name, "Cosines against people's ratings", plot)])
 
     def interval(row: EncoderScore) -> Text:
         return "" if row.low is None else Quiet(f"{number(row.low, 2)} to {number(row.high, 2)}")
@@ -249,33 +231,33 @@ def _of_file(result: SentencesResult, params: SentencesParams) -> Section:
         Column("95% interval", interval, True),
         Column("Coverage", lambda row: Quiet(f"{row.covered:,} of {row.total:,}"), True),
     ]
-    blocks: list[Block] = [
-        *(Note(note, "caution") for note in result.notes),
-        Table("Scores", result.scores, columns),
-        Note(
+    shown: list[Block] = [
+        *(blocks.Note(note, "caution") for note in result.notes),
+        blocks.Table("Scores", result.scores, columns),
+        blocks.Note(
             f"{percent(result.known_share or 0)} of the file's tokens have vectors. For the "
             "averages, a pair counts if both its sentences have one such word."
         ),
         *on_reading(result.benchmark_reading, params.model, "the file's sentences"),
         on_absent(result.absent, result.absent_count),
-        Columns(list(map(figure, result.scores))),
+        blocks.Columns(list(map(figure, result.scores))),
     ]
-    return Section(result.benchmark, blocks)
+    return blocks.Section(result.benchmark, shown)
 
 
 def present(result: SentencesResult, params: SentencesParams, view: View) -> list[Block]:
     if not (result.cosines or result.scores):
-        return [Empty("Type two sentences, or choose a file of rated pairs.")]
+        return [blocks.Empty("Type two sentences, or choose a file of rated pairs.")]
     model = params.model
     by_model = f", and by {model} ({pretrained.citation_of(model)})" if model else ""
     return [
         _verdict(result),
         *(_of_two(result, params, view) if result.cosines else ()),
         _of_file(result, params) if result.scores else None,
-        Download("Cosines", result.cosines),
-        Download("Scores", result.scores),
-        Download("Pairs", result.pairs),
-        Method(
+        blocks.Download("Cosines", result.cosines),
+        blocks.Download("Scores", result.scores),
+        blocks.Download("Pairs", result.pairs),
+        blocks.Method(
             "Sentences were embedded as the mean of their words' vectors, both plain and weighted "
             f"by SIF (Arora, Liang and Ma 2017){by_model}."
         ),

@@ -4,22 +4,11 @@ from itertools import combinations
 
 import numpy as np
 
+from embeddings import blocks
 from embeddings.analyses.shared import notes, word_rows
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
-from embeddings.blocks import (
-    Block,
-    Column,
-    Columns,
-    Download,
-    Empty,
-    Figure,
-    Table,
-    Verdict,
-    Word,
-    charts,
-    number,
-)
+from embeddings.blocks import Block, Column, Word, charts, number
 from embeddings.core import limits, wording
 from embeddings.core.params import Params
 from embeddings.core.questions.fields import list_param
@@ -77,19 +66,21 @@ def compute(subject: Subject, params: SimilarityParams, run: Run) -> SimilarityR
     )
 
 
-def _verdict(result: SimilarityResult) -> Verdict:
+def _verdict(result: SimilarityResult) -> blocks.Verdict:
     if not (odd := result.odd):
         a, b = result.words
-        return Verdict(f"The cosine of “{a.word}” and “{b.word}” is {number(a.mean_cosine)}.")
+        return blocks.Verdict(
+            f"The cosine of “{a.word}” and “{b.word}” is {number(a.mean_cosine)}."
+        )
     if odd.margin < _CLOSE:
-        return Verdict(
+        return blocks.Verdict(
             f"The odd one out is “{odd.word}”, but it is a close call: the next word fits only "
             f"{odd.margin:.3f} better."
         )
-    return Verdict(f"The odd one out is “{odd.word}”, by a margin of {odd.margin:.3f}.")
+    return blocks.Verdict(f"The odd one out is “{odd.word}”, by a margin of {odd.margin:.3f}.")
 
 
-def _heat_map(names: list[str], cosines: list[list[float]]) -> Figure:
+def _heat_map(names: list[str], cosines: list[list[float]]) -> blocks.Figure:
     # The diagonal is left blank, because its cosines of 1 would compress the colour scale.
     cells = [
         [None if i == j else round(cosine, 3) for j, cosine in enumerate(row)]
@@ -110,28 +101,28 @@ def _heat_map(names: list[str], cosines: list[list[float]]) -> Figure:
     drawn = f"{wording.counted(len(names), 'word')} ({wording.listed(names, most=4)})"
     plot = charts.titled(plot, f"Cosine similarity of {drawn}")
     frame = "square" if len(names) > _MOST_IN_A_TALL_BOX else "tall"
-    return Figure("figure", "The cosine of each pair of words", plot, frame)
+    return blocks.Figure("figure", "The cosine of each pair of words", plot, frame)
 
 
 def present(result: SimilarityResult, params: SimilarityParams, view: View) -> list[Block]:
     if not result.words:
-        return [Empty("Give two words or more that have vectors; three for an odd one out.")]
+        return [blocks.Empty("Give two words or more that have vectors; three for an odd one out.")]
     names = [row.word for row in result.words]
     columns: list[Column[ComparedWord]] = [
         Column("Word", lambda row: Word(row.word)),
         Column("Mean cosine to the rest", lambda row: number(row.mean_cosine), True),
     ]
-    ranked = Table("Words", sorted(result.words, key=lambda row: row.mean_cosine), columns)
+    ranked = blocks.Table("Words", sorted(result.words, key=lambda row: row.mean_cosine), columns)
     pairs = combinations(range(len(names)), 2)
     return [
         _verdict(result),
         notes.on_unseen(word_rows.unseen_among(result.words)),
-        Columns([ranked, _heat_map(names, result.cosines)], "lopsided"),
-        Download(
+        blocks.Columns([ranked, _heat_map(names, result.cosines)], "lopsided"),
+        blocks.Download(
             "Cosines",
             [{"a": names[i], "b": names[j], "cosine": result.cosines[i][j]} for i, j in pairs],
         ),
-        Download("Words", result.words),
+        blocks.Download("Words", result.words),
     ]
 
 

@@ -5,24 +5,10 @@ from collections import Counter
 
 import numpy as np
 
+from embeddings import blocks
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
-from embeddings.blocks import (
-    Block,
-    Column,
-    Custom,
-    Download,
-    Empty,
-    Method,
-    Note,
-    Quiet,
-    Section,
-    Table,
-    Verdict,
-    Word,
-    interval,
-    number,
-)
+from embeddings.blocks import Block, Column, Quiet, Word, interval, number
 from embeddings.core import limits, wording
 from embeddings.core.params import Params, param
 from embeddings.core.questions.fields import word_param
@@ -125,7 +111,7 @@ def unavailable(subject: Subject) -> str:
     return ""
 
 
-def _table(title: str, rows: list[StableNeighbor]) -> Table[StableNeighbor]:
+def _table(title: str, rows: list[StableNeighbor]) -> blocks.Table[StableNeighbor]:
     columns: list[Column[StableNeighbor]] = [
         Column("Neighbor", lambda row: Word(row.word)),
         Column(
@@ -136,16 +122,16 @@ def _table(title: str, rows: list[StableNeighbor]) -> Table[StableNeighbor]:
         Column("Cosine", lambda row: number(row.cosine, 2), True),
         Column("90% of runs", lambda row: Quiet(interval(row.low, row.high, 2)), True),
     ]
-    return Table(title, rows, columns, download="Neighbors")
+    return blocks.Table(title, rows, columns, download="Neighbors")
 
 
 def _findings(result: StabilityResult, view: View) -> list[Block]:
     if not result.query:
-        return [Empty("Type a word.", True)] if result.runs and not result.missing else []
+        return [blocks.Empty("Type a word.", True)] if result.runs and not result.missing else []
     if result.overlap is None:
         return [
-            Empty("No resample has a vector for this word, so there is nothing to compare."),
-            Download("Neighbors", result.neighbors),
+            blocks.Empty("No resample has a vector for this word, so there is nothing to compare."),
+            blocks.Download("Neighbors", result.neighbors),
         ]
     drawn = f"the {result.unit}" if result.unit else "the text"
     if result.unit == "blocks":
@@ -164,18 +150,18 @@ def _findings(result: StabilityResult, view: View) -> list[Block]:
         )
     others = "Often in the top ten, though not here"
     return [
-        Verdict(
+        blocks.Verdict(
             f"On average {result.overlap:.1f} of these {len(result.neighbors)} neighbors of "
             f"“{result.query.word}” come back in a resample of {drawn}."
         ),
-        Note(" ".join(cautions), "caution") if cautions else None,
+        blocks.Note(" ".join(cautions), "caution") if cautions else None,
         _table("Neighbors", result.neighbors),
-        Note(
+        blocks.Note(
             "A resample sees only about 63% of the distinct text, so it is noisier than the "
             "original, and the original's cosine can fall outside the range."
         ),
-        Section(others, [_table(others, result.others)]),
-        Method(
+        blocks.Section(others, [_table(others, result.others)]),
+        blocks.Method(
             f"Stability was checked in {wording.counted(result.runs, 'further run')}, each with a "
             f"new seed and on {result.unit} drawn with replacement (Antoniak and Mimno 2018)."
         ),
@@ -184,7 +170,9 @@ def _findings(result: StabilityResult, view: View) -> list[Block]:
 
 def present(result: StabilityResult, params: StabilityParams, view: View) -> list[Block]:
     findings = _findings(result, view)
-    progress, runs = (Custom(f"analyses/stability.html#{part}") for part in ("progress", "runs"))
+    progress, runs = (
+        blocks.Custom(f"analyses/stability.html#{part}") for part in ("progress", "runs")
+    )
     return [*findings[:1], progress, *findings[1:], runs]
 
 

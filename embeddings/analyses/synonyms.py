@@ -6,22 +6,12 @@ from urllib.parse import urlencode
 
 import numpy as np
 
+from embeddings import blocks
 from embeddings.analyses import stability
 from embeddings.analyses.shared import notes
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
-from embeddings.blocks import (
-    Block,
-    Column,
-    Custom,
-    Download,
-    Empty,
-    Method,
-    Note,
-    Table,
-    Verdict,
-    number,
-)
+from embeddings.blocks import Block, Column, number
 from embeddings.core import limits, wording
 from embeddings.core.geometry import layouts
 from embeddings.core.params import Params, param
@@ -256,16 +246,16 @@ def seconds(subject: Subject, params: SynonymsParams) -> float:
 def _verdict(result: SynonymsResult) -> Block:
     if pairs := _pairs(result):
         word, closest = max(pairs, key=lambda pair: pair[1].cosine)
-        return Verdict(
+        return blocks.Verdict(
             f"Found {wording.counted(len(pairs), 'candidate')} for "
             f"{wording.counted(len(result.words), 'word')}. The closest pair is “{word}” and "
             f"“{closest.word}”."
         )
     if result.words:
-        return Empty("None of these words has a candidate.")
+        return blocks.Empty("None of these words has a candidate.")
     if result.missing:
         return None
-    return Empty("Too few words occur that often; lower the minimum count.")
+    return blocks.Empty("Too few words occur that often; lower the minimum count.")
 
 
 def present(result: SynonymsResult, params: SynonymsParams, view: View) -> list[Block]:
@@ -284,8 +274,8 @@ def present(result: SynonymsResult, params: SynonymsParams, view: View) -> list[
         "earlier": [pair for pair in result.accepted if pair.id not in listed],
     }
     tables: list[Block] = [
-        Table("Candidates", pairs, columns),
-        Table("Rules", result.rules, [Column[str]("Rule", str)]),
+        blocks.Table("Candidates", pairs, columns),
+        blocks.Table("Rules", result.rules, [Column[str]("Rule", str)]),
     ]
     rows = [
         {"word": word, "candidate": each.word}
@@ -295,16 +285,16 @@ def present(result: SynonymsResult, params: SynonymsParams, view: View) -> list[
     ]
     return [
         _verdict(result),
-        Note(
+        blocks.Note(
             "Opposites are neighbors too, and so are words of one kind, such as two currencies. "
             "The evidence shows that two words are used alike; only you can tell whether they "
             "mean the same.",
             "caution",
         ),
         notes.on_unseen(result.unseen),
-        Custom("analyses/synonyms.html#ticks", shown, tables),
-        Download("Candidates", rows),
-        Method("A word's nearest neighbors were taken as candidates for its synonyms."),
+        blocks.Custom("analyses/synonyms.html#ticks", shown, tables),
+        blocks.Download("Candidates", rows),
+        blocks.Method("A word's nearest neighbors were taken as candidates for its synonyms."),
     ]
 
 

@@ -4,24 +4,12 @@ from operator import itemgetter
 
 from pydantic import ConfigDict
 
+from embeddings import blocks
 from embeddings.analyses import provenance
 from embeddings.analyses.shared import settings
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
-from embeddings.blocks import (
-    Action,
-    Block,
-    Column,
-    Columns,
-    Download,
-    Figure,
-    Note,
-    Numbers,
-    Section,
-    Table,
-    charts,
-    number,
-)
+from embeddings.blocks import Action, Block, Column, charts, number
 from embeddings.blocks.kinds import Cell
 from embeddings.core import wording
 from embeddings.core.methods import METHODS
@@ -109,20 +97,20 @@ def _on_origin(record: TrainingRecord, view: View) -> list[Block]:
     notes: list[Block] = []
     if record.changed:
         lead = "This page describes the original vectors, from which these were made."
-        notes.append(Note(f"{lead} {record.changed}", "caution"))
+        notes.append(blocks.Note(f"{lead} {record.changed}", "caution"))
     if made := record.ready_made:
         text = f"A ready-made set, made from {made.source}. Licence: {made.licence}."
         if made.from_model:
             text += " A word's count is how often it occurs in a billion words of general text."
-        notes.append(Note(text, "notice"))
+        notes.append(blocks.Note(text, "notice"))
     if start := record.warm_start:
         how = "continued" if start.continued else "started from"
         name = "other vectors" if start.name == NOT_SHARED else f"“{start.name}”"
         offer = Action("See what your text changed", view.url("moved"))
-        notes.append(Note([f"This run {how} {name}. ", offer], "notice"))
+        notes.append(blocks.Note([f"This run {how} {name}. ", offer], "notice"))
     if record.imported:
         whose = " What follows is the record that came in the file." if record.method else ""
-        notes.append(Note(on_import(record.imported) + whose, "notice"))
+        notes.append(blocks.Note(on_import(record.imported) + whose, "notice"))
     return notes
 
 
@@ -138,28 +126,30 @@ def _headline(record: TrainingRecord) -> list[Block]:
         facts.append(("Held-out perplexity", number(perplexity, 1)))
         facts.append(("A unigram model's", number(unigram, 1)))
         if perplexity > unigram:
-            warning = Note(
+            warning = blocks.Note(
                 "On text that it never saw, this network predicts worse than word frequencies "
                 "alone do. Add text, raise the dropout, or train for fewer epochs.",
                 "caution",
             )
     facts.append(("Took", wording.duration(record.seconds)))
-    return [Numbers(facts), warning, Note(on_repeating(record), "notice")]
+    return [blocks.Numbers(facts), warning, blocks.Note(on_repeating(record), "notice")]
 
 
-def _loss(record: TrainingRecord) -> Section | None:
+def _loss(record: TrainingRecord) -> blocks.Section | None:
     if not record.curve:
         return None
     curve = charts.loss_curve(record.curve, record.params["epochs"], METHODS[record.method].loss)
-    figure = Figure("loss", "The training loss against epochs", curve)
+    figure = blocks.Figure("loss", "The training loss against epochs", curve)
     if len(record.losses) > _MOST_EPOCHS_LISTED:
-        return Section("Loss", [figure])
+        return blocks.Section("Loss", [figure])
     cells = [number(loss) for loss in record.losses]
     epochs = [Column[list[str]](f"Epoch {n + 1}", itemgetter(n), True) for n in range(len(cells))]
-    return Section("Loss", [figure, Table("Loss by epoch", [cells] if cells else [], epochs)])
+    return blocks.Section(
+        "Loss", [figure, blocks.Table("Loss by epoch", [cells] if cells else [], epochs)]
+    )
 
 
-def _spectrum(values: list[float]) -> Section | None:
+def _spectrum(values: list[float]) -> blocks.Section | None:
     if not values:
         return None
     plot = {
@@ -170,9 +160,9 @@ def _spectrum(values: list[float]) -> Section | None:
             "meta": {"title": f"The {len(values)} largest singular values"},
         },
     }
-    return Section(
+    return blocks.Section(
         "Singular values",
-        [Figure("spectrum", "The singular values, from the largest down", plot)],
+        [blocks.Figure("spectrum", "The singular values, from the largest down", plot)],
         "How much of the matrix each dimension carries. Where the curve flattens, more dimensions "
         "add little.",
     )
@@ -181,28 +171,31 @@ def _spectrum(values: list[float]) -> Section | None:
 def present(result: TrainingResult, params: Params, view: View) -> list[Block]:
     record = TrainingRecord.of(result.model_dump(exclude={"missing", "singular_values"}))
     losses, values = enumerate(record.losses, 1), enumerate(result.singular_values, 1)
-    blocks = [
+    shown = [
         provenance.verdict(record),
         *_on_origin(record, view),
-        Download("Loss", [{"epoch": epoch, "loss": loss} for epoch, loss in record.curve]),
-        Download("Loss by epoch", [{"epoch": n, "loss": loss} for n, loss in losses]),
-        Download("Singular values", [{"dimension": n, "singular value": v} for n, v in values]),
+        blocks.Download("Loss", [{"epoch": epoch, "loss": loss} for epoch, loss in record.curve]),
+        blocks.Download("Loss by epoch", [{"epoch": n, "loss": loss} for n, loss in losses]),
+        blocks.Download(
+            "Singular values", [{"dimension": n, "singular value": v} for n, v in values]
+        ),
     ]
     if not record.method:
-        return blocks
+        return shown
     lists = {
         "Parameters": settings.method_settings(record),
         "Text options": settings.text_settings(record),
     }
     tables = [
-        Section(title, [Table.of_facts(title, [*own.items()])]) for title, own in lists.items()
+        blocks.Section(title, [blocks.Table.of_facts(title, [*own.items()])])
+        for title, own in lists.items()
     ]
     return [
-        *blocks,
+        *shown,
         *_headline(record),
         _loss(record),
         _spectrum(result.singular_values),
-        Columns(tables),
+        blocks.Columns(tables),
     ]
 
 

@@ -4,30 +4,11 @@ from collections import Counter
 
 import numpy as np
 
+from embeddings import blocks
 from embeddings.analyses.shared import notes, word_rows
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.view import View
-from embeddings.blocks import (
-    Action,
-    Block,
-    Column,
-    Columns,
-    Custom,
-    Download,
-    Empty,
-    Link,
-    Method,
-    Note,
-    Numbers,
-    Passages,
-    Quiet,
-    Section,
-    Table,
-    Text,
-    Verdict,
-    Word,
-    number,
-)
+from embeddings.blocks import Action, Block, Column, Link, Quiet, Text, Word, number
 from embeddings.core import limits, wording
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
@@ -167,16 +148,16 @@ def seconds(subject: Subject, params: WordParams) -> float:
     return counting and counting + quoting * _QUOTE_SECONDS * params.passages
 
 
-def _verdict(result: WordResult, query: MeasuredWord) -> Verdict:
+def _verdict(result: WordResult, query: MeasuredWord) -> blocks.Verdict:
     if result.documents is None:
-        return Verdict(f"“{query.word}” has a vector of length {query.length:.2f}.")
-    return Verdict(
+        return blocks.Verdict(f"“{query.word}” has a vector of length {query.length:.2f}.")
+    return blocks.Verdict(
         f"“{query.word}” occurs {result.per_million:,.1f} times in a million tokens, in "
         f"{wording.counted(result.documents, 'document')}."
     )
 
 
-def _numbers(query: MeasuredWord, subject: Subject) -> Numbers:
+def _numbers(query: MeasuredWord, subject: Subject) -> blocks.Numbers:
     facts = [("Count", number(query.count))] if query.count else []
     if query.rank:
         place = f"{query.rank:,} of {len(subject.vectors.words):,}"
@@ -186,10 +167,10 @@ def _numbers(query: MeasuredWord, subject: Subject) -> Numbers:
     elif not query.matches:
         facts.append(("Vector length", number(query.length, 2)))
         facts.append(("Median length", number(query.median_length, 2)))
-    return Numbers(facts)
+    return blocks.Numbers(facts)
 
 
-def _contexts(result: WordResult, view: View) -> Section:
+def _contexts(result: WordResult, view: View) -> blocks.Section:
     def its_passages(row: StrongContext) -> Link:
         url = view.changed_url(near=row.word, page=None) if view.may_quote else ""
         label = f"{wording.counted(row.passages, 'passage')} with {row.word}"
@@ -206,28 +187,28 @@ def _contexts(result: WordResult, view: View) -> Section:
         f"The words that occur within {result.window} words of it most often, relative to their "
         f"own frequency{often}. PPMI is smoothed, which lifts very common words.{sampled}"
     )
-    method = Method(
+    method = blocks.Method(
         f"A word's contexts within {result.window} words were ranked by positive pointwise mutual "
         "information (Church and Hanks 1990), smoothed with an exponent of 0.75."
     )
-    table = Table("Strongest contexts", result.contexts, columns)
-    none = Note("No word stands near it more often than chance.")
-    return Section("Strongest contexts", [table, method if result.contexts else none], guide)
+    table = blocks.Table("Strongest contexts", result.contexts, columns)
+    none = blocks.Note("No word stands near it more often than chance.")
+    return blocks.Section("Strongest contexts", [table, method if result.contexts else none], guide)
 
 
-def _files(files: list[CountInFile]) -> Section:
+def _files(files: list[CountInFile]) -> blocks.Section:
     columns: list[Column[CountInFile]] = [
         Column("File", lambda row: row.file),
         Column("Count", lambda row: number(row.count), True),
         Column("Per million", lambda row: Quiet(number(row.per_million, 0)), True),
     ]
     title = "Where it occurs most" if len(files) == _MOST_FILES else "Where it occurs"
-    return Section(title, [Table(title, files, columns)])
+    return blocks.Section(title, [blocks.Table(title, files, columns)])
 
 
-def _passages(result: WordResult, view: View) -> Section:
+def _passages(result: WordResult, view: View) -> blocks.Section:
     if not (view.may_quote and result.page and result.pages):
-        return Section("Passages", [word_rows.NOT_SHARED])
+        return blocks.Section("Passages", [word_rows.NOT_SHARED])
     page, pages = result.page, result.pages
     guide: list[Text] = [wording.counted(result.occurrences or 0, "occurrence")]
     if result.near:
@@ -241,26 +222,26 @@ def _passages(result: WordResult, view: View) -> Section:
         "previous": view.changed_url(page=page - 1) if page > 1 else "",
         "next": view.changed_url(page=page + 1) if page < pages else "",
     }
-    pager = Custom("analyses/word.html#pages", turning) if pages > 1 else None
-    return Section("Passages", [Passages("Passages", result.passages), pager], guide)
+    pager = blocks.Custom("analyses/word.html#pages", turning) if pages > 1 else None
+    return blocks.Section("Passages", [blocks.Passages("Passages", result.passages), pager], guide)
 
 
 def present(result: WordResult, params: WordParams, view: View) -> list[Block]:
     if not (query := result.query):
-        return [] if result.missing else [Empty("Type a word.", offers_words=True)]
+        return [] if result.missing else [blocks.Empty("Type a word.", offers_words=True)]
     evidence: Block = word_rows.on_no_contexts(view.subject)
     if result.window:
-        counted = Columns([_contexts(result, view), _files(result.files)], "stacked")
-        evidence = Columns([counted, _passages(result, view)], "lopsided")
+        counted = blocks.Columns([_contexts(result, view), _files(result.files)], "stacked")
+        evidence = blocks.Columns([counted, _passages(result, view)], "lopsided")
     return [
         _verdict(result, query),
         notes.on_unseen(word_rows.unseen_among([query])),
         _numbers(query, view.subject),
-        Download("Contexts", result.contexts),
+        blocks.Download("Contexts", result.contexts),
         evidence,
-        Download("Passages on this page", result.passages),
-        Download("Files", result.files),
-        Download("Summary", [query]),
+        blocks.Download("Passages on this page", result.passages),
+        blocks.Download("Files", result.files),
+        blocks.Download("Summary", [query]),
     ]
 
 

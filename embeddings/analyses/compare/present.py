@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeVar
 
+from embeddings import blocks
 from embeddings.analyses import evaluate
 from embeddings.analyses.compare.result import (
     AlignedSet,
@@ -20,20 +21,10 @@ from embeddings.blocks import (
     Action,
     Block,
     Column,
-    Columns,
-    Custom,
-    Download,
-    Empty,
-    Figure,
     Line,
-    Method,
-    Note,
     Quiet,
-    Section,
     Strong,
-    Table,
     Text,
-    Verdict,
     Word,
     charts,
     number,
@@ -69,7 +60,7 @@ def _with_distinct_names(result: CompareResult) -> CompareResult:
     return result
 
 
-def _verdict(result: CompareResult, word: str) -> Verdict:
+def _verdict(result: CompareResult, word: str) -> blocks.Verdict:
     sentences = []
     for each in result.alignments:
         span = f"from “{result.sets[0].name}” to “{each.name}”"
@@ -84,17 +75,17 @@ def _verdict(result: CompareResult, word: str) -> Verdict:
             sentences.append(f"{movers} moved most {span}.")
         else:
             sentences.append(f"No word that is frequent enough moved more than usual {span}.")
-    return Verdict(" ".join(sentences))
+    return blocks.Verdict(" ".join(sentences))
 
 
-def _on_shift(shift: WordShift, name: str) -> Note:
+def _on_shift(shift: WordShift, name: str) -> blocks.Note:
     text = (
         f"After alignment with “{name}” its cosine with itself is {number(shift.cosine, 2)}, while "
         f"words of similar frequency have {number(shift.usual, 2)}."
     )
     if shift.verdict != "cannot tell":
-        return Note(text, "notice")
-    return Note(
+        return blocks.Note(text, "notice")
+    return blocks.Note(
         f"{text} Those words move too, by real change and by chance, so a large change can go "
         "unnoticed. Judge by the neighbors and the passages, and check the neighbors under "
         "Stability.",
@@ -102,12 +93,12 @@ def _on_shift(shift: WordShift, name: str) -> Note:
     )
 
 
-def _on_starts(result: CompareResult) -> Note | None:
+def _on_starts(result: CompareResult) -> blocks.Note | None:
     """Every analysis has its own note for a first set that had a warm start."""
     started = [each.name for each in result.sets if each.had_warm_start]
     if not started or result.sets[0].had_warm_start:
         return None
-    return Note(
+    return blocks.Note(
         f"{wording.listed(started)} started from other vectors, so a part of each difference came "
         "from those and not from the text.",
         "caution",
@@ -118,9 +109,9 @@ def _word_in(set_id: str, word: str, view: View) -> Word:
     return Word(word, view.url("neighbors", {"word": word}, set_id))
 
 
-def _neighbors(own: NeighborsInSet, view: View) -> Section:
+def _neighbors(own: NeighborsInSet, view: View) -> blocks.Section:
     if not own.query:
-        return Section(own.name, [Note("It has no vector in this set.")])
+        return blocks.Section(own.name, [blocks.Note("It has no vector in this set.")])
     count: Text = ""
     if own.query.count:
         look_up = Action("Look it up", view.url("word", {"word": own.query.word}, own.id))
@@ -132,13 +123,15 @@ def _neighbors(own: NeighborsInSet, view: View) -> Section:
         ),
         Column("Cosine", lambda row: number(row.cosine), True),
     ]
-    return Section(own.name, [Table(f"Neighbors in {own.name}", own.neighbors, columns)], count)
+    return blocks.Section(
+        own.name, [blocks.Table(f"Neighbors in {own.name}", own.neighbors, columns)], count
+    )
 
 
-def _movers(first: str, other: AlignedSet, has_counts: bool, view: View) -> Section:
+def _movers(first: str, other: AlignedSet, has_counts: bool, view: View) -> blocks.Section:
     title = f"Words that moved most, from “{first}” to “{other.name}”"
     if other.problem:
-        return Section(title, [Note(other.problem, "caution")])
+        return blocks.Section(title, [blocks.Note(other.problem, "caution")])
     columns: list[Column[Mover]] = [
         Column("Word", lambda row: Strong(Word(row.word, view.changed_url(word=row.word)))),
         Column("Shift", lambda row: number(row.shift, 1), True),
@@ -167,42 +160,44 @@ def _movers(first: str, other: AlignedSet, has_counts: bool, view: View) -> Sect
             " A set without counts is taken to list its commonest words first, and “Fewest "
             "occurrences” does not apply to it."
         )
-    none = Note("No word that is frequent enough moved more than usual.")
-    no_test = Note(
+    none = blocks.Note("No word that is frequent enough moved more than usual.")
+    no_test = blocks.Note(
         "This ranking is no test: even two random halves of one text give large shifts, and a word "
         "that is not listed may still have changed.",
         "caution",
     )
-    table = Table(title, other.moved, columns)
-    return Section(title, [table if table.rows else none, no_test], guide)
+    table = blocks.Table(title, other.moved, columns)
+    return blocks.Section(title, [table if table.rows else none, no_test], guide)
 
 
 def _by_set(result: CompareResult, cell: Callable[[int, T], Text]) -> list[Column[T]]:
     return [Column(each.name, partial(cell, n), True) for n, each in enumerate(result.sets)]
 
 
-def _settings(result: CompareResult) -> Section:
+def _settings(result: CompareResult) -> blocks.Section:
     def cell(n: int, row: DifferingSetting) -> Text:
         value = row.values[n] or "–"
         return value if len(value) <= _LONGEST_SETTING else f"{value[:_LONGEST_SETTING]}…"
 
     title = "Settings that differ"
     columns = [Column[DifferingSetting]("Setting", lambda row: row.setting), *_by_set(result, cell)]
-    table = Table(title, result.differences, columns)
-    return Section(title, [table if table.rows else Note("None that Firth has on record.")])
+    table = blocks.Table(title, result.differences, columns)
+    return blocks.Section(
+        title, [table if table.rows else blocks.Note("None that Firth has on record.")]
+    )
 
 
-def _scores(result: CompareResult) -> Section:
+def _scores(result: CompareResult) -> blocks.Section:
     def cell(n: int, row: tuple[BenchmarkScore, ...]) -> Text:
         return [evaluate.shown_score(row[n]), Line(evaluate.coverage(row[n]))]
 
     rows = list(zip(*(each.scores for each in result.sets), strict=True))
     names = Column[tuple[BenchmarkScore, ...]]("Benchmark", lambda row: row[0].benchmark)
-    table = Table("Scores", rows, [names, *_by_set(result, cell)])
-    return Section("Scores", [table], "On the items whose words every set has.")
+    table = blocks.Table("Scores", rows, [names, *_by_set(result, cell)])
+    return blocks.Section("Scores", [table], "On the items whose words every set has.")
 
 
-def _losses(result: CompareResult) -> Section | None:
+def _losses(result: CompareResult) -> blocks.Section | None:
     traces = [
         charts.line(
             [epoch for epoch, _ in each.curve],
@@ -224,23 +219,23 @@ def _losses(result: CompareResult) -> Section | None:
     )
     if len({METHODS[each.method].loss for each in result.sets if each.method and each.curve}) > 1:
         guide = "These methods measure different losses, so compare only the shapes."
-    return Section("Loss", [Figure("loss", "The loss curves, overlaid", plot)], guide)
+    return blocks.Section("Loss", [blocks.Figure("loss", "The loss curves, overlaid", plot)], guide)
 
 
-def _downloads(result: CompareResult) -> Iterator[Download]:
+def _downloads(result: CompareResult) -> Iterator[blocks.Download]:
     for other in result.alignments:
-        yield Download("Moved words", other.moved, {"against": other.name})
+        yield blocks.Download("Moved words", other.moved, {"against": other.name})
     for own in result.neighbors:
-        yield Download("Neighbors", own.neighbors, {"set": own.name})
+        yield blocks.Download("Neighbors", own.neighbors, {"set": own.name})
     for each in result.sets:
-        yield Download("Scores", each.scores, {"set": each.name})
+        yield blocks.Download("Scores", each.scores, {"set": each.name})
     for other in result.alignments:
         fit = other.model_dump(include={"shared", "mean_cosine", "chance"})
         fit |= {key: getattr(other.query, key, None) for key in ("cosine", "usual")}
-        yield Download("Alignments", [] if other.problem else [fit], {"against": other.name})
+        yield blocks.Download("Alignments", [] if other.problem else [fit], {"against": other.name})
     for row in result.differences:
         values = zip(result.sets, row.values, strict=True)
-        yield Download(
+        yield blocks.Download(
             "Differences",
             [{"set": each.name, "value": value} for each, value in values],
             {"setting": row.setting},
@@ -250,7 +245,7 @@ def _downloads(result: CompareResult) -> Iterator[Download]:
 def present(result: CompareResult, params: CompareParams, view: View) -> list[Block]:
     if not result.sets:
         return [
-            Empty(
+            blocks.Empty(
                 "Tick one or more other sets. To compare authors or decades, split a corpus into "
                 "sub-corpora and train on each."
             )
@@ -258,7 +253,7 @@ def present(result: CompareResult, params: CompareParams, view: View) -> list[Bl
     result = _with_distinct_names(result)
     word = next((own.query.word for own in result.neighbors if own.query), params.word)
     has_counts = all(each.has_counts for each in result.sets)
-    method = Method(
+    method = blocks.Method(
         "Vector sets were aligned by rotation (Hamilton, Leskovec and Jurafsky 2016). A word's "
         "shift is how much further it moved than words of similar frequency, in standard "
         "deviations, since rare words move more by chance (Dubossarsky, Weinshall and Grossman "
@@ -269,15 +264,15 @@ def present(result: CompareResult, params: CompareParams, view: View) -> list[Bl
         _verdict(result, word),
         *(_on_shift(each.query, each.name) for each in result.alignments if each.query),
         _on_starts(result),
-        Custom("analyses/compare.html"),
-        Section(
+        blocks.Custom("analyses/compare.html"),
+        blocks.Section(
             ["Neighbors of ", Word(word, "")],
-            [Columns([_neighbors(own, view) for own in result.neighbors], "many close")],
+            [blocks.Columns([_neighbors(own, view) for own in result.neighbors], "many close")],
             "A dot marks a word that is in more than one list. Cosines are comparable only within "
             "a set.",
         ),
         *(_movers(result.sets[0].name, each, has_counts, view) for each in result.alignments),
-        Columns([_settings(result), _scores(result)]),
+        blocks.Columns([_settings(result), _scores(result)]),
         _losses(result),
         *_downloads(result),
         method if is_aligned else None,

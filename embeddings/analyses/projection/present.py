@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
+from embeddings import blocks
 from embeddings.analyses.projection.result import (
     CategoryPurity,
     MapPoint,
@@ -12,24 +13,7 @@ from embeddings.analyses.projection.result import (
 )
 from embeddings.analyses.shared import notes, word_rows
 from embeddings.analyses.shared.view import View
-from embeddings.blocks import (
-    Action,
-    Block,
-    Custom,
-    Download,
-    Empty,
-    Figure,
-    Link,
-    Method,
-    Note,
-    Text,
-    Verdict,
-    Word,
-    charts,
-    maps,
-    percent,
-    words,
-)
+from embeddings.blocks import Action, Block, Link, Text, Word, charts, maps, percent, words
 from embeddings.core import limits, wording
 
 _EXAMPLE = """kin: father, mother, son, daughter, brother, sister, wife, husband, uncle
@@ -137,7 +121,7 @@ def _title(result: ProjectionResult, params: ProjectionParams, marks: _Marks) ->
 
 def _figure(
     result: ProjectionResult, params: ProjectionParams, marks: _Marks, view: View
-) -> Figure:
+) -> blocks.Figure:
     titles = [getattr(params, name) for name in params.axes] if result.method == "axes" else []
     plot = maps.word_map(_traces(marks), view.url("neighbors"), titles)
     plot["layout"]["meta"] |= {
@@ -146,40 +130,40 @@ def _figure(
         "categories": [[point.word, point.category] for point in result.points if point.category],
     }
     plot = charts.titled(plot, _title(result, params, marks))
-    return Figure("figure", "A map of the words", plot, "map", id="projection")
+    return blocks.Figure("figure", "A map of the words", plot, "map", id="projection")
 
 
-def _verdict(result: ProjectionResult, params: ProjectionParams, marks: _Marks) -> Verdict:
+def _verdict(result: ProjectionResult, params: ProjectionParams, marks: _Marks) -> blocks.Verdict:
     if purity := result.purity:
-        return Verdict(
+        return blocks.Verdict(
             f"In the full space, {percent(purity.share)} of the words are in the same category as "
             f"their nearest listed word; chance would give {percent(purity.chance)}."
         )
-    return Verdict(f"{_title(result, params, marks)}.")
+    return blocks.Verdict(f"{_title(result, params, marks)}.")
 
 
 def _how_to_read(result: ProjectionResult, params: ProjectionParams) -> list[Block]:
     count = wording.counted(len(result.points), "word")
     if result.method == "axes":
-        note = Note(
+        note = blocks.Note(
             f"{count}, each placed by its cosine with the sum on each axis. Zero leans neither way."
         )
     elif result.explained is not None:
         instead = "That method needs five words or more, so this is PCA. "
         apart = ", so words that touch here may lie far apart" if result.explained < 0.995 else ""
         held = f"These directions hold {percent(result.explained)} of their variance{apart}."
-        note = Note(f"{instead if params.method != 'pca' else ''}PCA of {count}. {held}")
+        note = blocks.Note(f"{instead if params.method != 'pca' else ''}PCA of {count}. {held}")
     else:
         made = f"UMAP of {count} by cosine, with {result.neighbors} neighbors"
         if result.method == "tsne":
             made = f"t-SNE of {count} by cosine, at perplexity {result.perplexity:.3g}"
-        note = Note(
+        note = blocks.Note(
             f"{made}. Trust which words are near each other, but not the sizes of clusters or the "
             "gaps between them.",
             "notice",
         )
     colours = "Colours are k-means clusters in the full space, named by their most central words."
-    return [note, Note(colours) if result.clusters else None]
+    return [note, blocks.Note(colours) if result.clusters else None]
 
 
 def _on_sought(
@@ -199,26 +183,28 @@ def _on_sought(
         lead = f" Of its ten nearest neighbors in the full space, these are {drawn}: "
         text += [lead, words(point.word for point in marks.near), "."]
     unseen = notes.on_unseen(word_rows.unseen_among([query]))
-    return [unseen, Note(text, "help" if marks.found else "caution")]
+    return [unseen, blocks.Note(text, "help" if marks.found else "caution")]
 
 
-def _on_strays(purity: CategoryPurity | None) -> Note | None:
+def _on_strays(purity: CategoryPurity | None) -> blocks.Note | None:
     if not (purity and purity.strays):
         return None
     each: list[Text] = [
         [Word(row.word), " (nearest: ", Word(row.nearest), ")"] for row in purity.strays
     ]
     listed = [part for stray in each[:_MOST_STRAYS] for part in (", ", stray)][1:]
-    return Note(["The exceptions are ", listed, " and others." if each[_MOST_STRAYS:] else "."])
+    return blocks.Note(
+        ["The exceptions are ", listed, " and others." if each[_MOST_STRAYS:] else "."]
+    )
 
 
 def present(result: ProjectionResult, params: ProjectionParams, view: View) -> list[Block]:
     if not result.points and params.source == "lists":
         example = {"source": "lists", "lists": _EXAMPLE, "method": "tsne", "perplexity": 8}
         offer = Link("an example", view.url("projection", example))
-        return [Empty(["Type some words, or try ", offer, "."])]
+        return [blocks.Empty(["Type some words, or try ", offer, "."])]
     if not result.points:
-        return [Empty("Give words that have vectors, and they are drawn here.")]
+        return [blocks.Empty("Give words that have vectors, and they are drawn here.")]
     marks = _Marks.of(result)
     sought = _on_sought(result, params, marks, view)
     kept = params.model_dump(exclude_defaults=True, exclude=_CHOOSING)
@@ -227,9 +213,9 @@ def present(result: ProjectionResult, params: ProjectionParams, view: View) -> l
         _on_strays(result.purity),
         *([] if marks.found else sought),
         _figure(result, params, marks, view),
-        Custom("analyses/projection.html#lasso", {"source": "lists", **kept}),
+        blocks.Custom("analyses/projection.html#lasso", {"source": "lists", **kept}),
         *_how_to_read(result, params),
         *(sought if marks.found else []),
-        Download("Points", result.points),
-        Method(_METHODS[result.method]),
+        blocks.Download("Points", result.points),
+        blocks.Method(_METHODS[result.method]),
     ]

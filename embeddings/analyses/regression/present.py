@@ -1,24 +1,10 @@
 """Shows a regression."""
 
+from embeddings import blocks
 from embeddings.analyses.regression.result import Effect, RegressionParams, RegressionResult
 from embeddings.analyses.shared.view import View
 from embeddings.analyses.studies import showing, verdicts
-from embeddings.blocks import (
-    Block,
-    Column,
-    Download,
-    Empty,
-    Figure,
-    Line,
-    Link,
-    Note,
-    Quiet,
-    Strong,
-    Table,
-    Text,
-    charts,
-    percent,
-)
+from embeddings.blocks import Block, Column, Line, Link, Quiet, Strong, Text, charts, percent
 
 _BAND = "Only one in twenty words of like frequency would lie beyond the grey band."
 _HELP = (
@@ -50,10 +36,10 @@ def _figure(result: RegressionResult, params: RegressionParams, view: View) -> l
     plot = {"data": [showing.usual_ranges(usual, 0.25), trace], "layout": layout}
     plot = showing.captioned(plot, title, _BAND, result)
     described = "The share of each effect, beside that of control words"
-    return [Figure("figure", described, plot, frame="prose"), Note(_BAND)]
+    return [blocks.Figure("figure", described, plot, frame="prose"), blocks.Note(_BAND)]
 
 
-def _table(result: RegressionResult, params: RegressionParams, view: View) -> Table[Effect]:
+def _table(result: RegressionResult, params: RegressionParams, view: View) -> blocks.Table[Effect]:
     def described(term: Effect) -> Text:
         said: list[Text] = [Strong(term.name), f", against {term.against}" if term.against else ""]
         if term.overlaps:
@@ -75,22 +61,22 @@ def _table(result: RegressionResult, params: RegressionParams, view: View) -> Ta
         return Link(percent(term.share, 1), showing.uses_url(view, params, term.where))
 
     p = Column[Effect]("p", lambda t: verdicts.p_number(t.p_value) if t.p_value else "", True)
-    return Table(
+    return blocks.Table(
         "Effects", result.terms, [Column("Effect", described), Column("Share", share, True), p]
     )
 
 
 def present(result: RegressionResult, params: RegressionParams, view: View) -> list[Block]:
     if not result.terms:
-        return [Empty("Give a word, and tick the columns.")]
+        return [blocks.Empty("Give a word, and tick the columns.")]
     effects = [{name: getattr(term, name) for name in _DOWNLOADED} for term in result.terms]
     return [
         *showing.lead(result.sentence, result, sum(test.smaller_groups for test in result.tests)),
-        Download("Effects", effects),
-        Download("Columns", result.tests),
+        blocks.Download("Effects", effects),
+        blocks.Download("Columns", result.tests),
         *_figure(result, params, view),
         _table(result, params, view),
-        Note(_HELP),
+        blocks.Note(_HELP),
         *showing.method(
             result,
             "An effect's size is the squared length of its regression coefficients, less their "

@@ -1,26 +1,11 @@
 """Shows a timeline."""
 
+from embeddings import blocks
 from embeddings.analyses.shared.view import View
 from embeddings.analyses.studies import showing
 from embeddings.analyses.timeline import figures
 from embeddings.analyses.timeline.result import Period, Series, TimelineParams, TimelineResult
-from embeddings.blocks import (
-    Action,
-    Block,
-    Column,
-    Columns,
-    Download,
-    Empty,
-    Figure,
-    Link,
-    Note,
-    Quiet,
-    Section,
-    Table,
-    Text,
-    Word,
-    number,
-)
+from embeddings.blocks import Action, Block, Column, Link, Quiet, Text, Word, number
 from embeddings.core.studies.sample import FEWEST_USES
 
 _COUNTS = ("tokens", "instances", "documents", "units", "per_million")
@@ -28,19 +13,19 @@ _COUNTS = ("tokens", "instances", "documents", "units", "per_million")
 
 def _cosines(
     result: TimelineResult, series: list[Series], params: TimelineParams, view: View
-) -> Section:
+) -> blocks.Section:
     """Each followed word has a figure of its own, since each has its own band."""
     multiples: list[Block] = []
     for place, word in enumerate(result.followed):
         if plot := figures.cosines(result, place, series, params, view):
             name = f"cosines-{len(multiples) + 1}" if multiples else "cosines"
-            figure = Figure(name, f"The word's cosine with {word}, by period", plot)
-            multiples.append(Section(["With ", Word(word, "")], [figure]))
+            figure = blocks.Figure(name, f"The word's cosine with {word}, by period", plot)
+            multiples.append(blocks.Section(["With ", Word(word, "")], [figure]))
     if not multiples:
         way_out = "Give words that have vectors, or an axis, to draw their cosines."
         if result.followed:
             way_out = "No period has enough texts with this word for an interval. Try a longer one."
-        return Section("Cosines over time", [Note(way_out)])
+        return blocks.Section("Cosines over time", [blocks.Note(way_out)])
     guide = (
         f"The drift that all words share has been taken out. {showing.BAND_TEXT} Coloured bands "
         "are 95% intervals, a gap is a period with too little data, and a dashed line marks "
@@ -48,10 +33,10 @@ def _cosines(
     )
     if result.chosen_by_firth:
         guide += " These words were picked for changing most, so give your own to test an idea."
-    return Section("Cosines over time", [Columns(multiples, "pairs close")], guide)
+    return blocks.Section("Cosines over time", [blocks.Columns(multiples, "pairs close")], guide)
 
 
-def _neighbors(series: Series, params: TimelineParams, view: View) -> Section:
+def _neighbors(series: Series, params: TimelineParams, view: View) -> blocks.Section:
     def uses(period: Period) -> Text:
         url = showing.uses_url(view, params, period.where) if period.instances else ""
         return Link(number(period.instances), url) if period.tokens else ""
@@ -69,28 +54,30 @@ def _neighbors(series: Series, params: TimelineParams, view: View) -> Section:
         Column("Nearest words", nearest),
     ]
     periods = [period for period in series.periods if period.tokens or not series.value]
-    return Section(title, [Table(title, periods, columns)])
+    return blocks.Section(title, [blocks.Table(title, periods, columns)])
 
 
 def _downloads(result: TimelineResult) -> list[Block]:
-    blocks: list[Block] = []
+    shown: list[Block] = []
     for series in (Series(value="", periods=result.periods), *result.series):
         for period in series.periods:
             first = {"group": series.value, "label": period.label}
-            blocks += [
-                Download("Periods", [{name: getattr(period, name) for name in _COUNTS}], first),
-                Download("Neighbors", period.neighbors, first),
-                Download("Cosines", period.cosines, first),
+            shown += [
+                blocks.Download(
+                    "Periods", [{name: getattr(period, name) for name in _COUNTS}], first
+                ),
+                blocks.Download("Neighbors", period.neighbors, first),
+                blocks.Download("Cosines", period.cosines, first),
             ]
     if turn := result.turning_point:
-        blocks.append(Download("Turning point", [turn]))
-    return blocks
+        shown.append(blocks.Download("Turning point", [turn]))
+    return shown
 
 
 def present(result: TimelineResult, params: TimelineParams, view: View) -> list[Block]:
     if not result.periods:
         ranking = Action("What changed", view.url("changes"))
-        return [Empty(["Give a word. To see which words changed most, try ", ranking, "."])]
+        return [blocks.Empty(["Give a word. To see which words changed most, try ", ranking, "."])]
     # The largest groups come first, and so get the most distinct colours.
     series = [each for each in result.series if any(period.instances for period in each.periods)]
     series.sort(key=lambda each: -sum(period.tokens for period in each.periods))
@@ -103,11 +90,13 @@ def present(result: TimelineResult, params: TimelineParams, view: View) -> list[
         *showing.lead(result.sentence, result, result.smaller_groups),
         *_downloads(result),
         _cosines(result, series, params, view),
-        Section("Frequency", [Figure("frequency", "The word's frequency, by period", frequency)]),
+        blocks.Section(
+            "Frequency", [blocks.Figure("frequency", "The word's frequency, by period", frequency)]
+        ),
         *(_neighbors(each, params, view) for each in described),
-        Section(
+        blocks.Section(
             "Its path among its neighbors",
-            [Figure("path", on_path, path, frame="map") if path else None],
+            [blocks.Figure("path", on_path, path, frame="map") if path else None],
             "The plane is the one in which the periods differ most. Periods with few uses jump "
             "about by chance.",
         ),

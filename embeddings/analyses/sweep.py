@@ -1,15 +1,22 @@
-"""Scores several runs on the same items."""
+"""Which of several runs is best, and can they be told apart at all?"""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from embeddings import blocks
+from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.settings import differing, method_settings
-from embeddings.analyses.sweep.result import ScoredRun, SweepParams, SweepResult
+from embeddings.analyses.shared.view import View
+from embeddings.blocks import Block, Column, Link, Quiet, Strong, charts, interval, number
+from embeddings.core import limits, wording
 from embeddings.core.errors import InputError
 from embeddings.core.methods import METHODS, resampling
+from embeddings.core.params import Params, param
 from embeddings.core.questions import benchmarks
+from embeddings.core.questions.fields import id_param
+from embeddings.core.questions.records import Record, Result
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics import scoring
@@ -21,6 +28,41 @@ from embeddings.core.words import lookup
 # With fewer pairs of the built-in benchmarks, the automatic choice is the held-out text.
 _ENOUGH_PAIRS = 300
 _DRAWS = 2000
+
+
+class SweepParams(Params):
+    others: str = param("", "Compare with", "", several=True, max_length=40 * limits.SWEEP_RUNS)
+    measure: Literal["auto", "ratings", "held-out"] = param(
+        "auto",
+        "Score by",
+        "",
+        choices={
+            "auto": "Whichever suits",
+            "ratings": "Rated pairs",
+            "held-out": "Held-out text",
+        },
+    )
+    benchmark: str = id_param("Benchmark", only_when={"measure": ["ratings", "auto"]})
+
+
+class ScoredRun(Record):
+    # These two and `settings` are not stored with the scores, since a name can change.
+    id: str = ""
+    name: str = ""
+    score: float
+    low: float
+    high: float
+    may_be_best: bool
+    # Only those that differ between the runs.
+    settings: dict[str, str] = {}
+
+
+class SweepResult(Result):
+    measure: Literal["ratings", "held-out"] | None = None
+    items: int = 0
+    # The place of the highest score in `runs`.
+    best: int | None = None
+    runs: list[ScoredRun] = []
 
 
 def _shared_pairs(subject: Subject) -> list[list[list[Any]]]:
@@ -166,3 +208,126 @@ def seconds(subject: Subject, params: SweepParams) -> float:
     if _uses_ratings(subject, params):
         return 2 + 0.5 * len(subject.others)
     return 2 + sum(1 + each.training.seconds for each in (subject, *subject.others))
+
+
+def _named_by_settings(runs: list[ScoredRun]) -> list[ScoredRun]:
+    """A run goes by the settings that set it apart, if they are few and no other run has them."""
+    labels = [", ".join(map(" ".join, row.settings.items())) for row in runs]
+    if not all(0 < len(row.settings) <= 2 for row in runs) or len(set(labels)) < len(labels):
+        return runs
+    return [row.model_copy(update={"name": name}) for row, name in zip(runs, labels, strict=True)]
+
+
+def _verdict(runs: list[ScoredRun], best: ScoredRun) -> blocks.Verdict:
+    rivals = [row.name for row in runs if row.may_be_best and row is not best]
+    if not rivals:
+        return blocks.Verdict(
+            f"“{best.name}” is the best of these runs. Its lead over each of the others is more "
+            "than chance."
+        )
+    lead = f"cannot be told apart. “{best.name}” scores highest, but its lead"
+    if len(rivals) + 1 == len(runs):
+        return blocks.Verdict(f"These runs {lead} could be chance.")
+    return blocks.Verdict(
+        f"The best runs {lead} over {wording.listed(rivals)} could be chance. The rest are worse."
+    )
+
+
+def _figure(runs: list[ScoredRun], measure: str) -> blocks.Figure:
+    places = list(range(len(runs)))
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [row.score for row in runs],
+        "y": places,
+        "error_x": {
+            "array": [row.high - row.score for row in runs],
+            "arrayminus": [row.score - row.low for row in runs],
+            "color": charts.MUTED,
+            "thickness": 1.5,
+        },
+        "marker": {
+            "size": 10,
+            "color": charts.series(0)["color"],
+            "symbol": ["circle" if row.may_be_best else "circle-open" for row in runs],
+        },
+        "hovertemplate": "%{x:.3f}<extra></extra>",
+    }
+    names = {"tickvals": places, "ticktext": [charts.label(row.name[:40]) for row in runs]}
+    layout = {
+        "xaxis": charts.axis(measure),
+        "yaxis": names | {"autorange": "reversed", "zeroline": False, "automargin": True},
+    }
+    plot = charts.titled({"data": [trace], "layout": layout}, "Scores, with 95% intervals")
+    return blocks.Figure("figure", "Each run's score, with its interval", plot)
+
+
+def _download(runs: list[ScoredRun]) -> blocks.Download:
+    varied = dict.fromkeys(label for row in runs for label in row.settings)
+    return blocks.Download(
+        "Runs", [row.model_dump(exclude={"id", "settings"}) | varied | row.settings for row in runs]
+    )
+
+
+def present(result: SweepResult, params: SweepParams, view: View) -> list[Block]:
+    if result.best is None:
+        return [
+            blocks.Empty(
+                "Tick one or more other sets. “Try several values”, on the training form, starts "
+                "a sweep that ends here."
+            )
+        ]
+    if result.measure == "ratings":
+        measure = "Spearman with people's ratings"
+        help = (
+            "Spearman's correlation with people's ratings, on the "
+            f"{wording.counted(result.items, 'pair')} that every run has."
+        )
+    else:
+        measure = "Share of rival words beaten"
+        help = (
+            "Each run was trained again without a tenth of the text. In that tenth, the score is "
+            "how often a word fits its own context better than another word of similar frequency "
+            f"does, for {wording.counted(result.items, 'word')}. Chance is 0.5. This measure "
+            "favours words of one topic over words that stand in for each other, and so wide "
+            "windows."
+        )
+    runs = _named_by_settings(result.runs)
+    columns: list[Column[ScoredRun]] = [
+        Column("Run", lambda row: Link(row.name, view.url("neighbors", of_set=row.id))),
+        Column("Score", lambda row: number(row.score), True),
+        Column("95% interval", lambda row: Quiet(interval(row.low, row.high)), True),
+        Column("May be the best", lambda row: Strong("yes") if row.may_be_best else "no", True),
+    ]
+    return [
+        _verdict(runs, runs[result.best]),
+        blocks.Columns([blocks.Table("Runs", runs, columns), _figure(runs, measure)], "close"),
+        blocks.Note(
+            f"{help} Filled dots may be the best. Runs are compared item by item, so two can "
+            "differ although their intervals overlap."
+        ),
+        _download(result.runs),
+        blocks.Method(
+            f"Runs were compared item by item, on {wording.counted(result.items, 'item')}. Their "
+            f"score is: {measure}."
+        ),
+    ]
+
+
+ANALYSIS = Analysis(
+    name="sweep",
+    title="Best run",
+    guide="Scores several runs, such as those of a sweep, on the same items, and says whether one "
+    "of them is really the best.",
+    params=SweepParams,
+    result=SweepResult,
+    compute=compute,
+    present=present,
+    requires=(("others",),),
+    seconds=seconds,
+    reads_corpus=True,
+    finish=finish,
+    check=check,
+    most_others=limits.SWEEP_RUNS - 1,
+    version=2,
+)
