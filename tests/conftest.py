@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -9,7 +10,11 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-pytest_plugins = ["tests.skipping", "tests.peers", "tests.corpora", "tests.portal"]
+pytest.register_assert_rewrite("tests.portal")
+# With torch and numba loaded, a full collection looks through millions of objects.
+gc.set_threshold(50_000)
+
+pytest_plugins = ["tests.skipping", "tests.peers", "tests.corpora"]
 
 _PORTAL_FOLDERS = [Path(__file__).parent / name for name in ("benchmarks", "browser", "faults")]
 

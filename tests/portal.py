@@ -89,12 +89,12 @@ class Portal:
 
     @contextmanager
     def running(self, print_log=True):
+        """The portal is killed at the end, since a clean `stop` takes seconds."""
         try:
             self.start()
             yield self
         finally:
-            if self.process.poll() is None:
-                self.stop()
+            self.kill_all()
             if print_log:
                 print(self.log.read_text())
 
@@ -121,7 +121,8 @@ class Portal:
             print(other.log.read_text())
 
     def kill_all(self):
-        kill_family(psutil.Process(self.process.pid))
+        if self.process.poll() is None:
+            kill_family(psutil.Process(self.process.pid))
         self.process.wait()
 
     def run(self, *arguments, status=0):
@@ -245,20 +246,15 @@ class Visitor(requests.Session):
         return url
 
 
-@pytest.fixture(scope="module")
-def portal_settings():
-    """A module or a folder of tests overrides this to set up its `portal` differently."""
-    return {}
-
-
-@pytest.fixture(scope="module", params=["embedded", "postgres-redis"])
-def portal(request, tmp_path_factory, portal_settings):
-    with servers.database() if request.param != "embedded" else nullcontext({}) as env:
+@contextmanager
+def started(kind, folder, **settings):
+    """A steered portal, either "embedded" or on "postgres-redis"."""
+    with servers.database() if kind != "embedded" else nullcontext({}) as env:
         if env:
             env |= servers.broker()
-        env |= {"FIRTH_LONG_WORKERS": "1", "FIRTH_EMAIL_URL": "dummymail://", **portal_settings}
-        with SteeredPortal(tmp_path_factory.mktemp("portal"), **env).running() as started:
-            yield started
+        env |= {"FIRTH_LONG_WORKERS": "1", "FIRTH_EMAIL_URL": "dummymail://", **settings}
+        with SteeredPortal(folder, **env).running() as portal:
+            yield portal
 
 
 # For a test in which the database and the broker play no part of their own.

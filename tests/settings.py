@@ -16,3 +16,5 @@ atexit.register(shutil.rmtree, os.environ["FIRTH_DATA_DIR"], ignore_errors=True)
 from project.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise each new test client would first list every static file.
+WHITENOISE_AUTOREFRESH = True

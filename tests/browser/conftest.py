@@ -3,6 +3,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser import chromium
 from tests.browser.steps import sign_up
+from tests.portal import started
 from tests.servers import PATIENCE_SECONDS
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
@@ -23,17 +24,34 @@ WAIT_FOR_HTMX = """{
 }"""
 
 
-@pytest.fixture(scope="module")
-def portal_settings(tmp_path_factory):
-    return {
+def _started(kind, tmp_path_factory):
+    return started(
+        kind,
+        tmp_path_factory.mktemp("portal"),
         # A small model stands in for the default one.
-        "FIRTH_CONTEXT_MODELS": "sentence-transformers/all-MiniLM-L6-v2",
+        FIRTH_CONTEXT_MODELS="sentence-transformers/all-MiniLM-L6-v2",
         # A test copies a sample here to spare the portal from making or downloading it.
-        "FIRTH_DATASETS_DIR": str(tmp_path_factory.mktemp("datasets")),
-    }
+        FIRTH_DATASETS_DIR=str(tmp_path_factory.mktemp("datasets")),
+    )
+
+
+@pytest.fixture(scope="package")
+def embedded_portal(tmp_path_factory):
+    """A portal takes seconds to start, so the tests share this one, each with its own account."""
+    with _started("embedded", tmp_path_factory) as portal:
+        yield portal
 
 
 @pytest.fixture(scope="module")
+def portal(request, tmp_path_factory):
+    if (kind := getattr(request, "param", "embedded")) == "embedded":
+        yield request.getfixturevalue("embedded_portal")
+    else:
+        with _started(kind, tmp_path_factory) as own:
+            yield own
+
+
+@pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
         yield chromium.launch(playwright)

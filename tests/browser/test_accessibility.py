@@ -10,7 +10,6 @@ from tests import data
 from tests.browser.steps import button, field, link, settle, train, upload
 from tests.web.questions import question
 
-pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
 # The checks that passed are slow to fetch, so they are left out.
 FIND = "async () => (await axe.run({resultTypes: ['violations']})).violations"
 LOOKS = [("light", 1200), ("dark", 380)]

@@ -1,13 +1,11 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests import data
+from tests.portal import ON_SERVERS_IN_ACCEPT
 
-pytestmark = pytest.mark.parametrize(
-    "portal", ["embedded", pytest.param("postgres-redis", marks=pytest.mark.accept)], indirect=True
-)
+pytestmark = ON_SERVERS_IN_ACCEPT
 
 
 def test_a_folder_becomes_sub_corpora_and_a_sweep(page, tmp_path):

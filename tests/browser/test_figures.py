@@ -10,8 +10,6 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import button, field, settle, sign_up
 
-pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
-
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 380, "height": 800}
 WORDS = [f"{'word' * (1 + n % 3)}{n}" for n in range(2100)]
 # Every third word is in one clump, so these lie in three tight clumps of eight.

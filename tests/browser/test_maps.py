@@ -7,8 +7,6 @@ from tests import data
 from tests.browser.steps import button, drawn_map, field, open_tab, saved
 from tests.servers import wait_for
 
-pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
-
 
 @pytest.fixture
 def imported(page):

@@ -2,15 +2,12 @@
 
 import zipfile
 
-import pytest
 from playwright.sync_api import expect
 
 from tests import data
 from tests.browser.steps import ask, button, field, link, saved, train, upload
 from tests.browser.test_accessibility import LOOKS, violations_under
 from tests.portal import PASSWORD
-
-pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
 
 
 def press(page, name):

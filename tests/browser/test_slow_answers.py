@@ -6,8 +6,6 @@ from playwright.sync_api import expect
 from tests import data
 from tests.browser.steps import field, hold, link, train, upload
 
-pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
-
 
 @pytest.fixture
 def corpus_page(page):

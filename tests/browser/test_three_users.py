@@ -31,8 +31,6 @@ from tests.core.test_cleaning import FOOTER, HEADER
 from tests.languages import STORIES
 from tests.servers import wait_for
 
-pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
-
 
 def shelf_of(**texts):
     """A zip with a folder for each text, which is cut into three books in Gutenberg's wrapping."""

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from tests import identity_provider
 from tests.browser.steps import button, field, link, replacing
 from tests.browser.test_accessibility import LOOKS, violations_under
+from tests.portal import started
 
-pytestmark = pytest.mark.parametrize("portal", ["embedded"], indirect=True)
 # The run is in a lane that no worker serves, so the page polls for as long as the test lasts.
 FILL = """
 owner = User.objects.get()
@@ -32,14 +32,16 @@ def provider(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def portal_settings(provider):
-    return {
+def portal(provider, tmp_path_factory):
+    settings = {
         "FIRTH_OIDC_ISSUER": provider.url,
         "FIRTH_OIDC_CLIENT_ID": "firth",
         "FIRTH_OIDC_CLIENT_SECRET": identity_provider.SECRET,
         "FIRTH_OIDC_DOMAINS": "uni.example",
         "FIRTH_PASSWORDS": "off",
     }
+    with started("embedded", tmp_path_factory.mktemp("portal"), **settings) as portal:
+        yield portal
 
 
 def sign_in(page):

@@ -28,6 +28,8 @@ def cluster(tmp_path_factory):
         web.visitor = Visitor(web)
         web.corpus = web.visitor.add_text(data.topic_text())
         yield web
+        for worker in web.workers:
+            worker.kill_all()
 
 
 def runs_of(cluster):

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import uuid
+from contextlib import contextmanager
 
 import pytest
 import requests
@@ -16,10 +17,10 @@ from tests.portal import (
     ON_SERVERS_IN_ACCEPT,
     PASSWORD,
     QUICK_CHORES,
-    SteeredPortal,
     Visitor,
     is_alive,
     kill_family,
+    started,
     wait_for,
     workers_of,
 )
@@ -27,9 +28,10 @@ from tests.portal import (
 RUN = {"method": "skipgram", "dim": 100, "epochs": 6, "subsample": 0, "threads": 1}
 
 
-@pytest.fixture(scope="module")
-def portal_settings():
-    return QUICK_CHORES
+@pytest.fixture(scope="module", params=["embedded", "postgres-redis"])
+def portal(request, tmp_path_factory):
+    with started(request.param, tmp_path_factory.mktemp("portal"), **QUICK_CHORES) as portal:
+        yield portal
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +88,7 @@ def test_a_killed_process(portal, training, victim):
     portal.wait_until_lost()
 
 
+@ON_SERVERS_IN_ACCEPT
 @pytest.mark.parametrize(
     "how",
     [signal.SIGTERM, pytest.param(signal.SIGINT, marks=pytest.mark.accept)],
@@ -218,18 +221,6 @@ def test_an_account_is_deleted_while_its_jobs_finish(portal, visitor):
     assert "deadlock" not in portal.log.read_text()
 
 
-@pytest.fixture(params=["embedded", pytest.param("redis", marks=pytest.mark.accept)])
-def redis(request, tmp_path):
-    """A Redis server to kill, or None where the portal is to use its embedded broker."""
-    if request.param == "embedded":
-        yield None
-        return
-    server = servers.OwnRedis(tmp_path)
-    server.start()
-    yield server
-    server.kill()
-
-
 @ON_SERVERS_IN_ACCEPT
 def test_workers_share_the_web_servers_session(portal):
     """Linux may heed their low priority only against processes of the same session."""
@@ -245,28 +236,47 @@ def test_a_terminal_cannot_stop_a_worker_that_writes_to_it(portal):
     assert "Train vectors" in visitor.get(visitor.add_text(data.topic_text())).text
 
 
-def test_the_broker_comes_back_empty(tmp_path, redis):
-    portal = SteeredPortal(tmp_path, REDIS_URL=redis.url if redis else "", **QUICK_CHORES)
-    portal.env["FIRTH_LONG_WORKERS"] = "1"
-    with portal.running():
+@contextmanager
+def losing_the_broker(portal, visitor, corpus):
+    """Holds one run, with another queued, while the block takes the broker away and gives it back.
+    Afterwards each job must have run once."""
+    before = len(portal.rows("SELECT id FROM embeddings_job"))
+    with portal.holding_training():
+        for seed in (1, 2):
+            visitor.submit(f"{corpus}train/", **RUN, seed=seed)
+        portal.wait_until_held()
+        yield
+    portal.wait_until_idle()
+    jobs = portal.rows("SELECT status, attempt FROM embeddings_job ORDER BY created")
+    assert jobs[before:] == [("done", 1)] * 3
+    wait_for(lambda: not portal.orphans())
+
+
+@pytest.mark.parametrize("portal", ["embedded"], indirect=True)
+def test_the_brokers_folder_is_deleted(portal, visitor):
+    with losing_the_broker(portal, visitor, visitor.corpus):
+        shutil.rmtree(portal.folder / "broker", ignore_errors=True)
+        wait_for(lambda: visitor.get(f"{portal.url}/healthz").ok)
+        visitor.add_text("read me later")
+
+
+@pytest.fixture
+def redis(tmp_path):
+    server = servers.OwnRedis(tmp_path)
+    server.start()
+    yield server
+    server.kill()
+
+
+@pytest.mark.accept
+def test_redis_comes_back_empty(tmp_path, redis):
+    with started("embedded", tmp_path, REDIS_URL=redis.url, **QUICK_CHORES) as portal:
         visitor = Visitor(portal)
-        corpus = visitor.add_text(data.topic_text())
-        with portal.holding_training():
-            for seed in (1, 2):
-                visitor.submit(f"{corpus}train/", **RUN, seed=seed)
-            portal.wait_until_held()
-            if redis:
-                redis.kill()
-                health = visitor.get(f"{portal.url}/healthz")
-                assert (health.json()["broker"], health.ok) == (False, False)
-            else:
-                shutil.rmtree(portal.folder / "broker", ignore_errors=True)
-                wait_for(lambda: visitor.get(f"{portal.url}/healthz").ok)
+        with losing_the_broker(portal, visitor, visitor.add_text(data.topic_text())):
+            redis.kill()
+            health = visitor.get(f"{portal.url}/healthz")
+            assert (health.json()["broker"], health.ok) == (False, False)
             # While Redis is away this job's message is lost, and the worker for it stays idle.
             lost = visitor.submit(f"{portal.url}/corpora/new/", text="read me later")
-            if redis:
-                redis.start()
+            redis.start()
             wait_for(lambda: "Train vectors" in visitor.get(lost).text)
-        portal.wait_until_idle()
-        assert portal.rows("SELECT status, attempt FROM embeddings_job") == [("done", 1)] * 4
-        wait_for(lambda: not portal.orphans())

@@ -32,16 +32,21 @@ class Portal:
         return self.today[topic]
 
 
-@pytest.fixture(
-    scope="module", params=[(r, source) for r in RELEASES for source in OPENERS], ids=" ".join
-)
+def cases(releases, usual):
+    """CI opens each release in one way, and between them the releases try both."""
+    return [
+        pytest.param((release, source), marks=() if source == usual else pytest.mark.accept)
+        for release in releases
+        for source in OPENERS
+    ]
+
+
+@pytest.fixture(scope="module", params=cases(RELEASES, "data folder"), ids=" ".join)
 def portal(request, tmp_path_factory):
     return Portal(*request.param, tmp_path_factory.mktemp("release"), "answers")
 
 
-@pytest.fixture(
-    scope="module", params=[(r, source) for r in CLASSROOMS for source in OPENERS], ids=" ".join
-)
+@pytest.fixture(scope="module", params=cases(CLASSROOMS, "backup"), ids=" ".join)
 def school(request, tmp_path_factory):
     return Portal(*request.param, tmp_path_factory.mktemp("release"), "classroom")
 
