@@ -43,6 +43,8 @@ class MovedWord(Record):
 
 class MovedResult(Result):
     query: MovedWord | None = None
+    # The words that a pattern or a list meant, the commonest first. The `query` is the first.
+    matches: list[MovedWord] = optional([])
     words: list[MovedWord] = []
     # The commonest words that the start lacked.
     new_words: list[MovedWord] = []
@@ -142,10 +144,14 @@ def finish(subject: Subject, params: MovedParams, stored: MovedResult) -> MovedR
     shifts[cosines[stored.rows] > UNMOVED_COSINE] = 0
     new = np.where((before.lengths == 0) & (after.lengths > 0), counts, 0)
     (found,), missing = lookup.find_each(after, params.word)
-    if found and found.index is None:
-        found, missing = None, lookup.explain_all(after, [params.word])
+    if found and not found.rows:
+        missing = lookup.explain_all(after, [params.word])
+    # A mean of several vectors moves less than they do, so each word is measured by itself.
+    meant = sorted(found.rows if found else (), key=lambda row: -counts[row])
+    asked = list(map(entry, meant[: params.top]))
     return MovedResult(
-        query=entry(found.index) if found and found.index is not None else None,
+        query=asked[0] if asked else None,
+        matches=asked if len(meant) > 1 else [],
         words=[entry(stored.rows[n]) for n in lookup.largest(shifts, params.top) if shifts[n] > 0],
         new_words=[entry(n) for n in lookup.largest(new, _NEW_WORDS) if new[n]],
         compared=int(has_start.sum()),
@@ -159,12 +165,16 @@ def seconds(subject: Subject, params: MovedParams) -> float:
     return size**2 * (1e-8 + 5e-11 * subject.vectors.dim)
 
 
+def _on_word(row: MovedWord) -> str:
+    if row.cosine is None:
+        return f"“{row.word}” lacks a vector before or after, so it has no move."
+    how, cosine = "hardly moved" if row.hardly_moved else "moved", number(row.cosine, 2)
+    return f"The text {how} “{row.word}”: its cosine with its start is {cosine}."
+
+
 def _finding(result: MovedResult) -> str:
-    if query := result.query:
-        if query.cosine is None:
-            return f"“{query.word}” lacks a vector before or after, so it has no move."
-        how, cosine = "hardly moved" if query.hardly_moved else "moved", number(query.cosine, 2)
-        return f"The text {how} “{query.word}”: its cosine with its start is {cosine}."
+    if result.query:
+        return " ".join(map(_on_word, result.matches[:3] or [result.query]))
     if not result.words:
         return "No word that is frequent enough moved more than usual."
     furthest = wording.listed([row.word for row in result.words[:3]])
@@ -182,6 +192,7 @@ def present(result: MovedResult, params: MovedParams, view: View) -> list[Block]
         Column("Nearest before", lambda row: words(row.before) or Quiet("It had no vector.")),
         Column("Nearest after", lambda row: words(row.after)),
     ]
+    asked = result.matches or ([result.query] if result.query else [])
     new = "The commonest words that the start lacked"
     nearest = Column[MovedWord]("Nearest", lambda row: words(row.after))
     return [
@@ -189,7 +200,7 @@ def present(result: MovedResult, params: MovedParams, view: View) -> list[Block]
             f"{_finding(result)} In all, {result.hardly_moved:,} of the "
             f"{wording.counted(result.compared, 'word')} hardly moved."
         ),
-        blocks.Table("The word asked about", [result.query] if result.query else [], columns),
+        blocks.Table("Asked about", asked, columns),
         blocks.Section(
             "Words that moved most",
             [blocks.Table("Words that moved most", result.words, columns)],

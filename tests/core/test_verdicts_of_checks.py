@@ -1,5 +1,6 @@
 """The verdicts of the analyses that check vectors, in each of their branches."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -117,6 +118,21 @@ def test_moved():
     assert whole.endswith("In all, 198 of the 199 words hardly moved.")
     assert said(start, word="w9").startswith("The text hardly moved “w9”")
     assert said(start, word="w8").startswith("“w8” lacks a vector")
+
+
+def test_each_word_of_a_pattern_is_measured_by_itself():
+    turned = ROWS.copy()
+    turned[171] *= -1
+    moved = answered(Vectors(WORDS, ROWS, start=turned), "moved", word="w17*", least=1)[0]
+    both = subject(name="a", others=(subject(turned, "b"),))
+    (compared,) = answered(both, "compare", word="w17*", top=20)[0].alignments
+    for found in (moved, compared):
+        assert [row.word for row in found.matches] == ["w17", *WORDS[170:180]]
+        assert [row.word for row in found.matches if row.cosine < 0.9] == ["w171"]
+    assert not moved.missing
+    assert "“w171” moved far more than other words" in verdict(both, "compare", word="w17*")
+    said = verdict(Vectors(WORDS, ROWS, start=turned), "moved", word="w3, w171")
+    assert re.match("The text hardly moved “w3”.* The text moved “w171”", said)
 
 
 def test_theory(topics):

@@ -113,14 +113,15 @@ def _verdict(cosine: float, shift: float) -> Movement:
     return "moved more" if shift > 0 else "moved less"
 
 
-def _shift_of(word: str, aligned: Alignment) -> WordShift | None:
-    if word not in aligned.words:
-        return None
-    n = aligned.words.index(word)
-    cosine, shift = aligned.cosines[n], aligned.shifts[n]
-    return WordShift(
-        cosine=cosine, usual=aligned.usual[n], shift=shift, verdict=_verdict(cosine, shift)
-    )
+def _shifts_of(words: set[str], aligned: Alignment) -> list[WordShift]:
+    rows = zip(aligned.words, aligned.cosines, aligned.usual, aligned.shifts, strict=True)
+    return [
+        WordShift(
+            word=word, cosine=cosine, usual=usual, shift=shift, verdict=_verdict(cosine, shift)
+        )
+        for word, cosine, usual, shift in rows
+        if word in words
+    ]
 
 
 def _neighbors(sets: tuple[Subject, ...], word: str, top: int) -> list[NeighborsInSet]:
@@ -151,6 +152,8 @@ def finish(subject: Subject, params: CompareParams, stored: CompareResult) -> Co
     word = found.word if found else params.word
     lists = _neighbors(sets, word, params.top) if word else []
     is_absent = lists and not any(each.query for each in lists)
+    meant = {subject.vectors.words[row] for row in found.rows} if found else set()
+    shifts = [_shifts_of(meant, aligned) for aligned, _ in stored.aligned]
     return CompareResult(
         sets=[
             ComparedSet(
@@ -175,9 +178,12 @@ def finish(subject: Subject, params: CompareParams, stored: CompareResult) -> Co
                 id=other.id,
                 name=other.name,
                 moved=moved,
-                query=_shift_of(word, aligned),
+                query=own[0] if own else None,
+                matches=own[: params.top] if len(meant) > 1 else [],
             )
-            for other, (aligned, moved) in zip(subject.others, stored.aligned, strict=True)
+            for other, (aligned, moved), own in zip(
+                subject.others, stored.aligned, shifts, strict=True
+            )
         ],
         missing=lookup.explain_all(subject.vectors, [params.word] if is_absent else []),
     )

@@ -67,7 +67,8 @@ def _verdict(result: CompareResult, word: str) -> blocks.Verdict:
         if each.problem:
             sentences.append(f"No word's move can be measured {span}.")
         elif each.query:
-            sentences.append(f"{_VERDICTS[each.query.verdict].format(word)} {span}.")
+            asked = each.matches[:3] or [each.query]
+            sentences += [f"{_VERDICTS[row.verdict].format(row.word)} {span}." for row in asked]
         elif word:
             sentences.append(f"“{word}” is not among the words that were aligned {span}.")
         elif each.moved:
@@ -78,10 +79,22 @@ def _verdict(result: CompareResult, word: str) -> blocks.Verdict:
     return blocks.Verdict(" ".join(sentences))
 
 
+def _matches(other: AlignedSet) -> blocks.Section:
+    columns: list[Column[WordShift]] = [
+        Column("Word", lambda row: Word(row.word)),
+        Column("Shift", lambda row: number(row.shift, 1), True),
+        Column("Cosine", lambda row: number(row.cosine, 2), True),
+        Column("At like frequency", lambda row: Quiet(number(row.usual, 2)), True),
+    ]
+    title = f"Your words, aligned with “{other.name}”"
+    return blocks.Section(title, [blocks.Table(title, other.matches, columns)])
+
+
 def _on_shift(shift: WordShift, name: str) -> blocks.Note:
     text = (
-        f"After alignment with “{name}” its cosine with itself is {number(shift.cosine, 2)}, while "
-        f"words of similar frequency have {number(shift.usual, 2)}."
+        f"After alignment with “{name}”, the cosine of “{shift.word}” with itself is "
+        f"{number(shift.cosine, 2)}, while words of similar frequency have "
+        f"{number(shift.usual, 2)}."
     )
     if shift.verdict != "cannot tell":
         return blocks.Note(text, "notice")
@@ -271,6 +284,7 @@ def present(result: CompareResult, params: CompareParams, view: View) -> list[Bl
             "A dot marks a word that is in more than one list. Cosines are comparable only within "
             "a set.",
         ),
+        *map(_matches, result.alignments),
         *(_movers(result.sets[0].name, each, has_counts, view) for each in result.alignments),
         blocks.Columns([_settings(result), _scores(result)]),
         _losses(result),

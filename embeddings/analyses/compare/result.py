@@ -70,6 +70,7 @@ class Mover(Record):
 
 
 class WordShift(Record):
+    word: str
     cosine: float
     # The cosine of words of similar frequency.
     usual: float
@@ -82,6 +83,8 @@ class AlignedSet(Fit):
     name: str
     moved: list[Mover]
     query: WordShift | None
+    # The words that a pattern or a list meant, the commonest first. The `query` is the first.
+    matches: list[WordShift] = optional([])
 
 
 class CompareResult(Result):
