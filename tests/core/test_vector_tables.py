@@ -212,10 +212,12 @@ TICKETS = pd.DataFrame(
         TICKETS.assign(text=["打印机坏了", "卡还没到", "无法登录"]).to_csv(index=False),
         TICKETS.assign(Key=["A-1", "A-2", "A-3"]).to_csv(index=False),
         TICKETS.set_axis(["id", "comment", "q1", "q2"], axis=1).to_csv(index=False),
+        TICKETS.set_axis(["key", "summary", "p1", "p2"], axis=1).to_csv(index=False, sep=";"),
+        "key;summary;p1;p2\nA-1;Printer broken;1;2\nA-2;Card late;3;1\nA-3;No login;2;2\n",
         saved(TICKETS.to_parquet),
         saved(TICKETS.to_excel, index=False),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_table_of_records_is_not_taken_for_vectors(content):
     with pytest.raises(InputError, match=r"table of records.*add it as text"):

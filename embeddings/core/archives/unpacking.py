@@ -17,7 +17,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from embeddings.core import limits, wording
-from embeddings.core.archives import deflate64, packages
+from embeddings.core.archives import deflate64, packages, x_archive
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.run import Run
 
@@ -134,7 +134,11 @@ class Unpacker:
         self.bytes = self.files = self.spooled = 0
 
     def unpack(self, sources: Iterable[Source]) -> list[Source | Skipped]:
-        return [entry for source in sources for entry in self._entries(source, 0)]
+        entries = [entry for source in sources for entry in self._entries(source, 0)]
+        # A zip file has lost these already, but a folder or another kind of archive has not.
+        others = x_archive.other_files([entry.name for entry in entries])
+        kept = [entry for entry in entries if entry.name not in others]
+        return [*kept, _rest_of_x_archive("X archive", len(others))] if others else kept
 
     def _entries(self, source: Source, depth: int) -> list[Source | Skipped]:
         """Unpack one file. A damaged archive is skipped entirely, because a part of it could be
@@ -232,6 +236,11 @@ class Unpacker:
     def _zip(self, source: Source) -> Iterator[Source | Skipped]:
         with zipfile.ZipFile(source.path) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
+            # They are not unpacked, because the media alone can be over the limits.
+            if others := x_archive.other_files(archive.namelist()):
+                wanted = [member for member in members if member.filename not in others]
+                yield _rest_of_x_archive(source.name, len(members) - len(wanted))
+                members = wanted
             self._check_bytes(self.bytes + sum(member.file_size for member in members))
             for member in members:
                 name = f"{source.name}/{_label(_zip_name(member))}"
@@ -320,6 +329,11 @@ class Unpacker:
             raise OverLimit(
                 f"Unpacked, this is more than {wording.size(self.most_bytes)}; split it into parts."
             )
+
+
+def _rest_of_x_archive(name: str, files: int) -> Skipped:
+    counted = wording.counted(files, "file")
+    return Skipped(name, f"Left out {counted} of the X archive besides its tweets.", litter=True)
 
 
 def _zip_name(member: zipfile.ZipInfo) -> str:

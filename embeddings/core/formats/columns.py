@@ -11,6 +11,8 @@ from embeddings.core.formats.cells import is_number, is_text, numbers, vector_in
 from embeddings.core.text.table_shape import Cells
 
 WORD_NAME = re.compile(r"(?i)(word|token|term|lemma|feature|vocab|vocabulary|key)s?")
+# gensim calls its words keys, and issue trackers call their tickets' numbers that too.
+_KEY = re.compile(r"(?i)keys?")
 # The names that pandas, R and people give to a column of row names or row numbers.
 ROW_NAME = re.compile(
     r"(?i)|(\w+_)?(id|idx|index)|rn|row[._ ]?(names?)?|unnamed: \d+|__index_level_\d+__|\.\.\.1"
@@ -87,7 +89,7 @@ def _coordinates(numeric: list[int], names: Cells) -> list[int]:
 
 def _are_records(word: str, coordinates: Cells, has_prose: bool) -> bool:
     """`word` and `coordinates` are the names of those columns."""
-    is_vocabulary = bool(WORD_NAME.fullmatch(word))
+    is_vocabulary = bool(WORD_NAME.fullmatch(word)) and not (has_prose and _KEY.fullmatch(word))
     if _mostly([_COORDINATE_NAME.fullmatch(name) for name in coordinates]):
         return has_prose and not is_vocabulary and len(coordinates) < _DIMENSIONS_OF_PROSE
     # Dimensions may have names of their own, as in a list of words with their ratings.
@@ -143,8 +145,11 @@ def choose(
         if n not in used and not (n in labels and counts_up(columns[n]))
     ]
     notes = [f"Left out {wording.counted(len(unused), 'column')}: {wording.listed(unused)}."]
+    # Beside a key, even two words are a record's title.
+    is_keyed = word is not None and _KEY.fullmatch(names[word])
+    least = {n: 2 if is_keyed and n != word else _WORDS_IN_PROSE for n in texts}
     has_prose = any(
-        _mostly([len(cell.split()) >= _WORDS_IN_PROSE for cell in columns[n] if cell.strip()])
+        _mostly([len(cell.split()) >= least[n] for cell in columns[n] if cell.strip()])
         for n in texts
     )
     are_records = (

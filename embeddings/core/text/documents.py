@@ -16,7 +16,7 @@ from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.text.options import TextOptions
 from embeddings.core.text.pieces import guess_documents, peek, pieces_of_cell, read_pieces
 from embeddings.core.text.readers.file import File, Prose, Table
-from embeddings.core.text.readers.layout import text_columns
+from embeddings.core.text.readers.text_column import text_columns
 from embeddings.core.text.report import FileReport
 from embeddings.core.text.sheets import masked
 
@@ -132,7 +132,15 @@ def _table(
     # column that was empty in the sampled rows.
     others: dict[str, int] = {}
     empty = unmatched = spaces = 0
-    for row in table.rows:
+
+    def wordier() -> list[str]:
+        return [name for name, count in others.items() if count > 2 * spaces + 100]
+
+    # Those that were longer in the sampled rows too have been judged not to be prose.
+    judged = None
+    for number, row in enumerate(table.rows):
+        if number == _SAMPLE_ROWS:
+            judged = wordier()
         metadata = _metadata(row, columns)
         if condition and not _meets(condition, metadata):
             unmatched += 1
@@ -149,10 +157,10 @@ def _table(
     where = f" of {table.title}" if table.title else ""
     rest = f"; {wording.listed(list(others))} became metadata" if others else ""
     report.notes.append(f"The text{where} is from {wording.listed(columns)}{rest}.")
-    wordier = [name for name, count in others.items() if count > 2 * spaces + 100]
-    if wordier and file.options.text_column == "auto" and not table.text_column:
+    missed = [] if judged is None else [name for name in wordier() if name not in judged]
+    if missed and file.options.text_column == "auto" and not table.text_column:
         report.warnings.append(
-            f"There is more text in {wording.listed(wordier)}, which was not read; "
+            f"There is more text in {wording.listed(missed)}, which was not read; "
             "name the text column."
         )
     report.left_out(empty, "row", "with no text")

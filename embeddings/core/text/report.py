@@ -39,6 +39,8 @@ class FileReport:
     error: str = ""
     # The file's row in a metadata sheet, if the upload has one.
     metadata: dict[str, str] = field(default_factory=dict)
+    # If the choice of a table's text column was close: the column that was read, and its rivals.
+    possible_text_columns: list[str] = field(default_factory=list)
 
     def left_out(self, number: int, noun: str, why: str = "", warn: bool = False) -> None:
         if number:

@@ -15,11 +15,17 @@ from embeddings.core.text.readers.file import File
 # No tag, entity or personal number goes on past two lower-case words.
 _LAST_SAFE_END = re.compile(r"(?s).*(?<![<=\"'])\b[a-z]{2,} (?=[a-z]{2,} )(?![^<]{0,500}>)")
 _STRETCH_LINES = 50
+# What Reddit and Scopus put in a cell in place of a text or a name that is missing.
+_PLACEHOLDER = re.compile(
+    r"(?i)\s*\\?\[ ?(deleted( by user)?|removed( by (reddit|moderator))?|no abstract available"
+    r"|no author name available) ?\\?\]\s*"
+)
 _NOTES = {
     "tags": ("Removed {}.", "HTML tag", None),
     "entities": ("Decoded {}.", "HTML entity", "HTML entities"),
     "escapes": ("Decoded {}, such as \\n.", "backslash escape", None),
     "office escapes": ("Decoded {}, such as _x000D_.", "Office escape", None),
+    "placeholders": ("Left out {}, such as [deleted].", "placeholder", None),
     "mojibake": ("Repaired garbled characters in {}.", "line", None),
     "hyphens": ("Rejoined {} hyphenated at a line's end.", "word", None),
     "mail address": ("Masked {}.", "mail address", "mail addresses"),
@@ -75,8 +81,15 @@ class Cleaner:
         for row in rows:
             yield {
                 name: self._text_cell(cell, hyphens) if name in columns else self._value(cell, name)
-                for name, cell in row.items()
+                for name, cell in self._without_placeholders(row)
             }
+
+    def _without_placeholders(self, row: Row) -> Iterator[tuple[str, str]]:
+        for name, cell in row.items():
+            if "[" in cell and self.options.drop_furniture and _PLACEHOLDER.fullmatch(cell):
+                self.counts["placeholders"] += 1
+                cell = ""
+            yield name, cell
 
     def _text_cell(self, cell: str, hyphens: Hyphens) -> str:
         cell = self._clean(cell.replace("\r\n", "\n"), self.options.strip_markup, True)

@@ -17,11 +17,14 @@ from embeddings.core.text.readers import (
     conll,
     delimited,
     labelled,
+    news,
     old_office,
     records,
     signs,
     slack,
+    speeches,
     subtitles,
+    tweets,
     vertical,
 )
 from embeddings.core.text.readers.file import File, Prose, Table
@@ -43,6 +46,8 @@ class Format:
     unmistakable: bool = False
     # Whether the reader also has `grids(file)`, which yields each sheet's cells.
     has_sheets: bool = False
+    # Whether news archives save their articles in this format.
+    may_be_news: bool = False
 
 
 # The first format that recognizes a text gets it. The formats that are zip files are recognized
@@ -51,15 +56,15 @@ class Format:
 FORMATS = {
     "PDF": Format("pdf", signature=rb"\s*(\xef\xbb\xbf)?%PDF-\d"),
     "EPUB": Format("epub"),
-    "DOCX": Format("docx"),
+    "DOCX": Format("docx", may_be_news=True),
     "XLSX": Format("xlsx", has_sheets=True),
     "PowerPoint": Format("pptx"),
-    "ODT": Format("odt", (), signs.of_flat("text")),
+    "ODT": Format("odt", (), signs.of_flat("text"), may_be_news=True),
     "ODP": Format("odt", (), signs.of_flat("presentation")),
     "ODS": Format("ods", (), signs.of_flat("spreadsheet"), has_sheets=True),
     "XLS": Format("xls", has_sheets=True),
-    "DOC": Format("doc"),
-    "RTF": Format("rtf", signature=rb"(\xef\xbb\xbf)?\s*\{\\rtf"),
+    "DOC": Format("doc", may_be_news=True),
+    "RTF": Format("rtf", signature=rb"(\xef\xbb\xbf)?\s*\{\\rtf", may_be_news=True),
     "Parquet": Format("parquet", signature=rb"PAR1[\x00-\x08\x15-\x1f]"),
     "Slack": Format("slack", (), slack.recognizes, unmistakable=True),
     # Programs often save JSON under another extension.
@@ -70,6 +75,21 @@ FORMATS = {
         basic=True,
         unmistakable=True,
     ),
+    "X archive": Format("tweets", (), tweets.recognizes, unmistakable=True),
+    "RIS": Format(
+        "tagged", (".ris",), signs.of_tagged("TY  -", r"[A-Z][A-Z\d]  -"), unmistakable=True
+    ),
+    "MEDLINE": Format(
+        "tagged", (".nbib",), signs.of_tagged("PMID-", r"[A-Z][A-Z ]{3}-"), unmistakable=True
+    ),
+    "Web of Science": Format(
+        "tagged",
+        (".ciw",),
+        signs.of_tagged(r"PT [A-Z](?=\s*[\r\n])", r"[A-Z][A-Z\d]\b"),
+        unmistakable=True,
+    ),
+    "Web of Science table": Format("tagged", (), signs.of_web_of_science_table, unmistakable=True),
+    "BibTeX": Format("bibtex", (".bib", ".bibtex"), signs.of_bibtex, unmistakable=True),
     "Telegram": Format("telegram", (), signs.of_telegram, unmistakable=True),
     "CoNLL": Format("conll", (".conllu", ".conllx"), conll.recognizes, unmistakable=True),
     "subtitles": Format("subtitles", (".srt", ".vtt", ".sbv"), subtitles.recognizes),
@@ -79,8 +99,11 @@ FORMATS = {
     "MediaWiki": Format("mediawiki", (), signs.of_root("mediawiki")),
     "ALTO": Format("alto", (), signs.of_root("alto")),
     "PAGE": Format("page_xml", (), signs.of_root("PcGts")),
+    "TEI speeches": Format("speeches", (), speeches.recognizes),
     "vertical": Format("vertical", (".vrt", ".vert", ".conll"), vertical.recognizes),
-    "HTML": Format("html", (".html", ".htm", ".xhtml"), signs.of_html, basic=True),
+    "HTML": Format(
+        "html", (".html", ".htm", ".xhtml"), signs.of_html, basic=True, may_be_news=True
+    ),
     "XML": Format("xml", (), signs.of_xml, basic=True),
     "CSV": Format(
         "delimited",
@@ -88,9 +111,11 @@ FORMATS = {
         lambda text, file: delimited.looks_like_table(text, file.options),
         basic=True,
     ),
-    "Markdown": Format("markdown", (".md", ".markdown"), signs.of_markdown, basic=True),
+    "Markdown": Format(
+        "markdown", (".md", ".markdown"), signs.of_markdown, basic=True, may_be_news=True
+    ),
     "Aozora": Format("aozora", (), aozora.recognizes),
-    "text": Format("plain", (), lambda text, file: True, basic=True),
+    "text": Format("plain", (), lambda text, file: True, basic=True, may_be_news=True),
 }
 _NOT_READ = {
     b"\x89PNG": "an image",
@@ -188,7 +213,11 @@ def _function(format: str, name: str) -> Any:
 
 def read(file: File) -> Iterator[Prose | Table]:
     file.report.format = _binary_format(file) or _text_format(file)
-    return _function(file.report.format, "read")(file)
+    parts, options = _function(file.report.format, "read")(file), file.options
+    as_it_is = file.report.format == "text" and options.takes_text_as_it_is
+    if FORMATS[file.report.format].may_be_news and options.format == "auto" and not as_it_is:
+        return (news.articles_in(prose, file) for prose in parts)
+    return parts
 
 
 def first_sheet(file: File) -> Iterator[list[str]] | None:

@@ -31,7 +31,7 @@ class Table:
     rows: Iterator[catalog.Row]
     # Which of the file's tables this is, if it can have several.
     title: str = ""
-    # The column that holds the text, if the format determines that.
+    # The column that holds the text, if the format determines that. Several have ", " between them.
     text_column: str = ""
 
 

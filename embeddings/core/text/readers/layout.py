@@ -1,23 +1,22 @@
-"""Finds a table's title rows, header and text column. The options override each guess."""
+"""Finds a table's title rows and header. The options override each guess."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from embeddings.core import wording
-from embeddings.core.errors import InputError
 from embeddings.core.text.catalog import Row
 from embeddings.core.text.pieces import peek
 from embeddings.core.text.readers import surveys, totals
 from embeddings.core.text.readers.file import File
 from embeddings.core.text.readers.headers import USUAL_NAMES, grouped_header, is_header
+from embeddings.core.text.readers.text_column import prose_in
 from embeddings.core.text.table_shape import Cells
 
 _SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 20
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
-_WORD = re.compile(r"(?<![\w/.@:-])[^\W\d_]{2,}")
 
 
 def _filled(cells: Cells) -> int:
@@ -125,7 +124,7 @@ def rows_of(grid: Iterable[Cells], file: File, separator: str = "") -> Iterator[
         for cells in sample[has_header:]
         if len(cells) <= width
     ]
-    amounts = _amounts(regular)
+    amounts = prose_in(regular)
     wordiest = names.index(max(amounts, key=amounts.__getitem__)) if amounts else width - 1
     if options.drop_furniture:
         grid = totals.without_totals(grid, sample[has_header:], report)
@@ -146,58 +145,3 @@ def rows_of(grid: Iterable[Cells], file: File, separator: str = "") -> Iterator[
             f"{wording.counted(overfull, 'row')} had too many cells, which were taken as part of "
             f"“{names[wordiest]}”; check the separator and the quotes."
         )
-
-
-def _amounts(rows: Sequence[Row]) -> dict[str, float]:
-    """How much running text each column has. A label that repeats counts once."""
-    values: dict[str, set[str]] = {}
-    for row in rows:
-        for name, value in row.items():
-            values.setdefault(name, set()).add(value[:5000])
-    return {
-        name: sum(
-            sum(map(len, _WORD.findall(cell))) * (2 if " " in cell.strip() else 1) for cell in cells
-        )
-        * (1.5 if re.fullmatch("(?i)text|body|content", name) else 1)
-        for name, cells in values.items()
-    }
-
-
-def text_columns(sample: Sequence[Row], file: File, fixed: str = "") -> list[str]:
-    """`fixed` is the column that the format keeps its text in. It also stands in for a named column
-    that is missing, since the name was then meant for other files of the upload."""
-    if fixed and file.options.text_column == "auto":
-        return [fixed]
-    amounts, wanted = _amounts(sample), file.options.text_column
-    if wanted == "auto":
-        if not any(amounts.values()):
-            raise InputError(
-                f"{file.name} has no column of text; name one as the text column, or add some."
-            )
-        best = max(amounts, key=amounts.__getitem__)
-        rivals = [
-            name
-            for name, amount in amounts.items()
-            if name != best and amount > 0.6 * amounts[best]
-        ]
-        if rivals:
-            file.report.warnings.append(
-                f"There is about as much text in {wording.listed(rivals)}, which was not read; "
-                "name several text columns to read them all."
-            )
-        return [best]
-    by_name = {str(number): name for number, name in enumerate(amounts, 1)}
-    by_name |= {name.casefold(): name for name in amounts} | {name: name for name in amounts}
-    asked = (
-        [wanted] if wanted.casefold() in by_name else [part.strip() for part in wanted.split(",")]
-    )
-    for name in asked:
-        if name not in by_name and name.casefold() not in by_name:
-            if fixed:
-                return [fixed]
-            raise InputError(
-                f"{file.name} has no column “{name}”; "
-                f"choose from {wording.listed(list(amounts)) or 'none'}.",
-                "text_column",
-            )
-    return list(dict.fromkeys(by_name.get(name) or by_name[name.casefold()] for name in asked))

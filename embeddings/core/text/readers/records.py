@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import IO, Any
 
@@ -12,6 +13,7 @@ import ijson
 from embeddings.core import limits, wording
 from embeddings.core.errors import InputError
 from embeddings.core.text.catalog import Row
+from embeddings.core.text.readers import frames
 from embeddings.core.text.readers.file import File, Table
 from embeddings.core.text.readers.styled_runs import join_runs
 
@@ -28,7 +30,7 @@ def looks_like_json(text: str) -> bool:
     return text.lstrip()[:1] in ("{", "[") and bool(_START.match(text))
 
 
-class _Utf8:
+class Utf8:
     """Re-encodes a text stream as UTF-8, which is the only encoding that ijson reads."""
 
     def __init__(self, text: IO[str]) -> None:
@@ -130,6 +132,9 @@ def _records(file: File) -> Iterator[Any]:
             raise
         yield from _streamed_records(file)
         return
+    if (rows := frames.rows_in(whole)) is not None:
+        yield from rows
+        return
     lists = dict(_lists_in(whole))
     amounts = {path: _amount(items) for path, items in lists.items()}
     if 2 * sum(amounts.values()) <= _amount(whole):
@@ -149,11 +154,15 @@ def _records(file: File) -> Iterator[Any]:
             yield row_of(item) | {"list": path} if len(chosen) > 1 else item
 
 
+def _items(file: File, prefix: str) -> Iterator[Any]:
+    return ijson.items(Utf8(file.open_text()), prefix, multiple_values=True)
+
+
 def _streamed_records(file: File) -> Iterator[Any]:
     """Stream the records of a file that is too large to load. They are the items of whichever list
     has the most text in the first part of the file, and of the lists that are like it."""
     amounts: Counter[str] = Counter()
-    events = ijson.parse(_Utf8(file.open_text()), multiple_values=True)
+    events = ijson.parse(Utf8(file.open_text()), multiple_values=True)
     for prefix, event, value in islice(events, _SAMPLE_EVENTS):
         if event == "string":
             listed = re.match(r"(.*?\.)??item(?=\.|$)", prefix)
@@ -164,15 +173,18 @@ def _streamed_records(file: File) -> Iterator[Any]:
             f"{file.name} is over {wording.size(limits.CELL_CHARACTERS)} with no list of records; "
             "save it as JSON Lines."
         )
+    if prefix == "data.item" and (rows := frames.streamed_rows(partial(_items, file))):
+        yield from rows
+        return
     if prefix not in ("", "item"):
         yield from _records_of_lists_like(prefix, file)
         return
-    for item in ijson.items(_Utf8(file.open_text()), prefix, multiple_values=True):
+    for item in _items(file, prefix):
         yield from [item] if prefix else _keyed_records(item)
 
 
 def _records_of_lists_like(prefix: str, file: File) -> Iterator[Row]:
-    model = next(ijson.items(_Utf8(file.open_text()), prefix, multiple_values=True))
+    model = next(_items(file, prefix))
     chosen: dict[str, None] = {}
     for path, item in _items_of_lists(file):
         if path in chosen or f"{path}.item" == prefix or _is_like(model, item):
@@ -184,7 +196,7 @@ def _records_of_lists_like(prefix: str, file: File) -> Iterator[Row]:
 def _items_of_lists(file: File) -> Iterator[tuple[str, Any]]:
     """Each item of each list that lies in no other list, with the list's path, in one pass."""
     path, builder, depth = None, ijson.ObjectBuilder(), 0
-    for prefix, event, value in ijson.parse(_Utf8(file.open_text()), multiple_values=True):
+    for prefix, event, value in ijson.parse(Utf8(file.open_text()), multiple_values=True):
         if path is None:
             path = prefix if event == "start_array" else None
         elif event == "end_array" and not depth:
@@ -199,11 +211,11 @@ def _items_of_lists(file: File) -> Iterator[tuple[str, Any]]:
 
 def _keyed_records(whole: Any) -> list[Any]:
     """The records of a JSON object. It may be one record, records keyed by id, or columns keyed by
-    row number as pandas writes them."""
+    row as pandas writes them."""
     values = list(whole.values()) if isinstance(whole, dict) else []
     if values and all(isinstance(value, dict) for value in values):
-        if all(key.isdigit() for key in values[0]):
-            return [{name: column.get(key) for name, column in whole.items()} for key in values[0]]
+        if frames.are_columns(values):
+            return list(frames.rows_of_columns(whole))
         return [{"key": key, **record} for key, record in whole.items()]
     if len(values) > 1 and all(
         isinstance(value, str) and len(value.split()) > 2 for value in values

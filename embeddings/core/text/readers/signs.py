@@ -20,6 +20,11 @@ _MARKDOWN_SIGNS = [
 _MAIL_HEADER = re.compile(r"([!-9;-~]{1,100}):.*|[ \t].*")
 # Letters and memos begin with From, To and Subject too, but have none of these.
 _SENT_BY_MAIL = {"message-id", "mime-version", "received", "content-type", "return-path", "path"}
+_BIBTEX_ENTRY = re.compile(r"(?m)^[ \t]*+@\w+[ \t]*[{(][^,=]{0,300},\s*+[\w-]+\s*=")
+# A comment, or a block up to the bracket that is followed by a blank line or the next block.
+_BIBTEX_PART = re.compile(
+    r"(?ms)^[ \t]*+(%[^\n]*|@\w+[ \t]*[{(].*?((\}\)?|^\))[ \t]*+(?=\r?\n[ \t]*+[\r\n@%])|\Z))"
+)
 
 
 def of_xml(text: str, file: File) -> bool:
@@ -52,6 +57,33 @@ def of_mail(text: str, file: File) -> bool:
     is_sent = is_mailbox or "@" in values.get("from", "") or _SENT_BY_MAIL & values.keys()
     # Long headers about a message's route can fill the whole sample.
     return bool(is_sent) and len(values) > 1 and ("from" in values or "received" in values)
+
+
+def of_tagged(start: str, field: str) -> Callable[[str, File], bool]:
+    """The sign of a bibliography: the start of a record, among lines that are mostly its fields. A
+    text that merely quotes a record has more lines of its own."""
+
+    def recognizes(text: str, file: File) -> bool:
+        first = re.search(rf"{start}[^\r\n]{{0,200}}[\r\n]+{field}", text)
+        # In a table's cell, a quotation mark comes before the first record.
+        if not first or text[: first.start()][-1:] not in "\r\n":
+            return False
+        lines = [line for line in text.splitlines() if line.strip()]
+        return sum(bool(re.match(rf"{field}| {{3}}", line)) for line in lines) > len(lines) / 2
+
+    return recognizes
+
+
+def of_web_of_science_table(text: str, file: File) -> bool:
+    tags = re.split(r"[\r\n]", text.lstrip(), maxsplit=1)[0].rstrip().split("\t")
+    return {"PT", "TI", "SO"} <= set(tags) and all(len(tag) <= 3 for tag in tags)
+
+
+def of_bibtex(text: str, file: File) -> bool:
+    """A README that ends with how to cite it has much text outside the entries."""
+    if not _BIBTEX_ENTRY.search(text) or file.source.extension in (".md", ".markdown"):
+        return False
+    return len("".join(_BIBTEX_PART.sub("", text).split())) < len(text) / 5
 
 
 def of_telegram(text: str, file: File) -> bool:

@@ -112,7 +112,7 @@ class Walker:
         return 1
 
 
-class _Document(Walker):
+class Document(Walker):
     is_tei = joining = False
     hidden_from = raised_from = 0
 
@@ -120,12 +120,14 @@ class _Document(Walker):
         super().__init__()
         self.marks = marks
 
+    def hides(self, tag: str) -> bool:
+        return tag in _HIDDEN or (tag in _HIDDEN_IN_CHOICE and self.path[-2:-1] == ["choice"])
+
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if not self.raised_from and _may_be_mark(tag, attributes):
             self.raised_from = len(self.path)
         self.is_tei |= len(self.path) == 1 and tag.lower().startswith("tei")
-        hidden = tag in _HIDDEN or (tag in _HIDDEN_IN_CHOICE and self.path[-2:-1] == ["choice"])
-        if hidden and not self.hidden_from:
+        if not self.hidden_from and self.hides(tag):
             self.hidden_from = len(self.path)
         if attributes.get("break") == "no":
             self.joining = True
@@ -157,17 +159,18 @@ class _Document(Walker):
         else:
             self.found.append(" ")
 
+    def write_notes(self, file: File) -> None:
+        self.marks.report()
+        why = "(entities are never expanded)"
+        file.report.left_out(self.entities, "entity reference", why, warn=True)
+
 
 def read(file: File) -> Iterator[Prose]:
-    document = _Document(Marks(file))
+    document = Document(Marks(file))
     yield Prose(lines_of(document.walk(text_blocks(file))), "paragraph")
-    document.marks.report()
+    document.write_notes(file)
     if document.is_tei:
         file.report.format = "TEI"
         file.report.notes.append(
             "The header, page furniture and deleted or variant readings are left out."
-        )
-    if document.entities:
-        file.report.left_out(
-            document.entities, "entity reference", "(entities are never expanded)", warn=True
         )
