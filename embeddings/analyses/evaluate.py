@@ -27,17 +27,12 @@ from embeddings.core.questions.records import Result
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics import scoring
-from embeddings.core.statistics.scoring import (
-    Accuracies,
-    AnalogiesScore,
-    CategoryAccuracies,
-    MisplacedPair,
-    PairsScore,
-)
+from embeddings.core.statistics.scoring import Accuracies, AnalogiesScore, PairsScore, ScoredPair
 from embeddings.core.vectors import Vectors
 
 # Analogies are answered among this many of the commonest words, as is customary.
 CANDIDATES = 30_000
+_MOST_DOTS = 3000
 
 
 class EvaluateParams(Params):
@@ -93,11 +88,11 @@ def seconds(subject: Subject, params: EvaluateParams) -> float:
     return 2 + 4e-9 * questions * min(params.candidates, len(subject.vectors.words))
 
 
-def shown_score(row: scoring.BenchmarkScore) -> Text:
+def shown_score(row: scoring.BenchmarkScore | scoring.Correlation) -> Text:
     return Quiet("no score") if row.score is None else number(row.score)
 
 
-def coverage(row: scoring.BenchmarkScore | Accuracies) -> Text:
+def coverage(row: scoring.BenchmarkScore | scoring.Correlation | Accuracies) -> Text:
     return Quiet(f"{row.covered:,} of {row.total:,}")
 
 
@@ -123,11 +118,25 @@ def _prior(row: Score) -> Text:
     return [number(row.prior_score), Quiet(on_others)]
 
 
+def pairs_figure(
+    pairs: list[ScoredPair], name: str, score: float | None, model: str = ""
+) -> charts.Figure:
+    title = f"{name}: cosines against people's ratings"
+    title += "" if score is None else f", Spearman {score:.3f}"
+    pairs = pairs[:: 1 + len(pairs) // _MOST_DOTS]
+    ratings, cosines = [round(p.rating, 4) for p in pairs], [round(p.cosine, 4) for p in pairs]
+    figure = {
+        "data": [charts.dots(ratings, cosines, [f"{p.a[:60]} · {p.b[:60]}" for p in pairs])],
+        "layout": {"xaxis": charts.axis("People's rating"), "yaxis": charts.axis("Cosine")},
+    }
+    return charts.titled(figure, title, model)
+
+
 def _pairs(row: PairsScore, place: int, view: View) -> Block:
     if not row.pairs:
         return None
-    plot = charts.rated_pairs([pair.model_dump() for pair in row.pairs], row.benchmark, row.score)
-    columns: list[Column[MisplacedPair]] = [
+    plot = pairs_figure(row.pairs, row.benchmark, row.score)
+    columns: list[Column[scoring.MisplacedPair]] = [
         Column("Worst misses", lambda miss: words([miss.a, miss.b])),
         Column("Rating", lambda miss: number(miss.rating, 1), True),
         Column("Cosine", lambda miss: number(miss.cosine, 2), True),
@@ -147,7 +156,7 @@ def _pairs(row: PairsScore, place: int, view: View) -> Block:
 
 def _analogies(row: AnalogiesScore) -> Block:
     def name(each: Accuracies) -> Text:
-        return each.category if isinstance(each, CategoryAccuracies) else Strong("All")
+        return each.category if isinstance(each, scoring.CategoryAccuracies) else Strong("All")
 
     def accuracy(each: Accuracies) -> Text:
         return (

@@ -5,11 +5,12 @@ from collections import Counter
 import numpy as np
 
 from embeddings import blocks
+from embeddings.analyses import evaluate
 from embeddings.analyses.shared import notes
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.texts import ModelReading, on_absent, on_reading
 from embeddings.analyses.shared.view import View
-from embeddings.blocks import Block, Column, Quiet, Text, charts, number, percent
+from embeddings.blocks import Block, Column, Quiet, interval, number, percent
 from embeddings.core import limits, pretrained
 from embeddings.core.documents import averaging
 from embeddings.core.errors import InputError
@@ -22,6 +23,7 @@ from embeddings.core.questions.records import Record, Result, optional
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics import scoring
+from embeddings.core.statistics.scoring import ScoredPair
 from embeddings.core.words import lookup
 
 
@@ -32,8 +34,11 @@ class SentencesParams(Params):
     model: str = word_param("Beside a transformer")
 
 
-class SentenceCosine(Record):
+class _OfEncoder(Record):
     encoder: str
+
+
+class SentenceCosine(_OfEncoder):
     # None if a sentence has no word with a vector.
     cosine: float | None
 
@@ -44,15 +49,8 @@ class WeighedWord(Record):
     weight: float | None
 
 
-class EncoderScore(Record):
-    """Spearman's correlation with the ratings, its 95% interval, and the pairs that counted."""
-
-    encoder: str
-    score: float | None
-    low: float | None
-    high: float | None
-    covered: int
-    total: int
+class EncoderScore(scoring.Correlation, _OfEncoder):
+    pass
 
 
 class SentencesResult(Result):
@@ -102,7 +100,7 @@ def _compare(subject: Subject, params: SentencesParams, run: Run) -> SentencesRe
     texts = [params.first, params.second]
     encodings, table, reading = _encodings(subject, params, texts, run)
     weights = dict(zip(table.words, np.where(table.known, table.weights, 0).tolist(), strict=True))
-    return SentencesResult.of(
+    return SentencesResult(
         cosines=[
             SentenceCosine(encoder=name, cosine=a @ b if a.any() and b.any() else None)
             for name, (a, b) in encodings.items()
@@ -122,6 +120,11 @@ def _compare(subject: Subject, params: SentencesParams, run: Run) -> SentencesRe
     )
 
 
+def _scored_by(encoder: str, pairs: list[dict[str, str | float | None]]) -> list[ScoredPair]:
+    kept = (pair for pair in pairs if pair[encoder] is not None)
+    return [ScoredPair.of(a=p["a"], b=p["b"], rating=p["rating"], cosine=p[encoder]) for p in kept]
+
+
 def _score(
     subject: Subject, params: SentencesParams, benchmark: Benchmark, run: Run
 ) -> SentencesResult:
@@ -138,12 +141,12 @@ def _score(
             pair[name] = None
         for n in covered.tolist():
             pairs[n][name] = round(cosines[n], 6)
-        kept = [pair for pair in pairs if pair[name] is not None]
-        scores.append({"encoder": name} | scoring.correlate(kept, name, len(items)))
+        found = scoring.correlate(_scored_by(name, pairs), len(items))
+        scores.append(EncoderScore(encoder=name, **dict(found)))
     known = dict(zip(table.words, table.known.tolist(), strict=True))
     tokens = Counter(word for text in texts for word in subject.vectors.tokens_of(text))
     absent = [word for word, _ in tokens.most_common() if not known[word]]
-    return SentencesResult.of(
+    return SentencesResult(
         benchmark=benchmark.name,
         benchmark_reading=reading,
         notes=benchmark.notes,
@@ -213,23 +216,16 @@ def _of_two(result: SentencesResult, params: SentencesParams, view: View) -> lis
 def _of_file(result: SentencesResult, params: SentencesParams) -> blocks.Section:
     def figure(row: EncoderScore) -> blocks.Section:
         name = row.encoder
-        pairs = [pair | {"cosine": pair[name]} for pair in result.pairs if pair[name] is not None]
+        pairs = _scored_by(name, result.pairs)
         model = name if name == params.model else ""
-        plot = charts.rated_pairs(pairs, f"{result.benchmark}, by {name}", row.score, model)
+        plot = evaluate.pairs_figure(pairs, f"{result.benchmark}, by {name}", row.score, model)
         return blocks.Section(name, [blocks.Figure(name, "Cosines against people's ratings", plot)])
-
-    def interval(row: EncoderScore) -> Text:
-        return "" if row.low is None else Quiet(f"{number(row.low, 2)} to {number(row.high, 2)}")
 
     columns: list[Column[EncoderScore]] = [
         Column("Encoder", lambda row: row.encoder),
-        Column(
-            "Spearman",
-            lambda row: Quiet("no score") if row.score is None else number(row.score),
-            True,
-        ),
-        Column("95% interval", interval, True),
-        Column("Coverage", lambda row: Quiet(f"{row.covered:,} of {row.total:,}"), True),
+        Column("Spearman", evaluate.shown_score, True),
+        Column("95% interval", lambda row: Quiet(interval(row.low, row.high, 2)), True),
+        Column("Coverage", evaluate.coverage, True),
     ]
     shown: list[Block] = [
         *(blocks.Note(note, "caution") for note in result.notes),

@@ -278,9 +278,7 @@ def present(result: SynonymsResult, params: SynonymsParams, view: View) -> list[
         blocks.Table("Rules", result.rules, [Column[str]("Rule", str)]),
     ]
     rows = [
-        {"word": word, "candidate": each.word}
-        | each.model_dump(exclude={"word"})
-        | {"contexts": " ".join(each.contexts)}
+        {"word": word, "candidate": each.word} | each.model_dump(exclude={"word"})
         for word, each in pairs
     ]
     return [

@@ -199,8 +199,6 @@ def _canvas(figure: Figure) -> Canvas:
         _TRACES[trace["type"]](axes, trace)
     for name in "xyz" if "scene" in layout else "xy":
         _set_axis(axes, name, layout.get("scene", layout).get(f"{name}axis", {}))
-    for shape in layout.get("shapes", ()):
-        axes.axvline(shape["x0"], color=shape["line"]["color"], linewidth=0.8, linestyle="--")
     for note in layout.get("annotations", ()):
         box = {"facecolor": "white", "edgecolor": COLOURS["muted"], "linewidth": 0.5, "pad": 2}
         axes.text(note["x"], note["y"], html.unescape(note["text"]), ha="center", bbox=box)

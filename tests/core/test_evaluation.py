@@ -162,10 +162,10 @@ def test_the_sts_benchmark_is_read_whole(read_benchmark, shared):
 
 def correlate(ratings, cosines, total, raters=1):
     pairs = [
-        {"a": f"a{n}", "b": "b", "rating": rating, "cosine": cosine}
+        scoring.ScoredPair(a=f"a{n}", b="b", rating=rating, cosine=cosine)
         for n, (rating, cosine) in enumerate(zip(ratings, cosines, strict=True))
     ]
-    return scoring.correlate(pairs * raters, "cosine", total * raters)
+    return scoring.correlate(pairs * raters, total * raters).model_dump()
 
 
 def test_a_row_for_each_rater_does_not_make_more_pairs():

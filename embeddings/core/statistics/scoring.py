@@ -55,10 +55,18 @@ class _ScoreInDetail(BenchmarkScore):
     prior_covered: int | None = None
 
 
-class PairsScore(_ScoreInDetail):
-    measure: Literal["Spearman"] = "Spearman"
+class Correlation(Record):
+    """Spearman's correlation with the ratings, its 95% interval, and the pairs that counted."""
+
+    score: float | None
     low: float | None
     high: float | None
+    covered: int
+    total: int
+
+
+class PairsScore(Correlation, _ScoreInDetail):
+    measure: Literal["Spearman"] = "Spearman"
     pairs: list[ScoredPair]
     misses: list[MisplacedPair]
 
@@ -125,30 +133,30 @@ class RatedPairs:
         return np.asarray(self._rows[firsts[pairs] + rng.integers(self._sizes[pairs])])
 
 
-def correlate(pairs: list[Row], key: str, total: int) -> Row:
-    """Spearman's correlation of the pairs' ratings with their values under `key`, with a 95%
-    bootstrap interval, and the coverage."""
-    x, y = (np.array([pair[name] for pair in pairs]) for name in ("rating", key))
-    distinct = RatedPairs((pair["a"], pair["b"]) for pair in pairs)
-    row: Row = {"score": None, "low": None, "high": None, "covered": len(x), "total": total}
+def _columns(pairs: list[ScoredPair]) -> np.ndarray:
+    return np.array([[pair.rating for pair in pairs], [pair.cosine for pair in pairs]])
+
+
+def correlate(pairs: list[ScoredPair], total: int) -> Correlation:
+    """The interval is by the bootstrap."""
+    (x, y), distinct = _columns(pairs), RatedPairs((pair.a, pair.b) for pair in pairs)
+    found = Correlation(score=None, low=None, high=None, covered=len(x), total=total)
     is_enough = enough(len(x), total) and len(distinct) >= FEWEST_ITEMS
     if is_enough and np.isfinite(score := spearman(x, y)):
         rng = np.random.default_rng(0)
         draws = (distinct.draw(rng, RESAMPLES // 20) for _ in range(20))
-        low, high = np.nanquantile([spearman(x[draw], y[draw]) for draw in draws], [0.025, 0.975])
-        row |= {"score": float(score), "low": float(low), "high": float(high)}
-    return row
+        ends = np.nanquantile([spearman(x[draw], y[draw]) for draw in draws], [0.025, 0.975])
+        found.score, (found.low, found.high) = float(score), ends.tolist()
+    return found
 
 
-def worst_misses(pairs: list[Row]) -> list[Row]:
+def worst_misses(pairs: list[ScoredPair]) -> list[MisplacedPair]:
     """The pairs whose rank by rating and rank by cosine differ most."""
     from scipy.stats import rankdata
 
-    rated, found = (
-        rankdata([pair[key] for pair in pairs]) / len(pairs) for key in ("rating", "cosine")
-    )
+    rated, found = rankdata(_columns(pairs), axis=1) / len(pairs)
     return [
-        pairs[n] | {"too": "close" if found[n] > rated[n] else "far"}
+        MisplacedPair(**dict(pairs[n]), too="close" if found[n] > rated[n] else "far")
         for n in lookup.largest(abs(found - rated), _MISSES)
         if found[n] != rated[n]
     ]
@@ -173,19 +181,18 @@ class Spellings:
 
 
 def score_pairs(spellings: Spellings, benchmark: Benchmark) -> PairsScore:
-    vectors = spellings.vectors
-    pairs: list[Row] = []
+    vectors, pairs = spellings.vectors, []
     for a, b, rating in benchmark.items:
         if (first := spellings.of(a)) and (second := spellings.of(b)):
             u, v = dense(vectors.units([first[0], second[0]]))
-            words = {"a": vectors.words[first[0]], "b": vectors.words[second[0]]}
-            pairs.append(words | {"rating": rating, "cosine": float(u @ v)})
-    row = correlate(pairs, "cosine", len(benchmark.items))
-    return PairsScore.of(
+            a, b = vectors.words[first[0]], vectors.words[second[0]]
+            pairs.append(ScoredPair(a=a, b=b, rating=rating, cosine=u @ v))
+    found = correlate(pairs, len(benchmark.items))
+    return PairsScore(
         benchmark=benchmark.name,
-        **row,
+        **dict(found),
         pairs=pairs,
-        misses=worst_misses(pairs) if row["score"] is not None else [],
+        misses=worst_misses(pairs) if found.score is not None else [],
         **spellings.absent(Counter(word for item in benchmark.items for word in item[:2])),
     )
 
@@ -203,20 +210,18 @@ def score_analogies(
         [[n in rows[item[4]] for n in found] for item, found in zip(covered, answers, strict=True)]
     ).reshape(-1, len(RULES))
 
-    def tally(hits: np.ndarray, total: int) -> Row:
+    def tally(hits: np.ndarray, total: int) -> Accuracies:
         means = hits.mean(axis=0).tolist() if enough(len(hits), total) else [None] * len(RULES)
-        return {"covered": len(hits), "total": total, **dict(zip(RULES, means, strict=True))}
+        return Accuracies(covered=len(hits), total=total, **dict(zip(RULES, means, strict=True)))
 
-    overall, of_category = (
-        tally(right, len(benchmark.items)),
-        np.array([i[0] for i in covered], str),
-    )
-    return AnalogiesScore.of(
+    overall = tally(right, len(benchmark.items))
+    of_category = np.array([item[0] for item in covered], str)
+    return AnalogiesScore(
         benchmark=benchmark.name,
-        score=overall["accuracy"],
-        **overall,
+        score=overall.accuracy,
+        **dict(overall),
         categories=[
-            {"category": name, **tally(right[of_category == name], total)}
+            CategoryAccuracies(category=name, **dict(tally(right[of_category == name], total)))
             for name, total in Counter(item[0] for item in benchmark.items).items()
             if name
         ],
@@ -266,13 +271,9 @@ def _answer(vectors: Vectors, questions: list[Any], candidates: int, run: Run) -
                 allowed[asked] = spared
                 found = scores.argmax(axis=1)
                 better = scores[every_rule, found] > best[n]
-                answers[n, better], best[n, better] = (
-                    start + found[better],
-                    scores[every_rule, found][better],
-                )
+                answers[n, better] = start + found[better]
+                best[n, better] = scores[every_rule, found][better]
                 if n % 500 == 0:
-                    within = (
-                        start + (stop - start) * (n - numbers.start) / len(numbers)
-                    ) / candidates
-                    run.report((numbers.start + within * len(numbers)) / len(questions))
+                    done = start * len(numbers) + (stop - start) * (n - numbers.start)
+                    run.report((numbers.start + done / candidates) / len(questions))
     return answers
