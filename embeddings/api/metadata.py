@@ -34,6 +34,7 @@ class Column(Schema):
     order: Literal["day-first", "month-first"] | None
     doubtful: str
     short_year: str
+    doubts: list[str]
 
 
 class Sheet(Schema):
@@ -87,14 +88,14 @@ def _visible(request: HttpRequest, id: UUID) -> encoded.Corpus:
 @router.get("/{uuid:id}/metadata", response=answers({200: Metadata}))
 def get_metadata(request: HttpRequest, id: UUID) -> Any:
     """Each column with its type and how many files or rows lack a value, and what the added sheet
-    matched. A `doubtful` date may have its day or its month first; set the column's type."""
+    matched. `doubts` says what is ambiguous in a column, and which types would settle it."""
     text = _visible(request, id)
     return describing.everything(text.metadata, text.sheet)
 
 
 @router.patch("/{uuid:id}/metadata", response=answers({200: Metadata}))
 def set_column_types(request: HttpRequest, id: UUID, body: Types) -> Any:
-    """Set columns to category, number, decimal-comma, date, day-first or month-first. An empty
+    """Set columns to a type such as category, number, decimal-comma, date or day-first. An empty
     string goes back to the guess."""
     metadata.set_types(access.own_one(member(request), Corpus, id), body.types)
     return get_metadata(request, id)

@@ -2,11 +2,13 @@
 
 import html
 from collections.abc import Sequence
-from datetime import date, timedelta
 from typing import Any
+
+import numpy as np
 
 from embeddings.core import wording
 from embeddings.core.methods import METHODS
+from embeddings.core.text.metadata import dates
 from embeddings.core.vector_parts.training_record import TrainingRecord
 
 Figure = dict[str, Any]
@@ -14,7 +16,6 @@ Figure = dict[str, Any]
 ACCENT, CONTRAST, MUTED, INK = "var(--accent)", "var(--contrast)", "var(--muted)", "var(--ink)"
 WORD_FONT: dict[str, Any] = {"family": "var(--serif)", "size": 13, "color": INK}
 _MOST_DOTS = 3000
-_EPOCH = date(1970, 1, 1)
 DISTINCT_COLOURS = 8
 _SHAPES = ("circle", "square", "diamond", "cross")
 
@@ -105,8 +106,8 @@ def on_scale(levels: Sequence[float], title: str, are_days: bool = False) -> dic
     bar = {"title": {"text": label(title[:40]), "side": "right"}, "thickness": 10, "len": 0.7}
     ticks = {}
     if are_days:
-        days = _days_to_mark(*(_EPOCH + timedelta(level) for level in (min(levels), max(levels))))
-        ticks = {"tickvals": [(day - _EPOCH).days for day in days], "ticktext": [*days.values()]}
+        days = _days_to_mark(int(min(levels)), int(max(levels)))
+        ticks = {"tickvals": [*days], "ticktext": [*days.values()]}
     return {
         "color": list(levels),
         "colorscale": [[n / 2, f"var(--scale-{n + 1})"] for n in range(3)],
@@ -115,13 +116,20 @@ def on_scale(levels: Sequence[float], title: str, are_days: bool = False) -> dic
     }
 
 
-def _days_to_mark(first: date, last: date) -> dict[date, str]:
-    """Round years, or else five evenly spaced days, each with its text."""
-    if (span := last.year - first.year) < 4:
-        return {(day := first + (last - first) * (n / 4)): day.isoformat() for n in range(5)}
+def _days_to_mark(first: int, last: int) -> dict[int, str]:
+    """Round years, or else five evenly spaced days, each with its text. Days count from 1970."""
+    days = {
+        n: dates.Day.at(np.datetime64(n, "D"))
+        for n in (first + (last - first) * k // 4 for k in range(5))
+    }
+    if (span := days[last].year - days[first].year) < 4:
+        return {number: str(day) for number, day in days.items()}
     step = next(step for step in (1, 2, 5, 10, 20, 50, 100, 200, 500, 2000) if span <= 7 * step)
-    years = range((first.year // step + 1) * step, last.year + 1, step)
-    return {date(year, 1, 1): str(year) for year in years}
+    years = filter(None, range((days[first].year // step + 1) * step, days[last].year + 1, step))
+    return {
+        int(np.datetime64(str(dates.Day(year, 1, 1))).astype(int)): dates.years_in_words(year)
+        for year in years
+    }
 
 
 def dots(x: Sequence[Any], y: Sequence[Any], hover: Sequence[str], **marker: Any) -> dict[str, Any]:

@@ -94,7 +94,8 @@ class Corpus:
         """A row for each column of metadata: its type, its range and how many values it lacks."""
         import pandas as pd
 
-        return pd.DataFrame(map(describing.summary, self._encoded.metadata.values()))
+        rows = list(map(describing.summary, self._encoded.metadata.values()))
+        return pd.DataFrame(rows, columns=describing.summary_names())
 
     @property
     def metadata(self) -> "pd.DataFrame":
@@ -111,7 +112,7 @@ class Corpus:
         frame = pd.DataFrame(
             {"file": np.array(metadata.file_names, object)[metadata.files]} | columns
         )
-        frame.insert(1, "tokens", self._encoded.sizes, allow_duplicates=True)
+        frame.insert(1, "tokens", self._encoded.sizes)
         return frame
 
     def with_metadata(

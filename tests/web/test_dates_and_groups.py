@@ -44,7 +44,7 @@ def test_the_page_plots_counts_and_asks(talks, owner):
         "No party": {"1850s": 0, "1860s": 0, "no date": 480},
     }
     assert "1 of 4 files has no date" in page.text
-    assert "does 02/01/1859 have its day or its month first?" in page.text
+    assert "02/01/1859 may have its day or its month first" in page.text
     assert "only the years are known" in owner.get(url, {"period": "month"}).text
 
     owner.post(f"{url}metadata/", {"column": "date", "type": "day-first"})

@@ -42,7 +42,9 @@ def _typed(column: Column) -> "pa.Array":
     blank = column.codes < 0
     if column.kind == "date":
         periods = map(column.period, column.labels)
-        if all(p and p.first == p.last for p in periods) and ":" not in "".join(column.labels):
+        # Python and many other readers of Parquet have no dates before the year 1.
+        are_days = all(p and p.first == p.last and p.first.year > 0 for p in periods)
+        if are_days and not re.search(r":|\d{9}", " ".join(column.labels)):
             return pa.array(column.days, mask=blank)
     is_year = column.kind == "date" and all(re.fullmatch(r"\d{4}", each) for each in column.labels)
     if is_year or (column.kind == "number" and not any(map(_CODE.search, column.labels))):

@@ -17,8 +17,8 @@ def key(name: str) -> str:
 
 
 def column_name(header: str) -> str:
-    """The names "file" and "folder" are reserved for the uploaded file's name and folder."""
-    return f"{header} column" if header in ("file", "folder") else header
+    """Firth keeps these names for a document's file, its folder and its number of tokens."""
+    return f"{header} column" if header in ("file", "folder", "tokens") else header
 
 
 def names_for(file_name: str) -> list[str]:

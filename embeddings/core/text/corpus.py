@@ -13,10 +13,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from embeddings.core import limits
 from embeddings.core.system import folders
 from embeddings.core.text import catalog
 from embeddings.core.text.catalog import Facets
-from embeddings.core.text.metadata import cuts, stored
+from embeddings.core.text.metadata import categories, cuts, stored
 from embeddings.core.text.metadata.columns import Column
 from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.text.metadata.table import Metadata
@@ -65,13 +66,17 @@ class Corpus:
     @cached_property
     def facets(self) -> dict[str, dict[str, int]]:
         """Tokens by field and value, for each value that could make a sub-corpus."""
-        kept: dict[str, dict[str, int]] = folders.read_json(self.folder / "facets.json")
-        added, facets = self._added_columns, Facets()
+        added, facets = self._overlaid_columns, Facets()
         for column in added:
             tokens = np.bincount(column.codes + 1, self.sizes, len(column.labels) + 1)[1:]
             for label, count in zip(column.labels, tokens.tolist(), strict=True):
                 facets.add(column.name, label, int(count))
-        return facets.choices(self.tokens) | _without(kept, added)
+        return facets.choices(self.tokens) | _without(self._stored_facets, added)
+
+    @cached_property
+    def _stored_facets(self) -> dict[str, dict[str, int]]:
+        kept: dict[str, dict[str, int]] = folders.read_json(self.folder / "facets.json")
+        return kept
 
     @cached_property
     def _all_metadata(self) -> Metadata:
@@ -101,8 +106,17 @@ class Corpus:
         return {name: column.codes for name, column in self._all_metadata.items()}
 
     @property
-    def _added_columns(self) -> list[Column]:
-        return [self._all_metadata[name] for name in self._all_metadata.added] if self.sheet else []
+    def _overlaid_columns(self) -> list[Column]:
+        """Those whose values differ from the stored cells: the added ones, and those with missing
+        values or with several spellings of one value."""
+        names = list(self._all_metadata.added) if self.sheet else []
+        if self._has_metadata_under(limits.METADATA_BYTES):
+            names += [
+                name
+                for name, values in self._stored_facets.items()
+                if name not in ("file", "folder", *names) and not categories.are_tidy(values)
+            ]
+        return [column for name in names if (column := self._all_metadata.find(name))]
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -224,7 +238,7 @@ class Corpus:
                 # A line begins with its document's number, so most need no parsing.
                 if (document := int(line[1 : line.index(b",")])) in found:
                     found[document] |= json.loads(line)[1]
-        added = self._added_columns
+        added = self._overlaid_columns
         return {
             document: _without(cells, added) | {c.name: c.written(document) for c in added}
             for document, cells in found.items()

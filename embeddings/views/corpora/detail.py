@@ -52,7 +52,7 @@ def _context(request: HttpRequest, corpus: Corpus) -> dict[str, Any]:
         }
         if corpus.open().has_quick_metadata or "field" in request.GET:
             context["split"] = splitting.choices(corpus, given=request.GET, mine=context["mine"])
-            context["dated"] = metadata.dated_columns(corpus) if context["mine"] else []
+            context["questions"] = metadata.open_questions(corpus.open()) if context["mine"] else []
     return context
 
 

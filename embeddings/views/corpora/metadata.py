@@ -1,5 +1,6 @@
 """A corpus's columns: their types, and the sheet that adds more."""
 
+from itertools import chain, islice
 from typing import Any
 from uuid import UUID
 
@@ -10,27 +11,36 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from embeddings.accounts import access
 from embeddings.core.errors import InputError
-from embeddings.core.text.metadata import describing, types
+from embeddings.core.text import corpus as encoded
+from embeddings.core.text.metadata import describing, questions, types
 from embeddings.models import Corpus
 from embeddings.services import metadata as changing
 from embeddings.views.common.requests import files, member
 from embeddings.views.common.responses import INVALID, csv_download
 
 _LISTED_COLUMNS = 200
+_ASKED_AT_ONCE = 5
 
 
-def dated_columns(corpus: Corpus) -> list[dict[str, Any]]:
-    columns = corpus.open().metadata.values()
-    return [describing.summary(column) for column in columns if column.kind == "date"]
+def _chosen_types(text: encoded.Corpus) -> dict[str, str]:
+    chosen = types.types_in(text.options.column_types)
+    return {column.name: kind for n, kind in chosen.items() if (column := text.metadata.find(n))}
+
+
+def open_questions(text: encoded.Corpus) -> list[questions.Question]:
+    chosen = _chosen_types(text)
+    asked = (questions.about(each, chosen.get(name, "")) for name, each in text.metadata.items())
+    return list(islice(chain.from_iterable(asked), _ASKED_AT_ONCE))
 
 
 def _page(request: HttpRequest, corpus: Corpus, problem: str = "") -> HttpResponse:
     context: dict[str, Any] = {"corpus": corpus, "problem": problem, "types": types.TYPES}
     text = corpus.open()
-    chosen = types.types_in(text.options.column_types)
-    chosen = {column.name: kind for n, kind in chosen.items() if (column := text.metadata.find(n))}
+    chosen = _chosen_types(text)
+    context["questions"] = open_questions(text)
     context["columns"] = [
-        describing.summary(column) | {"chosen": chosen.get(name, "")}
+        describing.summary(column)
+        | {"chosen": chosen.get(name, ""), "notes": describing.reading_notes(column)}
         for name, column in list(text.metadata.items())[:_LISTED_COLUMNS]
     ]
     context |= {"sheet": text.sheet, "match": text.metadata.match}

@@ -13,7 +13,7 @@ from embeddings.accounts import access, visibility
 from embeddings.blocks import corpus_charts
 from embeddings.core.errors import InputError
 from embeddings.core.text import corpus as encoded
-from embeddings.core.text.metadata import cuts, describing
+from embeddings.core.text.metadata import cuts, dates, describing
 from embeddings.core.text.metadata.conditions import quoted
 from embeddings.core.text.metadata.table import Metadata
 from embeddings.models import Corpus
@@ -61,9 +61,10 @@ def _example(metadata: Metadata, groups: list[str]) -> str:
     middle, examples = len(metadata.files) // 2, []
     if groups and (value := metadata[groups[0]].written(middle)):
         examples.append(f"{quoted(groups[0])} = {quoted(value)}")
-    if (column := metadata.date) and (day := column.days[middle].item()):
-        decade = day.year // 10 * 10
-        examples.append(f"{quoted(column.name)} = {decade}..{decade + 9}")
+    if (column := metadata.date) and not column.missing[middle]:
+        decade = dates.Day.at(column.days[middle]).year // 10 * 10
+        first, last = dates.years_in_words(decade or 1), dates.years_in_words(decade + 9)
+        examples.append(f"{quoted(column.name)} = {first}..{last}")
     return "; ".join(examples)
 
 

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from embeddings.core import wording
 from embeddings.core.errors import InputError
 from embeddings.core.text import catalog
-from embeddings.core.text.metadata import dates, numbers
+from embeddings.core.text.metadata import categories, date_styles, dates, numbers, questions
 from embeddings.core.text.metadata.columns import Column
 from embeddings.core.text.metadata.table import Metadata
 
@@ -173,18 +174,23 @@ def _values(text: str, column: Column) -> list[str]:
 
 
 def _spelt(column: Column, value: str) -> np.ndarray:
-    """Letter case and spacing count only if some cell is spelt exactly so."""
+    """Letter case and spacing count only where the column keeps them apart, as one of ids does."""
     same = [label == value for label in column.labels]
     if not any(same):
-        wanted = catalog.key(value).split()
-        same = [catalog.key(label).split() == wanted for label in column.labels]
+        wanted = categories.key(value)
+        same = [categories.key(label) == wanted for label in column.labels]
     return np.array([*same, False])[column.codes]
 
 
 def _equal(column: Column, typed: str) -> np.ndarray:
-    if not (value := _unquoted(typed)):
+    value = _unquoted(typed)
+    if not value or (value in categories.MISSING and value not in column.labels):
         return column.missing
-    if column.kind != "category" and value != typed and value in column.labels:
+    if column.kind == "date" and value in ("no day", "no month"):
+        return column.lacks(value.removeprefix("no "))
+    # The season 2004/05 does not take in the next one, although that begins in 2005.
+    is_season = column.kind == "date" and column.style.spans and "/" in value
+    if column.kind != "category" and (value != typed or is_season) and value in column.labels:
         return _spelt(column, value)
     if column.kind != "category" and (ends := _ends(column, value, column.kind, strict=False)):
         return _between(column, column.kind, *ends)
@@ -211,9 +217,9 @@ def _equal(column: Column, typed: str) -> np.ndarray:
 
 def compared(column: Column, operator: str, value: str) -> np.ndarray:
     kind = _ordered_kind(column, value)
-    (low, high), scale = _ends(column, value, kind), _scale(column, kind)
+    (low, high), (first, last) = _ends(column, value, kind), _scales(column, kind)
     # "Before 1900" ends where 1900 begins, and "after 1900" begins where it ends.
-    return {"<": scale < low, "<=": scale <= high, ">": scale > high, ">=": scale >= low}[operator]
+    return {"<": last < low, "<=": last <= high, ">": first > high, ">=": first >= low}[operator]
 
 
 def _ordered_kind(column: Column, value: str) -> str:
@@ -231,15 +237,29 @@ def _ordered_kind(column: Column, value: str) -> str:
     )
 
 
-def _scale(column: Column, kind: str) -> np.ndarray:
+def _scales(column: Column, kind: str) -> tuple[np.ndarray, np.ndarray]:
+    """The least and the greatest that each cell may be. So 1861 is not taken for January 1861."""
     if kind == "number":
-        return column.numbers
-    return (column.days - np.datetime64("0000-12-31")) / np.timedelta64(1, "D")
+        return column.numbers, column.numbers
+    return _day_number(column.days), _day_number(column.last_days)
+
+
+def _day_number(days: Any) -> Any:
+    return (days - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
 
 
 def _between(column: Column, kind: str, low: float, high: float) -> np.ndarray:
-    scale = _scale(column, kind)
-    return (low <= scale) & (scale <= high)
+    first, last = _scales(column, kind)
+    return (low <= first) & (last <= high)
+
+
+def typed_period(column: Column, value: str) -> dates.Period | None:
+    """The period that someone means who types `value` in a question about this column."""
+    if ".." in value:
+        return None
+    style = column.style._replace(ancient=True, expected=True, among_words=False)
+    # With a hyphen, 2004-05 is how a condition names a month.
+    return dates.read(value, style if "/" in value else style._replace(spans=False))
 
 
 def _ends(column: Column, value: str, kind: str, strict: bool = True) -> tuple[float, ...]:
@@ -250,17 +270,17 @@ def _ends(column: Column, value: str, kind: str, strict: bool = True) -> tuple[f
         for comma in (column.decimal_comma and "," in value, "," in value):
             if (number := numbers.read(value, comma)) is not None:
                 return number, number
-    elif period := dates.read(value, column.order, any_number=True):
-        if not column.order and dates.evidence_in([value]).either:
+    elif period := typed_period(column, value):
+        if (
+            not column.style.order
+            and date_styles.survey("", {dates.bare(value): value}).either_order
+        ):
             raise InputError(
                 f"{value} may have its day or its month first; write it as year-month-day.", "where"
             )
-        if period != (
-            dates.Period.of(period.first.year).first,
-            period.last.replace(month=12, day=31),
-        ):
+        if period.opening != dates.Period.of(period.first.year):
             require_order(column, "where")
-        return period.first.toordinal(), period.last.toordinal()
+        return tuple(float(_day_number(np.datetime64(str(day)))) for day in period)
     if not strict:
         return ()
     example = "1861 or 1861-03-05" if kind == "date" else "2.5"
@@ -272,9 +292,5 @@ def _ends(column: Column, value: str, kind: str, strict: bool = True) -> tuple[f
 
 def require_order(column: Column, field: str) -> None:
     """Refuse a question about months or days while only the years are certain."""
-    if example := column.doubtful_date:
-        raise InputError(
-            f"In “{column.name}”, {example} may have its day or its month first, so only the years "
-            f"are known; set the column types to {column.name} = day-first, or month-first.",
-            field,
-        )
+    if column.doubtful_date:
+        raise InputError(questions.about(column)[0].as_remark(), field)

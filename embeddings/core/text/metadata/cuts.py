@@ -12,6 +12,7 @@ from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
 from embeddings.core.text import catalog
 from embeddings.core.text.metadata import conditions, periods
+from embeddings.core.text.metadata.columns import Column
 from embeddings.core.text.metadata.conditions import PLACES, quoted
 from embeddings.core.text.metadata.table import Metadata
 
@@ -74,7 +75,7 @@ class Cut:
 
     def name_of(self, part: Part) -> str:
         if not part.label:
-            return f"no {self.by}"
+            return part.value if part.value.startswith("no ") else f"no {self.by}"
         return part.label.rpartition("/")[2] if self.by in PLACES else part.label
 
     def where(self, *parts: Part) -> str:
@@ -151,12 +152,24 @@ def cut(metadata: Metadata, tokens: np.ndarray, params: CutParams, within: str =
         labels = column.labels if column else metadata.file_names
         codes, names = _by_value(labels, column.codes if column else metadata.files, kept)
     members = _members(np.where(codes < 0, len(names), codes), kept, len(names) + 1)
+    rest = _without_part(column, members[-1], period)
     parts = [
         Part(label, value, documents, int(tokens[documents].sum()))
-        for (label, value), documents in zip([*names, ("", '""')], members, strict=True)
+        for (label, value), documents in zip([*names, ("", rest)], members, strict=True)
         if label or len(documents)
     ]
     return Cut(column.name if column else by, period, parts, shared, params.where)
+
+
+def _without_part(column: Column | None, documents: np.ndarray, period: str) -> str:
+    """The value that selects these documents, which fit in no part. They have no value, or a date
+    that is too vague, as 1861 is in a cut by month."""
+    if column is None or not len(vague := documents[~column.missing[documents]]):
+        return '""'
+    if unit := periods.needed_unit(period):
+        return f"no {unit}"
+    labels = ["", *(column.labels[code] for code in np.unique(column.codes[vague]).tolist())]
+    return ", ".join('"{}"'.format(label.replace('"', '""')) for label in labels)
 
 
 def _members(codes: np.ndarray, kept: np.ndarray, count: int) -> list[np.ndarray]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from embeddings.core import wording
-from embeddings.core.text.metadata import dates
+from embeddings.core.text.metadata import categories, dates, questions
 from embeddings.core.text.metadata.columns import Column
 from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.text.metadata.table import Metadata
@@ -42,10 +42,38 @@ def summary(column: Column) -> dict[str, Any]:
         "units": column.count_units(np.ones(len(missing), bool)),
         "missing": column.count_units(missing),
         "unreadable": [column.labels[code] for code in unreadable],
-        "order": column.order if column.kind == "date" else None,
+        "order": column.style.order if column.kind == "date" else None,
         "doubtful": column.doubtful_date,
-        "short_year": column.evidence.short_year if column.kind == "date" else "",
+        "short_year": column.survey.short_year if column.kind == "date" else "",
+        "doubts": [question.as_remark() for question in questions.about(column)],
     }
+
+
+def summary_names() -> list[str]:
+    nothing = np.zeros(0, int)
+    return list(summary(Column("", [], nothing, "row", nothing)))
+
+
+def reading_notes(column: Column) -> list[str]:
+    """What was settled about the column as a whole, in sentences."""
+    notes = []
+    if column.untidied and column.kind == "category":
+        spelt = [label for label in column.untidied[0] if label not in categories.MISSING]
+        if merged := sorted(set(spelt) - set(column.labels))[:1]:
+            notes.append(f"Spellings such as “{merged[0][:40]}” count with the commonest one.")
+    if column.kind != "date":
+        return notes
+    style, first = column.style, column.style.first_short_year
+    if style.order:
+        notes.append(f"Dates are read {style.order}.")
+    if example := column.survey.short_year:
+        year = style.year(str(first))
+        notes.append(f"A short year, as in {example}, is taken to be from {year} to {year + 99}.")
+    if style.spans:
+        notes.append("A span of years is dated by the first of them.")
+    if style.buddhist:
+        notes.append("Years of the Buddhist era are converted.")
+    return notes
 
 
 def everything(metadata: Metadata, sheet: Sheet | None) -> dict[str, Any]:
@@ -68,19 +96,12 @@ def warnings(metadata: Metadata, column_types: str) -> list[str]:
 
 
 def remarks(column: Column) -> list[str]:
-    if column.kind != "date":
-        return []
-    facts, said = summary(column), []
-    if facts["missing"]:
+    said = []
+    if column.kind == "date" and (facts := summary(column))["missing"]:
         such = f", such as {wording.listed(facts['unreadable'])}" if facts["unreadable"] else ""
         of = wording.counted(facts["units"], facts["unit"])
         said.append(f"“{column.name}” has no date for {facts['missing']:,} of {of}{such}.")
-    if example := facts["doubtful"]:
-        said.append(
-            f"In “{column.name}”, {example} may have its day or its month first, so only the years "
-            f"are used; set the column types to {column.name} = day-first, or month-first."
-        )
-    return said
+    return said + [question.as_remark() for question in questions.about(column)]
 
 
 def file_rows(metadata: Metadata) -> list[dict[str, str]]:

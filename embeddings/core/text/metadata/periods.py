@@ -2,9 +2,9 @@
 
 import math
 import re
-from datetime import timedelta
 from decimal import Decimal
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +18,8 @@ NAMED_PERIODS = {"year": 1, "decade": 10, "century": 100}
 _SHORT_PERIODS = {"day": ("D", 1), "week": ("D", 7), "month": ("M", 1), "quarter": ("M", 3)}
 # The default period is the shortest that gives no more parts than this.
 _USUAL_PARTS = 30
+# It is not so short that more than this share of the dates fit in no period.
+_FEW_VAGUE_DATES = 0.1
 # Nobody means periods of 1,900 years, so a larger number than this is a year to cut at.
 _LONGEST_PERIOD = 1000
 _BEFORE = "before "
@@ -61,14 +63,25 @@ def usual(column: Column, known: np.ndarray, most: int = _USUAL_PARTS) -> str:
         return numbers.written(float(next(width for width in widths if width >= least)))
     days = int((values.max() - values.min()).astype(int))
     lengths = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3}
-    if column.doubtful_date or _has_only_years(values):
+    if column.doubtful_date or _has_only_years(values) or _often_lacks(column, known, "month"):
         lengths = {}
+    elif _often_lacks(column, known, "day"):
+        del lengths["day"], lengths["week"]
     lengths |= {"year": 365.25, "5": 1826.25, "decade": 3652.5, "25": 9131.25}
     return next((name for name, n in lengths.items() if days < n * most), "century")
 
 
 def _has_only_years(days: np.ndarray) -> bool:
     return bool(np.all(days == days.astype("datetime64[Y]")))
+
+
+def _often_lacks(column: Column, known: np.ndarray, unit: str) -> bool:
+    return bool(column.lacks(unit)[known].mean() > _FEW_VAGUE_DATES)
+
+
+def needed_unit(period: str) -> str:
+    """How exact a date must be to fall in one such period: "day", "month", or "" for any date."""
+    return {"D": "day", "M": "month"}[_SHORT_PERIODS[period][0]] if period in _SHORT_PERIODS else ""
 
 
 def _binned(
@@ -96,6 +109,12 @@ def by_period(column: Column, known: np.ndarray, period: str, start: int) -> Par
     if period in _SHORT_PERIODS:
         conditions.require_order(column, "period")
         unit, width = _SHORT_PERIODS[period]
+        if not (known := known & ~column.lacks(needed_unit(period))).any():
+            raise InputError(
+                f"No date in “{column.name}” gives its {needed_unit(period)}; choose a longer "
+                "period.",
+                "period",
+            )
         # Day 4 after the epoch is a Monday.
         steps = column.days.astype(f"datetime64[{unit}]").astype(np.int64)
         codes, starts = _binned(steps, known, width, 4 * (period == "week"))
@@ -111,48 +130,65 @@ def by_period(column: Column, known: np.ndarray, period: str, start: int) -> Par
     for first in starts:
         last = first + years - 1
         label = _years_label(max(first, earliest), min(last, latest))
-        if years == 10 and first % 10 == 0:
+        if years == 10 and first % 10 == 0 and first >= 100:
             label = f"{first}s"
-        low, high = max(first, dates.YEARS[0]), min(last, dates.YEARS[-1])
-        names.append((label, _range(column, str(low), str(high))))
+        ends = _years(max(first, dates.YEARS[0]), min(last, dates.YEARS[-1]))
+        names.append((label, _range(column, *map(dates.years_in_words, ends))))
+    if years == 1 and 0 in starts:
+        del names[starts.index(0)]
+        codes[codes > starts.index(0)] -= 1
     return codes, names
 
 
 def _before_and_after(column: Column, known: np.ndarray, point: str) -> Parts:
     """The point itself, and all of a year or a month, belongs to the later part."""
     try:
-        is_earlier = conditions.compared(column, "<", point)
+        is_earlier, is_later = (known & conditions.compared(column, s, point) for s in ("<", ">="))
     except InputError as error:
         raise InputError(str(error), "period") from None
-    earlier, later = column.values[known & is_earlier], column.values[known & ~is_earlier]
+    earlier, later = column.values[is_earlier], column.values[is_later]
     if not (len(earlier) and len(later)):
-        write = numbers.written if column.kind == "number" else str
-        first, last = write(column.values[known].min()), write(column.values[known].max())
+        first, last = map(_written, (column.values[known].min(), column.values[known].max()))
         raise InputError(
             f"“{column.name}” runs from {first} to {last}, so {point} leaves nothing on one side; "
             "choose a point between those.",
             "period",
         )
-    codes = np.where(known, ~is_earlier, -1)
-    if not (period := column.period(point) if column.kind == "date" else None):
+    codes = np.select([is_earlier, is_later], [0, 1], -1)
+    if not (period := conditions.typed_period(column, point) if column.kind == "date" else None):
         end, start = numbers.written(earlier.max()), numbers.written(later.min())
         return codes, [(f"under {point}", f"..{end}"), (f"from {point}", f"{start}..")]
     day = period.first
     if (day.month, day.day) != (1, 1):
-        return codes, [(f"before {day}", f"..{day - timedelta(1)}"), (f"from {day}", f"{day}..")]
+        eve = _written(np.datetime64(str(day)) - 1)
+        return codes, [(f"before {day}", f"..{eve}"), (f"from {day}", f"{day}..")]
+    first_year, eve_year = _years(dates.Day.at(earlier.min()).year, day.year - 1)
     return codes, [
-        (_years_label(earlier.min().item().year, day.year - 1), f"..{day.year - 1}"),
-        (_years_label(day.year, later.max().item().year), f"{day.year}.."),
+        (_years_label(first_year, eve_year), f"..{dates.years_in_words(eve_year)}"),
+        (
+            _years_label(day.year, dates.Day.at(later.max()).year),
+            f"{dates.years_in_words(day.year)}..",
+        ),
     ]
 
 
+def _written(value: Any) -> str:
+    return str(dates.Day.at(value)) if isinstance(value, np.datetime64) else numbers.written(value)
+
+
+def _years(first: int, last: int) -> tuple[int, int]:
+    """The same range, without the year 0 that the calendar lacks."""
+    return first or 1, last or -1
+
+
 def _years_label(first: int, last: int) -> str:
-    return str(first) if first == last else f"{first}–{last}"
+    return dates.years_in_words(*_years(first, last))
 
 
 def _short_label(period: str, first: str) -> str:
     if period == "quarter":
-        return f"{first[:4]} Q{int(first[5:]) // 3 + 1}"
+        year, _, month = first.rpartition("-")
+        return f"{year} Q{int(month) // 3 + 1}"
     return f"week of {first}" if period == "week" else first
 
 
@@ -193,7 +229,8 @@ def _by_width(column: Column, known: np.ndarray, period: str, start: int) -> Par
 def equal_parts(column: Column, known: np.ndarray, tokens: np.ndarray, count: int) -> Parts:
     """Documents with the same value stay together, so the parts are only roughly equal."""
     values = column.values[known]
-    if column.kind == "date" and (column.doubtful_date or _has_only_years(values)):
+    by_years = column.kind == "date" and bool(column.doubtful_date or _has_only_years(values))
+    if by_years:
         values = values.astype("datetime64[Y]")
     distinct, places = np.unique(values, return_inverse=True)
     if len(distinct) < count:
@@ -210,13 +247,27 @@ def equal_parts(column: Column, known: np.ndarray, tokens: np.ndarray, count: in
     codes = np.full(len(known), -1)
     codes[known] = np.searchsorted(bounds, places, "right") - 1
     ends = [distinct[[first, stop - 1]] for first, stop in pairwise([*bounds, len(distinct)])]
-    write = numbers.written if column.kind == "number" else str
-    written = [(write(first), write(last)) for first, last in ends]
+    if by_years:
+        years = [[dates.Day.at(end).year for end in pair] for pair in ends]
+        written = [list(map(dates.years_in_words, pair)) for pair in years]
+    else:
+        if column.kind == "date":
+            _fit_vague_dates(column, codes, ends)
+        written = [list(map(_written, pair)) for pair in ends]
     labels = [first if first == last else f"{first} to {last}" for first, last in written]
     if column.kind == "date":
-        years = [_years_label(int(first[:4]), int(last[:4])) for first, last in written]
+        spans = [_years_label(*(dates.Day.at(end).year for end in pair)) for pair in ends]
         # Years are easier to read than days, if they tell the parts apart.
-        labels = years if all("–" in each for each in years) else labels
+        labels = spans if all("–" in each for each in spans) else labels
     return codes, [
         (label, _range(column, *each)) for label, each in zip(labels, written, strict=True)
     ]
+
+
+def _fit_vague_dates(column: Column, codes: np.ndarray, ends: list[np.ndarray]) -> None:
+    """Stretch each part over its months and years. One that reaches into the next part is in
+    neither."""
+    for number, own in enumerate(ends):
+        if number + 1 < len(ends):
+            codes[(codes == number) & (column.last_days >= ends[number + 1][0])] = -1
+        own[1] = column.last_days[codes == number].max(initial=own[1])

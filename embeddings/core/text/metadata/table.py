@@ -71,7 +71,8 @@ class Metadata(Mapping[str, Column]):
         """Look a column up as people type it. Failing that, "date" and "year" mean `date`."""
         if name in self:
             return self[name]
-        same = (column for own, column in self.items() if catalog.key(own) == catalog.key(name))
+        wanted = catalog.key(catalog.column_name(name) if name == "tokens" else name)
+        same = (column for own, column in self.items() if catalog.key(own) == wanted)
         return next(same, None) or (self.date if name.lower() in DATE_ALIASES else None)
 
     def column(self, name: str, field: str | None = None) -> Column:
@@ -91,10 +92,7 @@ class Metadata(Mapping[str, Column]):
 
     def with_types(self, chosen: Mapping[str, str]) -> "Metadata":
         by_name = {found.name: kind for name, kind in chosen.items() if (found := self.find(name))}
-        columns = {
-            name: replace(column, chosen_type=by_name[name]) if name in by_name else column
-            for name, column in self.items()
-        }
+        columns = {name: column.with_type(by_name.get(name, "")) for name, column in self.items()}
         return replace(self, columns=columns)
 
     def match_for(self, sheet: Sheet) -> Match | None:
@@ -113,7 +111,7 @@ class Metadata(Mapping[str, Column]):
         # Types are settled on the whole sheet, so that they are the same in every sub-corpus.
         rows = np.arange(len(sheet.rows))
         types = {
-            catalog.column_name(name): Column(name, labels, own[rows], "row", rows).settled_type
+            name: Column(name, labels, own[rows], "row", rows).with_type().settled_type
             for name, (labels, own) in _coded(sheet.rows).items()
         }
         added = {
@@ -158,7 +156,7 @@ class _Cells:
         for name, (labels, rows, codes) in self._columns.items():
             dense = np.full(self.rows + 1, -1, np.min_scalar_type(-len(labels) - 2))
             dense[np.asarray(rows)] = codes
-            coded[name] = list(labels), dense
+            coded[catalog.column_name(name)] = list(labels), dense
         return coded
 
 
@@ -232,10 +230,8 @@ def _written_as(model: Column, column: Column) -> Column:
     def respelt(cell: str) -> str:
         if column.kind == "number" and column.decimal_comma != model.decimal_comma:
             return cell.translate(str.maketrans(".,", ",."))
-        day = dates.day_part(cell)
-        if column.kind == "date" and column.order and any(dates.evidence_in([day])):
-            period = column.period(day)
-            return period.first.isoformat() if period else cell
+        if column.kind == "date" and (period := column.period(cell)) != model.period(cell):
+            return dates.as_typed(period) if period else cell
         return cell
 
     return (
