@@ -28,10 +28,13 @@ def pytest_configure(config):
 
 
 def pytest_itemcollected(item):
-    """Marks the tests that start a browser or a server, so that nobody has to remember to."""
+    """Marks the tests that start a browser or a server, and each method's tests for the one that
+    trains a network, so that nobody has to remember to."""
     by_folder = any(map(item.path.is_relative_to, _PORTAL_FOLDERS))
     if by_folder or {"portal", "browser"} & set(getattr(item, "fixturenames", ())):
         item.add_marker("portal")
+    if "[elmo" in item.name:
+        item.add_marker("slow")
 
 
 @pytest.hookimpl(trylast=True)
@@ -45,3 +48,20 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(params=[np.asarray, sparse.csr_array], ids=["dense", "sparse"])
 def layout(request):
     return request.param
+
+
+@pytest.fixture
+def refusal(tmp_path, monkeypatch, capsys):
+    """Runs a `firth` command that must fail, in this process. Returns its last line."""
+    from django.core.management import load_command_class
+
+    def refusal(arguments):
+        monkeypatch.chdir(tmp_path)
+        name, *rest = arguments.split()
+        with pytest.raises(SystemExit, match=r"^1$"):
+            load_command_class("embeddings", name).run_from_argv(["firth", name, *rest])
+        printed = capsys.readouterr()
+        assert not printed.out
+        return printed.err.splitlines()[-1]
+
+    return refusal

@@ -60,6 +60,7 @@ def test_a_sheet_whose_last_row_number_is_enormous(read):
     assert documents(read(("t.xlsx", changed.getvalue()))) == ["the first row", "the last row"]
 
 
+@pytest.mark.slow
 def test_tags_that_never_close(read):
     corpus = read(("t.html", "<p>shown</p>" + "<nav></i>" * 200_000))
     assert documents(corpus) == ["shown"]

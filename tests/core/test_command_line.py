@@ -8,12 +8,17 @@ from gensim.models import KeyedVectors
 
 from tests import data
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
-def firth(tmp_path):
+def texts(tmp_path):
     (tmp_path / "text.txt").write_text(data.topic_text(300))
     (tmp_path / "empty.txt").touch()
 
+
+@pytest.fixture
+def firth(texts, tmp_path):
     def run(arguments, stdin=None):
         command = [sys.executable, data.ROOT / "manage.py", *arguments.split()]
         env = {**os.environ, "FIRTH_DATA_DIR": str(tmp_path / "state")}
@@ -77,12 +82,14 @@ def test_convert_pairs_a_matrix_with_its_words_and_names_respelt_words(firth, tm
         ("train text.txt --method skipgram --out o.vec --rate 50", "diverged"),
     ],
 )
-def test_bad_input_gets_one_sentence(firth, tmp_path, arguments, message):
-    done = firth(arguments)
-    assert (done.returncode, done.stdout) == (1, "")
-    assert message in done.stderr.splitlines()[-1]
-    assert "Traceback" not in done.stderr
+def test_bad_input_gets_one_sentence(texts, tmp_path, refusal, arguments, message):
+    assert message in refusal(arguments)
     assert not (tmp_path / "o.vec").exists()
+
+
+def test_a_refusal_ends_the_process_without_a_traceback(firth):
+    done = firth("tokens absent.txt")
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
 
 
 def test_columns_and_a_sheet(firth, tmp_path):

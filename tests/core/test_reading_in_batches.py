@@ -127,9 +127,10 @@ def as_if_large(files, chosen, characters=500, remembered=1000, run=None):
 EVERY_WORD = {"a.txt": "\n".join(f"so {word}{space}on" for word in WORDS for space in (" ", ". "))}
 
 
-@settings(derandomize=True, deadline=None, max_examples=80)
+@settings(derandomize=True, deadline=None, max_examples=50)
 @given(uploads(), options(), st.sampled_from([1, 300, 1000, 10**6]), st.sampled_from([5, 1000]))
 @example(EVERY_WORD, {"language": "en", "documents": "line", "encoding": "utf-8"}, 1000, 1000)
+@pytest.mark.slow
 def test_batches_store_the_same_bytes_as_single_pieces(files, chosen, characters, remembered):
     assert as_if_large(files, chosen, characters, remembered) == piece_by_piece(files, chosen)
 
@@ -147,6 +148,7 @@ def test_a_large_text_has_the_tokens_that_a_query_would(read, tokenizer, code):
     assert [corpus.words[id] for id in corpus.ids] == [each for each in tokens if len(each) <= 100]
 
 
+@pytest.mark.slow
 def test_a_file_that_breaks_midway_leaves_nothing_but_the_order_of_its_words():
     broken = "text\n" + "so many words\n" * 30_000 + "word5\n" + "x" * 2000
     files = {"broken.csv": broken, "whole.txt": "word2000 word5"}

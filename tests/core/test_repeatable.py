@@ -9,6 +9,8 @@ from embeddings.core.system import folders
 from embeddings.core.vector_parts.training_record import TrainingRecord
 from tests.training import train
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def stored(news, tmp_path_factory, monkeypatch):

@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import pytest
 from scipy.stats import binomtest
 from sklearn.cluster import KMeans
 from sklearn.decomposition import MiniBatchDictionaryLearning
@@ -11,6 +12,8 @@ from embeddings.core.linear_algebra import sparse_coding
 from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.run import Run
 from tests.asking import ask, trained
+
+pytestmark = pytest.mark.slow
 
 ATOMS = unit(np.random.default_rng(0).normal(size=(40, 30))).astype(np.float32)
 

@@ -29,6 +29,7 @@ from tests.asking import ask, trained
         ("glove", {"dim": 50, "first_vectors": "random"}),
     ],
 )
+@pytest.mark.slow
 def test_dot_products_reach_the_optimum_of_the_runs_own_distributions(articles, method, given):
     subject = trained(articles, method, window=3, **given)
     found = ask(subject, "theory")

@@ -85,9 +85,9 @@ def test_an_answer_shows_its_table_and_figure_in_jupyter(run):
     assert any("application/vnd.plotly.v1+json" in each for each in shown)
 
 
-def test_firth_ask_prints_the_answers_data(run, fresh, table):
-    def command(words, status=0):
-        return run(data.ROOT / "manage.py", "ask", *words.split(), status=status)
+def test_firth_ask_prints_the_answers_data(run, refusal, fresh, table):
+    def command(words):
+        return run(data.ROOT / "manage.py", "ask", *words.split())
 
     fresh.save("v.npz")
     found = command(f"documents v.npz --corpus {table} --documents row --documents 20 --method pca")
@@ -104,4 +104,4 @@ def test_firth_ask_prints_the_answers_data(run, fresh, table):
         "bias v.npz --preset other": "--preset: ",
         "nearest v.npz": "invalid choice",
     }.items():
-        assert message in command(words, status=1).stderr.splitlines()[-1]
+        assert message in refusal(f"ask {words}")

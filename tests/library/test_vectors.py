@@ -167,6 +167,7 @@ def _paths(value, path=()):
 @pytest.mark.filterwarnings("ignore::firth.ReadingWarning")
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.data())
+@pytest.mark.slow
 def test_a_tampered_file_is_refused_or_still_answers(fresh, tmp_path_factory, drawn):
     fresh.save(path := tmp_path_factory.getbasetemp() / "tampered.npz")
     arrays = dict(np.load(io.BytesIO(path.read_bytes())))

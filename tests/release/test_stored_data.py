@@ -6,6 +6,8 @@ import pytest
 
 from tests.release import answers, archives, classroom, process, records
 
+pytestmark = pytest.mark.slow
+
 FOLDERS = sorted(path.parent.name for path in archives.STORED.glob("*/expected.json"))
 CLASSROOMS = [name for name in FOLDERS if name.endswith("-classroom")]
 RELEASES = [name for name in FOLDERS if name not in CLASSROOMS]

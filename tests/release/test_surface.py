@@ -7,6 +7,8 @@ import pytest
 
 from tests.release import commands, offered, process, records
 
+pytestmark = pytest.mark.slow
+
 RELEASED = {part: records.read(offered.RECORD / f"{part}.json") for part in offered.PARTS}
 
 

@@ -184,6 +184,7 @@ def gets_in(client, verb, address):
     return response.status_code not in (403, 404)
 
 
+@pytest.mark.slow
 def test_every_route(world, owner, stranger, settings):
     settings.SENDS_MAIL = True
     ApiKey.issue(owner.user)

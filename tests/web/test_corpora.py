@@ -84,6 +84,7 @@ def test_a_minimum_count_out_of_reach_is_refused_beside_its_field(owner, corpus)
     assert not Job.objects.filter(kind="train").exists()
 
 
+@pytest.mark.slow
 def test_a_sample_trains_once_it_is_read(owner, work):
     url = owner.post("/samples/news/", {"train": ""}).url
     assert "Waiting for the corpus" in owner.get(url).text

@@ -18,6 +18,8 @@ from tests import data
 from tests.web.conftest import Member
 from tests.web.reporting import add, trained, unzipped
 
+pytestmark = pytest.mark.slow
+
 
 def group_of(leader, name, *members):
     leader.post("/groups/", {"name": name})

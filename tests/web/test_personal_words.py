@@ -20,6 +20,8 @@ from tests.web.questions import question
 from tests.web.reporting import add, everything, link_to, trained
 from tests.web.test_private_names import by_key, everything_in, share
 
+pytestmark = pytest.mark.slow
+
 CARD = "4012888888881881"
 PLANTED = [CARD, "5105 7391 8264 9376", "(734) 862-9157", "zqx.vwq@jxk.org"]
 # What the tokenizers make of those. A part of a decimal, an id or a colour is no find.

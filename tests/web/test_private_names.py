@@ -21,6 +21,8 @@ from tests import data, files
 from tests.web.questions import question
 from tests.web.reporting import add, everything
 
+pytestmark = pytest.mark.slow
+
 MARKER = "zqx"
 HELD_OUT = f"{MARKER}.zip/{MARKER}-test.csv"
 # Smaller questions than the usual ones, since only their words matter here.

@@ -14,6 +14,8 @@ from embeddings.models import ApiKey, Corpus, Job, ShareLink, Usage, VectorSet
 from tests import data, hub
 from tests.web.questions import question
 
+pytestmark = pytest.mark.slow
+
 WORDS = [word for words in data.TOPICS.values() for word in words]
 ENTRY = Entry("small", "Small", "English", "a publisher", "CC0", 31, file="vectors.txt")
 

@@ -9,6 +9,8 @@ from tests import data
 from tests.web.questions import question
 from tests.web.reporting import add, run_notebook, trained, unzipped
 
+pytestmark = pytest.mark.slow
+
 
 def package(member, report, query=""):
     return unzipped(member.get(f"/reports/{report.id}/download.zip?{query}").getvalue())

@@ -10,6 +10,8 @@ from embeddings.models import Finding, Report, ReportLink
 from tests import data
 from tests.web.reporting import add, everything, link_to, trained, unzipped
 
+pytestmark = pytest.mark.slow
+
 # Passages keep this punctuation, and nothing else in a report has it.
 QUOTE = "?!?"
 NAMES = ["Whigs", "Tories", "secret-file", "1850"]

@@ -12,6 +12,8 @@ from embeddings.models import Corpus, Job, ShareLink, VectorSet
 from embeddings.services import asking
 from tests import data
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def url(owner, work):

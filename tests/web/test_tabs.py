@@ -37,7 +37,8 @@ def test_each_tab_is_a_page_a_table_a_route_a_link_and_a_finding(world, owner, w
     )
     work()
     base = VectorSet.objects.get(dim=8).get_absolute_url()
-    owner.post(f"{base}resamples/", {"runs": 2})
+    if ANALYSES[tab].reads_resamples:
+        owner.post(f"{base}resamples/", {"runs": 2})
     if tab == "sweep":
         owner.train(Corpus.objects.first(), dim=3)
         work()

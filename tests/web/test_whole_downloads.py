@@ -11,6 +11,8 @@ from embeddings.models import ApiKey, Corpus, ShareLink, VectorSet
 from tests import data
 from tests.library.questions import QUESTIONS
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def trained(owner, work):
