@@ -12,10 +12,7 @@ from embeddings.blocks import Block, Column, Word, charts, number
 from embeddings.core import limits, wording
 from embeddings.core.params import Params
 from embeddings.core.questions.fields import list_param
-from embeddings.core.questions.records import (
-    Record,
-    Result,
-)
+from embeddings.core.questions.records import Record, Result
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.words import lookup, wordlists

@@ -36,11 +36,7 @@ class SweepParams(Params):
         "auto",
         "Score by",
         "",
-        choices={
-            "auto": "Whichever suits",
-            "ratings": "Rated pairs",
-            "held-out": "Held-out text",
-        },
+        choices={"auto": "Whichever suits", "ratings": "Rated pairs", "held-out": "Held-out text"},
     )
     benchmark: str = id_param("Benchmark", only_when={"measure": ["ratings", "auto"]})
 
@@ -160,10 +156,7 @@ def _by_held_out_text(subject: Subject, run: Run) -> tuple[np.ndarray, int]:
             scores.append(gaps.scores(again, corpus))
     table, rng = np.array(scores), np.random.default_rng(0)
     words = table.shape[1]
-    draws: list[np.ndarray] = [
-        np.arange(words),
-        *rng.integers(words, size=(_DRAWS, words)),
-    ]
+    draws: list[np.ndarray] = [np.arange(words), *rng.integers(words, size=(_DRAWS, words))]
     return np.array([table[:, draw].mean(axis=1) for draw in draws]), words
 
 

@@ -13,13 +13,7 @@ from embeddings.core import limits, wording
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
 from embeddings.core.questions.fields import top_param, word_param
-from embeddings.core.questions.records import (
-    FileName,
-    Record,
-    Result,
-    Use,
-    optional,
-)
+from embeddings.core.questions.records import FileName, Record, Result, Use, optional
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.text import passages

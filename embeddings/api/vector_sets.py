@@ -67,39 +67,26 @@ def delete_vector_set(request: HttpRequest, id: UUID) -> Any:
     response=answers({}),
     openapi_extra={"responses": schemas.BYTES},
 )
-def download(
-    request: HttpRequest,
-    id: UUID,
-    extension: _Extension,
-) -> Any:
+def download(request: HttpRequest, id: UUID, extension: _Extension) -> Any:
     """If the format respells words or leaves parts out, the header `Firth-Notes` says so, as a JSON
     list of sentences."""
     return vectors_download(grants.for_member(member(request), id), extension)
 
 
-@router.post(
-    "/{uuid:id}/resamples",
-    response=answers({201: list[schemas.Job]}),
-)
+@router.post("/{uuid:id}/resamples", response=answers({201: list[schemas.Job]}))
 def start_stability_runs(request: HttpRequest, id: UUID, body: RunsParams) -> Any:
     """Repeats the training on resampled text. The `stability` analysis reads the results."""
     grant = grants.for_owner(member(request), id)
     return Status(201, submit.resampling(grant, body.runs))
 
 
-@router.delete(
-    "/{uuid:id}/resamples",
-    response=answers({204: None}),
-)
+@router.delete("/{uuid:id}/resamples", response=answers({204: None}))
 def discard_stability_runs(request: HttpRequest, id: UUID) -> Any:
     access.own_one(member(request), VectorSet, id).discard_resamples()
     return Status(204, None)
 
 
-@router.post(
-    "/{uuid:id}/debiased",
-    response=answers({201: schemas.JobInFull}),
-)
+@router.post("/{uuid:id}/debiased", response=answers({201: schemas.JobInFull}))
 def save_debiased(request: HttpRequest, id: UUID, body: DebiasParams) -> Any:
     """Saves what the `debias` analysis describes as a new vector set."""
     return Status(201, submit.debiasing(grants.for_member(member(request), id), body))

@@ -15,7 +15,6 @@ Figure = dict[str, Any]
 
 ACCENT, CONTRAST, MUTED, INK = "var(--accent)", "var(--contrast)", "var(--muted)", "var(--ink)"
 WORD_FONT: dict[str, Any] = {"family": "var(--serif)", "size": 13, "color": INK}
-_MOST_DOTS = 3000
 DISTINCT_COLOURS = 8
 _SHAPES = ("circle", "square", "diamond", "cross")
 
@@ -173,20 +172,6 @@ def heat_map(
     # A square of this many pixels has room for every tick label.
     side = 160 + 8 * max((len(name[:30]) for name in rows), default=0) + 15 * len(rows)
     return {"data": [cells], "layout": layout | {"meta": {"side": side}}}
-
-
-def rated_pairs(
-    pairs: list[dict[str, Any]], name: str = "Pairs", score: float | None = None, model: str = ""
-) -> Figure:
-    title = f"{name}: cosines against people's ratings"
-    title += "" if score is None else f", Spearman {score:.3f}"
-    pairs = pairs[:: 1 + len(pairs) // _MOST_DOTS]
-    ratings, cosines = ([round(pair[key], 4) for pair in pairs] for key in ("rating", "cosine"))
-    figure = {
-        "data": [dots(ratings, cosines, [f"{p['a'][:60]} · {p['b'][:60]}" for p in pairs])],
-        "layout": {"xaxis": axis("People's rating"), "yaxis": axis("Cosine")},
-    }
-    return titled(figure, title, model)
 
 
 def word_bars(rows: Sequence[tuple[str, float, str]], title: str, groups: Sequence[str]) -> Figure:

@@ -201,11 +201,7 @@ def debiasing(grant: Grant, params: debias.DebiasParams) -> Job:
 
 @transaction.atomic
 def analyzing(
-    owner: User,
-    inputs: Inputs,
-    analysis: AnyAnalysis,
-    params: Params,
-    lane: str,
+    owner: User, inputs: Inputs, analysis: AnyAnalysis, params: Params, lane: str
 ) -> Result:
     """Get or create the Result for this question. Queue a job for it unless it already has its
     data or an active job."""

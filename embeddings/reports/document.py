@@ -83,7 +83,10 @@ class Document:
         found = [entry.finding for entry in self.entries if entry.finding]
         sources = {each.id: each for finding in found for each in finding.sources}.values()
         described = {each.text.checksum for each in sources if each.text}
-        sets = [f"“{each.name}”: " * (len(sources) > 1) + each.paragraph for each in sources]
+        sets = [
+            f"“{each.name}”: {each.paragraph}" if len(sources) > 1 else each.paragraph
+            for each in sources
+        ]
         texts = [f.text.paragraph for f in found if f.text and f.text.checksum not in described]
         # Findings of one kind share most of their method, which should be said once.
         said = dict.fromkeys(sentence for each in found for sentence in _sentences(each.method))

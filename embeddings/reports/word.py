@@ -138,7 +138,7 @@ class _Writer:
                 self.text(child, "Quote" if node.type == "blockquote" else style, depth)
 
     def items(self, node: SyntaxTreeNode, depth: int) -> None:
-        level = f" {min(depth + 1, 3)}" * (depth > 0)
+        level = f" {min(depth + 1, 3)}" if depth else ""
         style = self.file.styles[_LISTS[node.type] + level]
         # Without a numbering of its own, a list would count on from the one before it.
         numbering = self.file.part.numbering_part.element
@@ -193,12 +193,8 @@ class _Writer:
                     paragraph = self.paragraph(passage.before, "Quote")
                     _add(paragraph, passage.match, bold=True)
                     _add(paragraph, passage.after)
-                    _add(
-                        paragraph,
-                        f" ({passage.citation})" * bool(passage.citation),
-                        italic=False,
-                        size=Pt(9),
-                    )
+                    if passage.citation:
+                        _add(paragraph, f" ({passage.citation})", italic=False, size=Pt(9))
         for note in (*(found.further_notes if found else ()), *entry.losses):
             self.paragraph(note, "Note")
 

@@ -42,7 +42,7 @@ def make_parts(corpus: Corpus, cut: Cut, parts: list[Part], joined: bool = False
             raise InputError("Those are too many parts to join; choose fewer.", "values")
         names = [cut.name_of(part) for part in group]
         label = ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
-        label += f", {cut.narrowed_to}" * bool(cut.narrowed_to)
+        label += f", {cut.narrowed_to}" if cut.narrowed_to else ""
         options = TextOptions.parse(corpus.options | {"where": where})
         name = f"{corpus.name[:100]}: {label}"
         made.append(submit.reading(corpus.upload, name, options, corpus.sheet_id))

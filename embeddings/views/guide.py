@@ -139,7 +139,7 @@ def show(request: HttpRequest) -> HttpResponse:
                 corpus = submit.sampling(user, SAMPLES[sample])
                 # One thread makes the run repeatable, so a class sees the same results.
                 submit.training(user, corpus, METHODS["skipgram"], {"threads": 1}, name)
-        return redirect(reverse("guide") + "#study" * ("study" in request.POST))
+        return redirect(reverse("guide") + ("#study" if "study" in request.POST else ""))
     (job, grant), (study_job, study) = _latest(user, _SAMPLE, _NAME), _latest(user, *_STUDY)
     context = {
         "job": job,

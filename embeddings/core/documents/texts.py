@@ -150,9 +150,6 @@ class Texts:
         text = passages.shorten(self.text(number), width)
         return {"document": name, "text": text, "position": start, "length": stop - start}
 
-    def by_transformer(self, source: str) -> np.ndarray:
-        return self.encoded_by(source).rows
-
     def encoded_by(self, source: str) -> "Encoded":
         """Encode every document with a sentence-transformer. The result is cached, because every
         later search needs it."""

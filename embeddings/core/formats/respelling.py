@@ -48,7 +48,7 @@ def described(words: list[str], spelling: Spelling) -> list[str]:
     if not (changed := list(_changed(words, spelling).items())):
         return []
     pairs = [f"“{_visible(old)}” as “{_visible(new)}”" for old, new in changed[:_NAMED]]
-    more = f", and {len(changed) - _NAMED:,} more" * (len(changed) > _NAMED)
+    more = f", and {len(changed) - _NAMED:,} more" if len(changed) > _NAMED else ""
     return [
         f"The format respells {wording.counted(len(changed), 'word')}: {', '.join(pairs)}{more}. "
         "The .npz format keeps every spelling."

@@ -124,7 +124,7 @@ def _tables_in(lines: list[str], extension: str) -> Iterator[list[Cells]]:
     or a space, but not every word of a vocabulary will."""
     is_quoted = all(line.startswith('"') for line in lines)
     is_tabbed = extension == ".tsv" and not (is_quoted or _is_header(lines[0]))
-    separators = "\t" if is_tabbed else "\t,;" + " " * is_quoted
+    separators = "\t" if is_tabbed else "\t,; " if is_quoted else "\t,;"
     for separator in separators:
         if all(separator in line for line in lines[1:]) and separator in lines[-1]:
             table = [cells.split(line, separator) for line in lines]

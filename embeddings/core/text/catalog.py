@@ -68,18 +68,6 @@ def folder_names(file_name: str) -> list[str]:
     return ["/".join(parts[start:end]) for end in range(1, len(parts)) for start in range(end)]
 
 
-def file_matches(condition: tuple[str, str], file_name: str, metadata: Row) -> bool | None:
-    """Whether the file meets the condition. None if the file has no such field, so that each of its
-    rows must be checked."""
-    field, value = condition
-    if field == "file":
-        return key(value) in names_for(file_name)
-    if field == "folder":
-        return key(value).strip("/") in folder_names(file_name)
-    found = value_of(metadata, field)
-    return None if found is None else found == value
-
-
 def value_of(metadata: Row, field: str) -> str | None:
     if field in metadata:
         return metadata[field]

@@ -8,11 +8,7 @@ from embeddings.core import wording
 from embeddings.core.system import folders
 from embeddings.library.progress import progress_bar
 from embeddings.library.vector_files import import_files
-from embeddings.management.offline import (
-    OUT_HELP,
-    OfflineCommand,
-    export_to,
-)
+from embeddings.management.offline import OUT_HELP, OfflineCommand, export_to
 
 
 class Command(OfflineCommand):

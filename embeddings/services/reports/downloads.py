@@ -77,17 +77,12 @@ def hand_ins(teacher: User, standings: list[Standing], extension: str) -> Iterat
     def members() -> Iterator[tuple[str, list[bytes]]]:
         listed, names = [], set[str]()
         for standing in standings:
-            student = {
-                "member": standing.member.username,
-                "report": "",
-                "handed in": "",
-                "file": "",
-            }
+            username = standing.member.username
+            student = {"member": username, "report": "", "handed in": "", "file": ""}
             for report in standing.latest:
-                stem = "-".join(
-                    slugify(each, True)[:60] for each in (standing.member.username, report.name)
-                )
-                name = f"{stem}{f'-{len(names)}' * (f'{stem}.{extension}' in names)}.{extension}"
+                stem = "-".join(slugify(each, True)[:60] for each in (username, report.name))
+                if (name := f"{stem}.{extension}") in names:
+                    name = f"{stem}-{len(names)}.{extension}"
                 names.add(name)
                 when = f"{timezone.localtime(report.handed_in):%Y-%m-%d %H:%M %Z}"
                 listed.append(student | {"report": report.name, "handed in": when, "file": name})

@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from embeddings.accounts import limits, readers
+from embeddings.accounts import readers
 from embeddings.core.errors import InputError
 from embeddings.models import Report
 from embeddings.services.reports import copying, editing
@@ -26,11 +26,7 @@ Outcome = dict[str, Any]
 @require_safe
 def edit(request: HttpRequest, id: UUID) -> HttpResponse:
     report = readers.own_draft(member(request), id)
-    context = {
-        "report": report,
-        "document": document_for(readers.Reader(report, report.owner)),
-        "most_characters": limits.BLOCK_CHARACTERS,
-    }
+    context = {"report": report, "document": document_for(readers.Reader(report, report.owner))}
     return render(request, "reports/edit.html", context)
 
 

@@ -13,7 +13,7 @@ from embeddings.accounts import access
 from embeddings.accounts.grants import Grant
 from embeddings.analyses.compare.result import CompareParams
 from embeddings.analyses.registry import ANALYSES
-from embeddings.blocks import Block, Text
+from embeddings.blocks import percent
 from embeddings.blocks.charts import facts_of
 from embeddings.core import wording
 from embeddings.core.text.metadata import conditions
@@ -30,6 +30,7 @@ _QUICK_START = timedelta(seconds=3)
 
 register = template.Library()
 register.filter("duration", wording.duration)
+register.filter("percent", percent)
 register.filter("size", wording.size)
 register.filter("counted", wording.counted)
 register.filter("position", claim.position)
@@ -49,28 +50,11 @@ def poll_interval(job: Job) -> str:
     return "2000ms" if is_waiting else "500ms"
 
 
-@register.filter
-def percent(share: float, decimals: int = 0) -> str:
-    return f"{max(0.0, share):.{decimals}%}"
-
-
 @register.simple_tag(takes_context=True)
 def shared_url(context: template.Context, route: str, **arguments: str) -> str:
     """The address of one of the vector set's routes, through the link if there is one."""
     grant: Grant = context["grant"]
     return grant.url(route, None, **arguments)
-
-
-@register.simple_tag(takes_context=True)
-def blocks(context: template.Context, shown: Sequence[Block]) -> str:
-    """Within the template of a `Custom` block, renders further blocks."""
-    return context["html"].blocks(shown, context["level"])
-
-
-@register.simple_tag(takes_context=True)
-def text(context: template.Context, shown: Text) -> str:
-    """Within the template of a `Custom` block, renders a sentence with its words and links."""
-    return context["html"].text(shown)
 
 
 @register.simple_tag(takes_context=True)

@@ -102,8 +102,7 @@ class PageHtml(Html):
         return tag("div", drawn, figure.frame)
 
     def custom(self, block: Custom, level: int) -> Markup:
-        """The template can show further blocks with the tag `blocks`."""
-        context = {**self.context, "shown": block.shown, "html": self, "level": level}
+        context = {**self.context, "shown": block.shown}
         return Markup(render_to_string(block.template, context, self.request))
 
     def empty(self, block: Empty) -> Markup:
