@@ -59,6 +59,7 @@ def read(attempt: Attempt, run: Run, out: Path) -> None:
             Upload.objects.filter(id=corpus.upload_id).update(folder="", size=0)
             storage.remove(corpus.upload.folder)
         raise
+    encoded.write_originals(run)
     summary = summarize(encoded)
     with storage.publishing(out, "corpora") as stored, attempt.finishing(run, stored.size):
         Corpus.objects.filter(id=corpus.id).update(

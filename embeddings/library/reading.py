@@ -17,6 +17,7 @@ from embeddings.core import wording
 from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.system import folders
+from embeddings.core.text import copies
 from embeddings.core.text import corpus as stored
 from embeddings.core.text.encoder import encode
 from embeddings.core.text.metadata import describing
@@ -87,7 +88,14 @@ class Corpus:
         """A row for each file: how it was read, and what was left out."""
         import pandas as pd
 
-        return pd.DataFrame(self._encoded.files)
+        return pd.DataFrame(copies.noted(self._encoded, self._encoded.files))
+
+    @property
+    def reprints(self) -> "pd.DataFrame":
+        """A row for each document that repeats an earlier one, with small changes or none."""
+        import pandas as pd
+
+        return pd.DataFrame(copies.rows(self._encoded), columns=list(copies.COLUMNS))
 
     @property
     def columns(self) -> "pd.DataFrame":

@@ -14,6 +14,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from embeddings.core.errors import InputError
 from embeddings.core.formats import EXPORTS, Export, export_for
 from embeddings.core.params import InvalidParams, Spec
+from embeddings.core.text import copies
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.options import TEXT_PRESETS, TextOptions
 from embeddings.library import reading
@@ -126,7 +127,7 @@ def read_with_receipt(
 ) -> reading.Corpus:
     """Read the files into a temporary corpus, and say on stderr what became of each."""
     corpus = reading.read_quietly(files, options, preset, metadata)
-    for file in corpus._encoded.files:
+    for file in copies.noted(corpus._encoded, corpus._encoded.files):
         print(file, file=sys.stderr)
     for warning in reading.metadata_warnings(corpus):
         print(warning, file=sys.stderr)

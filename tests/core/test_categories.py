@@ -27,6 +27,7 @@ def values(corpus, name="x"):
         (["NY", "NA", "TX", "CA"], ["NY", "", "TX", "CA"]),
         (["billing", "Billing", "BILLING", "Billing", "x"], [*["Billing"] * 4, "x"]),
         (["Ma\u0301laga", "Ma\u0301laga", "M\u00e1laga", "Malaga"], [*["Málaga"] * 3, "Malaga"]),
+        (["GREEN", "Green.", "Ｇｒｅｅｎ", "Green", "x"], [*["Green"] * 4, "x"]),
         (["Free\u00a0Soil", "Free  Soil", "Free Soil\u200b", "x"], [*["Free Soil"] * 3, "x"]),
     ],
 )

@@ -321,6 +321,8 @@ def test_equal_parts_of_vague_dates_are_what_their_conditions_select(read, cells
 def test_rows_without_a_date_are_counted(read):
     found = column(read, "date", ["1861", "1862", "", "spring"])
     assert describing.remarks(found) == ["“date” has no date for 2 of 4 rows, such as “spring”."]
+    found = column(read, "price", ["1", "2", "3", "4", "about 5"])
+    assert "has no number for 1 of 5 rows, such as “about 5”" in describing.remarks(found)[0]
 
 
 def test_columns_from_the_names_of_files():

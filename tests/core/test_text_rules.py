@@ -1,6 +1,7 @@
 """Stored corpora and vectors go on finding the words that they were stored with."""
 
 import json
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -34,6 +35,34 @@ def test_a_stored_elision_is_still_one_word(read, more):
 
     record = TrainingRecord.of({"method": "ppmi", "text_options": manifest["options"]})
     assert record.text_options == corpus.options.model_dump()
+
+
+PERSIAN_BOOK, ARABIC_BOOK = "کتابی", "كتابي"
+
+
+def vectors_for(words, normalizer):
+    rows = {"rows": np.eye(len(words), dtype=np.float32)}
+    return Vectors.assemble(words, rows, {"normalizer": normalizer, "subwords": None})
+
+
+def test_persian_has_one_yeh_and_one_kaf_and_arabic_keeps_its_own(read):
+    persian = (
+        f"پدرم گفت كه اين {ARABIC_BOOK} برای بچه‌ها خیلی خوب است و ما هر شب {PERSIAN_BOOK} می‌خوانیم."
+    )
+    arabic = f"هذا {ARABIC_BOOK} الذي اشتريته من المكتبة في يوم الجمعة وهو على الطاولة في غرفتي."
+    mixed = read(arabic, persian)
+    assert [file.language for file in mixed.files] == ["ar", "fa"]
+    assert [mixed.counts[mixed.index[word]] for word in (PERSIAN_BOOK, ARABIC_BOOK)] == [2, 1]
+    corpus = read(persian)
+    assert passages.quote(corpus, 4)["match"] == ARABIC_BOOK
+    vectors = vectors_for(corpus.words, asdict(corpus.normalizer))
+    assert lookup.find(vectors, ARABIC_BOOK).word == PERSIAN_BOOK
+
+
+def test_a_stored_persian_set_keeps_both_spellings():
+    stored = {"tokenizer": "words", "lowercase": True, "language": "fa", "language_rules": True}
+    vectors = vectors_for([PERSIAN_BOOK, ARABIC_BOOK], stored)
+    assert vectors.normalizer.tokens(f"{PERSIAN_BOOK} {ARABIC_BOOK}") == vectors.words
 
 
 def test_there_is_no_choice_of_rules():

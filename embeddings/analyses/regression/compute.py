@@ -25,7 +25,7 @@ from embeddings.core.studies.design import Grouping
 from embeddings.core.studies.records import Tested
 from embeddings.core.studies.sample import Sample
 from embeddings.core.text.corpus import Corpus
-from embeddings.core.text.metadata import periods
+from embeddings.core.text.metadata import dates, periods
 from embeddings.core.text.metadata.columns import Column
 from embeddings.core.text.metadata.conditions import quoted
 
@@ -78,7 +78,11 @@ def _line(column: Column, documents: np.ndarray, where: str) -> Term:
     values, is_date = column.values[documents], column.kind == "date"
     numbers = as_numbers(column)[documents] / (_DAYS_A_DECADE if is_date else 1)
     middle = min(np.sort(values)[(len(values) - 1) // 2], np.unique(values)[-2])
-    name, middle = quoted(column.name), str(middle)[:4] if column.doubtful_date else middle
+    if is_date:
+        # The latest of the dates that begin on that day, so that a year is not cut in two.
+        last = column.last_days[documents][values == middle].max()
+        middle = dates.as_typed(dates.Period(dates.Day.at(middle), dates.Day.at(last)))
+    name = quoted(column.name)
     shared = f"{where}; " if where else ""
     above, below = (f"{shared}{name} {sign} {middle}" for sign in (">", "<="))
     per = "decade" if is_date else "unit"

@@ -7,6 +7,7 @@ vocabulary for any minimum count is the ids below some number.
 import json
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -14,6 +15,7 @@ from typing import TypeVar
 import numpy as np
 
 from embeddings.core import limits
+from embeddings.core.run import Run
 from embeddings.core.system import folders
 from embeddings.core.text import catalog
 from embeddings.core.text.catalog import Facets
@@ -33,6 +35,9 @@ Value = TypeVar("Value")
 # This much metadata takes about two seconds to load.
 _QUICK_METADATA_BYTES = 2**25
 _SMALL_METADATA_BYTES = 2**19
+# Copies are found among this many tokens in a second or so.
+_QUICK_TOKENS = 2**23
+_ORIGINALS = "originals.npy"
 
 
 class Corpus:
@@ -53,7 +58,10 @@ class Corpus:
         if column_types is not None:
             self.options = self.options.model_copy(update={"column_types": column_types})
         self.sheet = sheet
-        self.normalizer = Normalizer.for_options(self.options, manifest["language"])
+        self.normalizer = replace(
+            Normalizer.for_options(self.options, manifest["language"]),
+            persian_letters=manifest.get("persian_letters", False),
+        )
         self.tokens: int = manifest["tokens"]
         self.documents: int = manifest["documents"]
         self.checksum: str = manifest["checksum"]
@@ -122,6 +130,28 @@ class Corpus:
     def sizes(self) -> np.ndarray:
         """The number of tokens in each document."""
         return np.diff(self.boundaries)
+
+    @cached_property
+    def originals(self) -> np.ndarray:
+        """For each document, the first of those that are copies of each other. Most are their own.
+        Unless the folder has them, they are looked for now."""
+        path = self.folder / _ORIGINALS
+        return folders.map_npy(path) if path.exists() else self.find_originals(Run())
+
+    @property
+    def has_quick_originals(self) -> bool:
+        is_known = "originals" in vars(self) or (self.folder / _ORIGINALS).exists()
+        return is_known or self.tokens < _QUICK_TOKENS
+
+    def find_originals(self, run: Run) -> np.ndarray:
+        from embeddings.core.text import reprints
+
+        run.begin("Looking for copies")
+        return reprints.find(self.ids, self.boundaries, self.words, run.report)
+
+    def write_originals(self, run: Run) -> None:
+        """For a folder that is about to be stored."""
+        np.save(self.folder / _ORIGINALS, self.find_originals(run))
 
     def cut(self, params: cuts.CutParams) -> cuts.Cut:
         return cuts.cut(self.metadata, self.sizes, params, self.options.where)

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
+
 from embeddings.core import limits, wording
 from embeddings.core.archives.unpacking import Skipped, Source, Unpacker
 from embeddings.core.errors import InputError, OverLimit
@@ -54,12 +56,41 @@ def encode(
     `sheet` is metadata that was given apart from the files. It is not stored in the folder.
     """
     run.begin("Unpacking")
-    with tempfile.TemporaryDirectory(dir=run.scratch) as unpacked, Writer(folder) as writer:
-        unpacker = Unpacker(Path(unpacked), limits.CORPUS_BYTES, run)
-        entries = unpacker.unpack(sources)
-        files = [entry for entry in entries if isinstance(entry, Source)]
+    with tempfile.TemporaryDirectory(dir=run.scratch) as unpacked:
+        entries = Unpacker(Path(unpacked), limits.CORPUS_BYTES, run).unpack(sources)
         encodings = earlier_encodings or {}
-        encoder, selection = _Encoder(options, writer, files, run, encodings), None
+        corpus, sizes = _write(entries, options, folder, run, encodings, sheet, {})
+        if not options.drop_duplicates or not (drop := _duplicates(corpus, sizes, run)):
+            return corpus
+        # Copies are known only once all is read, so it is read again without them. The first
+        # reading's files must no longer be mapped when they are replaced.
+        del corpus
+        (folder / "pages.npy").unlink(missing_ok=True)
+        return _write(entries, options, folder, run, encodings, sheet, drop)[0]
+
+
+def _duplicates(corpus: Corpus, sizes: dict[Source, int], run: Run) -> dict[Source, np.ndarray]:
+    """For each file that has any, which of its documents repeat an earlier one."""
+    from embeddings.core.text import reprints
+
+    marks = reprints.to_drop(corpus.ids, corpus.boundaries, corpus.find_originals(run))
+    by_file = zip(sizes, np.split(marks, np.cumsum(list(sizes.values()))), strict=False)
+    return {source: own for source, own in by_file if own.any()}
+
+
+def _write(
+    entries: Sequence[Source | Skipped],
+    options: TextOptions,
+    folder: Path,
+    run: Run,
+    encodings: Mapping[str, str],
+    sheet: Sheet | None,
+    drop: Mapping[Source, np.ndarray],
+) -> tuple[Corpus, dict[Source, int]]:
+    """Returns the corpus, and how many documents each file gave."""
+    with Writer(folder) as writer:
+        files = [entry for entry in entries if isinstance(entry, Source)]
+        encoder, selection = _Encoder(options, writer, files, run, encodings, drop), None
         if options.where:
             run.begin("Selecting")
             found = encoder.metadata, list(encoder.sheets)
@@ -95,13 +126,14 @@ def encode(
         tokens=int(boundaries[-1]),
         documents=len(boundaries) - 1,
         checksum=checksum,
+        persian_letters=True,
     )
     folders.write_json(folder / "files.json", [asdict(report) for report in reports])
     folders.write_json(folder / "facets.json", encoder.facets.choices(writer.tokens))
     if selection:
         own = {each.name: selection.from_names.get(each.name, {}) for each in reports}
         stored.write_for_part(folder, selection.types, own)
-    return Corpus(folder, sheet)
+    return Corpus(folder, sheet), encoder.documents
 
 
 def _why_nothing(reports: list[FileReport], options: TextOptions) -> str:
@@ -126,14 +158,15 @@ class _Encoder:
         files: list[Source],
         run: Run,
         earlier_encodings: Mapping[str, str],
+        drop: Mapping[Source, np.ndarray],
     ) -> None:
-        self.options, self.writer, self.run = options, writer, run
+        self.options, self.writer, self.run, self.drop = options, writer, run, drop
         self.earlier_encodings = earlier_encodings
         self.vocabulary, self.facets = Vocabulary(), Facets()
         self.sheets, self.metadata = find_sheets(files, options, earlier_encodings)
         self.sizes = {file: file.path.stat().st_size for file in files}
         self.total_bytes, self.done_bytes = max(1, sum(self.sizes.values())), 0
-        self.seen: dict[bytes, None] = {}
+        self.documents: dict[Source, int] = {}
 
     def add(self, entry: Source | Skipped, wanted: RowFilter | bool) -> FileReport | None:
         """Read one file and return its report, or None if it is not part of the sub-corpus."""
@@ -152,7 +185,7 @@ class _Encoder:
         return None if wanted is False else report
 
     def _add_file(self, source: Source, report: FileReport, condition: RowFilter | None) -> None:
-        start, seen, facets = self.writer.mark(), len(self.seen), Facets()
+        start, facets = self.writer.mark(), Facets()
         try:
             earlier = self.earlier_encodings.get(source.name, "")
             with File(source, self.options, report, earlier) as file:
@@ -169,11 +202,9 @@ class _Encoder:
             # We discard all of a damaged file, because a part of it could be mistaken for the
             # whole.
             self.writer.take_back(start)
-            while len(self.seen) > seen:
-                self.seen.popitem()
             return
         report.tokens = self.writer.tokens - start.tokens
-        report.documents = len(self.writer.boundaries) - start.boundaries
+        report.documents = self.documents[source] = len(self.writer.boundaries) - start.boundaries
         if report.tokens:
             places = [("folder", folder) for folder in catalog.folders_of(source.name)]
             for field, value in [*places, ("file", source.name), *report.metadata.items()]:
@@ -201,7 +232,8 @@ class _Encoder:
         )
         sample = " ".join(text for text, _, _ in first)
         tally = Tally(file, self._normalizer(report, sample), vocabulary)
-        storer = Storer(self.writer, facets, self.seen if self.options.drop_duplicates else None)
+        drop = self.drop.get(file.source)
+        storer = Storer(self.writer, facets, None if drop is None else iter(drop))
 
         def prepared() -> Iterator[tuple[tuple[Batch, Block], Block]]:
             for batch in batches_of(pieces, self.options):

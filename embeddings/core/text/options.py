@@ -124,7 +124,8 @@ class TextOptions(Params):
     language_rules: bool = param(
         True,
         "Follow the language's spelling",
-        "Split l'homme, keep col·legi and Hebrew acronyms whole, and ignore Arabic tatweel.",
+        "Split l'homme, keep col·legi and Hebrew acronyms whole, ignore Arabic tatweel, and spell "
+        "Persian's yeh and kaf one way.",
         group="Repairs",
     )
 
@@ -145,8 +146,8 @@ class TextOptions(Params):
     )
     drop_duplicates: bool = param(
         False,
-        "Drop duplicate documents",
-        "Keep the first of any with the same tokens.",
+        "Drop duplicates and reprints",
+        "Keep the first of any documents that are the same, or the same but for small changes.",
         group="Cleaning",
     )
     drop_stop_words: bool = param(

@@ -3,6 +3,8 @@
 import re
 
 TATWEEL = "\u0640"
+# Arabic keyboards and Windows-1256 give Persian the Arabic yeh, alef maksura and kaf.
+PERSIAN_LETTERS = str.maketrans("\u064a\u0649\u0643", "\u06cc\u06cc\u06a9")
 # In UTF-8, every Hebrew letter begins with this byte.
 HEBREW_QUOTE = b'"\xd7'
 # French also has words with an apostrophe of their own, such as aujourd'hui and quelqu'un, so

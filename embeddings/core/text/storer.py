@@ -1,6 +1,6 @@
 """Stores a file's batches as documents, and leaves out those that are empty or duplicates."""
 
-import hashlib
+from collections.abc import Iterator
 from itertools import compress
 
 import numpy as np
@@ -13,21 +13,21 @@ from embeddings.core.text.writer import Writer
 
 
 class Storer:
-    def __init__(self, writer: Writer, facets: Facets, seen: dict[bytes, None] | None) -> None:
-        """`seen` has the digests of the earlier documents, or is None if duplicates are kept."""
-        self.writer, self.facets, self.seen = writer, facets, seen
+    def __init__(self, writer: Writer, facets: Facets, drop: Iterator[bool] | None) -> None:
+        """`drop` says for each document whether to leave it out. It is None if all are kept."""
+        self.writer, self.facets, self.drop = writer, facets, drop
         self.duplicates = 0
         # The position of the first token of each of the file's pages.
         self.page_starts = [writer.tokens]
-        self._begin_document()
+        self._start = writer.mark()
 
     def store(self, batch: Batch, texts: Block, packed_ids: Block) -> None:
-        if self.seen is None:
+        if self.drop is None:
             self._store_all(batch, texts, packed_ids)
             return
-        # A duplicate is known only at its end and is then taken back, so we go piece by piece.
+        # A duplicate is taken back at its end, so we go piece by piece.
         for piece in zip(texts.strings(), packed_ids.strings(), *batch[1:], strict=True):
-            self._store_if_new(self.seen, *piece)
+            self._store_if_new(self.drop, *piece)
 
     def _store_all(self, batch: Batch, texts: Block, packed_ids: Block) -> None:
         last_pieces = np.flatnonzero(batch.ends_document)
@@ -44,28 +44,23 @@ class Storer:
         self.writer.end_documents(ends[filled].tolist(), metadata)
 
     def _store_if_new(
-        self, seen: dict[bytes, None], utf8: bytes, packed: bytes, is_last: bool, metadata: Row
+        self, drop: Iterator[bool], utf8: bytes, packed: bytes, is_last: bool, metadata: Row
     ) -> None:
         writer = self.writer
         writer.write(utf8, packed)
-        self._digest.update(packed)
         if metadata is ENDS_PAGE:
             self.page_starts.append(writer.tokens)
         if not (is_last and (size := writer.tokens - writer.boundaries[-1])):
             return
-        if (digest := self._digest.digest()) in seen:
+        if next(drop, False):
             writer.take_back(self._start)
             self.duplicates += 1
             if self.page_starts[-1] > writer.tokens:
                 self.page_starts = [min(start, writer.tokens) for start in self.page_starts]
         else:
-            seen[digest] = None
             self._count(metadata, size)
             writer.end_document(metadata)
-        self._begin_document()
-
-    def _begin_document(self) -> None:
-        self._start, self._digest = self.writer.mark(), hashlib.blake2b(digest_size=16)
+        self._start = writer.mark()
 
     def _count(self, metadata: Row, tokens: int) -> None:
         for field, value in metadata.items():

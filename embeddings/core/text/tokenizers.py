@@ -94,12 +94,16 @@ class Normalizer:
     web_addresses: str = "text"
     social_words: bool = False
     lemmas: bool = False
+    # Whether the language rules respell the Arabic yeh and kaf in Persian. In what was stored
+    # before they did, each spelling is a word of its own.
+    persian_letters: bool = False
 
     @classmethod
     def for_options(cls, options: TextOptions, language: str) -> "Normalizer":
         options = options.in_effect
-        shared = (field.name for field in fields(cls) if field.name != "language")
-        return cls(language=language, **{name: getattr(options, name) for name in shared})
+        own = {"language": language, "persian_letters": True}
+        shared = (field.name for field in fields(cls) if field.name not in own)
+        return cls(**{name: getattr(options, name) for name in shared} | own)
 
     @classmethod
     def from_stored(cls, values: Mapping[str, Any]) -> "Normalizer":
@@ -122,7 +126,12 @@ class Normalizer:
     def language_that_matters(self) -> str | None:
         """The language, or None if it has no effect on the tokens."""
         elides = self.language_rules and orthography.elisions(self.language)
-        return self.language if elides or self.lemmas or self.has_dotless_i else None
+        matters = elides or self.lemmas or self.has_dotless_i or self.respells_persian
+        return self.language if matters else None
+
+    @property
+    def respells_persian(self) -> bool:
+        return self.language == "fa" and self.language_rules and self.persian_letters
 
     @property
     def has_dotless_i(self) -> bool:
@@ -144,6 +153,8 @@ class Normalizer:
             text = unicodedata.normalize("NFKC", _translate(text, _TYPOGRAPHY_AND_RAISED_SIGNS))
             # NFKC splits a Thai and a Lao vowel that ICU's dictionaries know only whole.
             text = text.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
+        if self.respells_persian:
+            text = text.translate(orthography.PERSIAN_LETTERS)
         return orthography.standard_signs(text) if self.language_rules else text
 
     @cached_property

@@ -10,7 +10,7 @@ from embeddings.accounts import access, visibility
 from embeddings.accounts.visibility import QUOTING_OPTIONS
 from embeddings.blocks import charts
 from embeddings.core import limits
-from embeddings.core.text import reading_names
+from embeddings.core.text import copies, reading_names
 from embeddings.core.text.options import TextOptions
 from embeddings.jobs import submit
 from embeddings.models import Corpus, VectorSet
@@ -21,6 +21,9 @@ from embeddings.views.common.responses import INVALID, csv_download, htmx, page_
 from embeddings.views.corpora import metadata, splitting, training
 
 _LISTED_FILES = 500
+_LISTED_FAMILIES = 10
+# The page points to the copies if they are this share of the tokens.
+_MANY_COPIES = 0.02
 
 
 def _context(request: HttpRequest, corpus: Corpus) -> dict[str, Any]:
@@ -50,6 +53,9 @@ def _context(request: HttpRequest, corpus: Corpus) -> dict[str, Any]:
             .defer("training"),
             "setup": training.Setup(member(request), corpus, {}),
         }
+        if corpus.open().has_quick_originals:
+            found = context["reprints"] = copies.summary(corpus.open(), _LISTED_FAMILIES)
+            context["has_many_copies"] = found["share"] >= _MANY_COPIES
         if corpus.open().has_quick_metadata or "field" in request.GET:
             context["split"] = splitting.choices(corpus, given=request.GET, mine=context["mine"])
             context["questions"] = metadata.open_questions(corpus.open()) if context["mine"] else []
@@ -72,6 +78,8 @@ def receipt(request: HttpRequest, id: UUID) -> HttpResponse:
     corpus = access.open_corpus(member(request), id)
     if not corpus.folder:
         return redirect(corpus)
+    if "reprints" in request.GET:
+        return csv_download(list(copies.rows(corpus.open())), f"{corpus.name} reprints")
     rows = [
         {
             name: " ".join(value) if isinstance(value, list) else value

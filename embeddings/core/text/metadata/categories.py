@@ -11,6 +11,7 @@ MISSING = frozenset(
     ["NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "#NULL!", "\\N", "."]
 )
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 # NA is North America beside these.
 _REGIONS = {"EU", "AS", "AF", "SA", "OC", "AN", "UK", "EMEA", "APAC", "LATAM", "ROW"}
 
@@ -22,8 +23,11 @@ def _tidy(label: str) -> str:
 
 
 def key(label: str) -> str:
-    """The same for labels that differ only in letter case, spacing or the encoding of accents."""
-    return _tidy(label).replace("İ", "i").lower()
+    """The same for labels that differ only in letter case or width, spacing, a last full stop or
+    the encoding of accents."""
+    if not label.isascii():
+        label = label.translate(_NARROW).replace("İ", "i")
+    return _tidy(label).lower().removesuffix(".") or label.strip()
 
 
 def are_tidy(labels: Collection[str]) -> bool:
@@ -56,8 +60,13 @@ def merged(
         if own:
             spellings.setdefault(own, []).append(code)
     places = {own: place for place, own in enumerate(spellings)}
+
+    def rank(code: int) -> tuple[int, ...]:
+        label = labels[code]
+        return counts[code + 1], label.isascii(), not label.endswith("."), label.istitle()
+
     commonest = [
-        labels[each[0]] if len(each) == 1 else _tidy(labels[max(each, key=lambda n: counts[n + 1])])
+        labels[each[0]] if len(each) == 1 else _tidy(labels[max(each, key=rank)])
         for each in spellings.values()
     ]
     return commonest, np.array([*(places.get(own, -1) for own in keys), -1], codes.dtype)[codes]

@@ -97,10 +97,11 @@ def warnings(metadata: Metadata, column_types: str) -> list[str]:
 
 def remarks(column: Column) -> list[str]:
     said = []
-    if column.kind == "date" and (facts := summary(column))["missing"]:
+    facts = summary(column) if column.kind != "category" else {}
+    if facts.get("missing" if column.kind == "date" else "unreadable"):
         such = f", such as {wording.listed(facts['unreadable'])}" if facts["unreadable"] else ""
         of = wording.counted(facts["units"], facts["unit"])
-        said.append(f"“{column.name}” has no date for {facts['missing']:,} of {of}{such}.")
+        said.append(f"“{column.name}” has no {column.kind} for {facts['missing']:,} of {of}{such}.")
     return said + [question.as_remark() for question in questions.about(column)]
 
 
