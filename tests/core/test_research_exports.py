@@ -110,10 +110,10 @@ def test_news_in_other_languages_and_from_other_years(read, text):
 
 @pytest.mark.parametrize("layout", NEWS)
 def test_an_article_keeps_lines_that_look_like_labels(read, layout):
-    text = "First.\n\nSubject: our weir\n\nClassification\n\nIN the end\n\nROE: Yes.\n\nLast."
+    text = "First.\n\nSubject: our weir\n\nClassification\n\nIN the end\n\nGraphic: a\n\nUpdate: b"
     corpus = read(CONTAINERS["txt"](layout([ITEMS[0]._replace(text=text)])))
     assert documents(corpus)[0].endswith(
-        "first subject our weir classification in the end roe yes last"
+        "first subject our weir classification in the end graphic a update b"
     )
 
 
@@ -190,6 +190,13 @@ def test_ris_with_a_preamble_older_tags_and_no_abstract(read):
     assert documents(read(text, text_column="abstract")) == ["two three"]
 
 
+@pytest.mark.parametrize("gap", ["  - ", " - ", "\xa0\xa0-\xa0", "  – "])
+def test_ris_with_many_untagged_lines_and_a_retyped_tag(read, gap):
+    keywords = "KW  - " + "a keyword\n" * 30
+    text = f"TY  - JOUR\nTI  - One\n{keywords}AB{gap}two\nER  - \n"
+    assert documents(read(text, encoding="utf-8")) == ["one two"]
+
+
 def test_a_play(read):
     header = """<publicationStmt><date when="2020"/></publicationStmt>
         <sourceDesc><date when="1950"/><bibl><date>London, 1887</date></bibl></sourceDesc>
@@ -205,6 +212,9 @@ def test_a_play(read):
         {"speaker": "a; b", "name": "Ann Roe", "date": "1887"},
         {"speaker": "Poe", "date": "1887"},
     ]
+    events = {"written": 1870, "print": 1882, "premiere": 1880}
+    listed = "".join(f'<event type="{kind}" when="{year}"/>' for kind, year in events.items())
+    assert metadata(read(tei(body, header + listed)))[0] == {"date": "1880"}
     assert "no" in documents(read(tei(body, header), format="xml"))
 
 
@@ -266,6 +276,11 @@ def test_a_close_choice_of_the_text_column_is_named(read):
     report = read(("t.csv", files.csv_of(rows))).files[0]
     assert report.possible_text_columns == ["a", "q"]
     assert "about as much in “q”" in report.warnings[0]
+
+
+def test_an_empty_text_column_is_named(read):
+    report = read(("t.csv", "id,team,text\n1,billing,\n2,delivery,\n")).files[0]
+    assert "“text” has no words" in report.warnings[0]
 
 
 IDS = [1346890123456789013, 1346890123456789017, 9007199254740993]

@@ -76,18 +76,9 @@ FORMATS = {
         unmistakable=True,
     ),
     "X archive": Format("tweets", (), tweets.recognizes, unmistakable=True),
-    "RIS": Format(
-        "tagged", (".ris",), signs.of_tagged("TY  -", r"[A-Z][A-Z\d]  -"), unmistakable=True
-    ),
-    "MEDLINE": Format(
-        "tagged", (".nbib",), signs.of_tagged("PMID-", r"[A-Z][A-Z ]{3}-"), unmistakable=True
-    ),
-    "Web of Science": Format(
-        "tagged",
-        (".ciw",),
-        signs.of_tagged(r"PT [A-Z](?=\s*[\r\n])", r"[A-Z][A-Z\d]\b"),
-        unmistakable=True,
-    ),
+    "RIS": Format("tagged", (".ris",), signs.of_ris, unmistakable=True),
+    "MEDLINE": Format("tagged", (".nbib",), signs.of_medline, unmistakable=True),
+    "Web of Science": Format("tagged", (".ciw",), signs.of_web_of_science, unmistakable=True),
     "Web of Science table": Format("tagged", (), signs.of_web_of_science_table, unmistakable=True),
     "BibTeX": Format("bibtex", (".bib", ".bibtex"), signs.of_bibtex, unmistakable=True),
     "Telegram": Format("telegram", (), signs.of_telegram, unmistakable=True),

@@ -20,11 +20,8 @@ _MARKDOWN_SIGNS = [
 _MAIL_HEADER = re.compile(r"([!-9;-~]{1,100}):.*|[ \t].*")
 # Letters and memos begin with From, To and Subject too, but have none of these.
 _SENT_BY_MAIL = {"message-id", "mime-version", "received", "content-type", "return-path", "path"}
-_BIBTEX_ENTRY = re.compile(r"(?m)^[ \t]*+@\w+[ \t]*[{(][^,=]{0,300},\s*+[\w-]+\s*=")
-# A comment, or a block up to the bracket that is followed by a blank line or the next block.
-_BIBTEX_PART = re.compile(
-    r"(?ms)^[ \t]*+(%[^\n]*|@\w+[ \t]*[{(].*?((\}\)?|^\))[ \t]*+(?=\r?\n[ \t]*+[\r\n@%])|\Z))"
-)
+# A bibliography may begin with a few lines about the database that it came from.
+_PREAMBLE_CHARACTERS = 300
 
 
 def of_xml(text: str, file: File) -> bool:
@@ -59,31 +56,36 @@ def of_mail(text: str, file: File) -> bool:
     return bool(is_sent) and len(values) > 1 and ("from" in values or "received" in values)
 
 
-def of_tagged(start: str, field: str) -> Callable[[str, File], bool]:
-    """The sign of a bibliography: the start of a record, among lines that are mostly its fields. A
-    text that merely quotes a record has more lines of its own."""
+def _of_records(start: str, record: str) -> Callable[[str, File], bool]:
+    """The sign of a bibliography: the start of a record, and little text outside the records. A
+    README that says how to cite it has more text of its own."""
 
     def recognizes(text: str, file: File) -> bool:
-        first = re.search(rf"{start}[^\r\n]{{0,200}}[\r\n]+{field}", text)
-        # In a table's cell, a quotation mark comes before the first record.
-        if not first or text[: first.start()][-1:] not in "\r\n":
+        if not (first := re.search(start, text)) or file.source.extension in (".md", ".markdown"):
             return False
-        lines = [line for line in text.splitlines() if line.strip()]
-        return sum(bool(re.match(rf"{field}| {{3}}", line)) for line in lines) > len(lines) / 2
+        # In a table's cell, a quotation mark comes before the first record.
+        if text[: first.start()].rstrip(" \t")[-1:] not in "\r\n":
+            return False
+        outside = re.sub(f"(?ms)^{record}", "", re.sub(r"\r\n?", "\n", text))
+        size = len("".join(outside.split()))
+        return size < max(len(text) / 5, min(len(text) / 2, _PREAMBLE_CHARACTERS))
 
     return recognizes
+
+
+of_ris = _of_records(r"TY  ?- \w+ *[\r\n]+[A-Z][A-Z\d]  ?-", r"TY  ?- .*?(^ER  ?-|\Z)")
+of_medline = _of_records(r"PMID- *\d+ *[\r\n]+[A-Z][A-Z ]{3}-", r"([A-Z][A-Z ]{3}-| {6})[^\n]*")
+of_web_of_science = _of_records(r"PT [A-Z] *[\r\n]+[A-Z][A-Z\d] ", r"PT .*?(^ER\b|\Z)")
+# A comment, or a block up to the bracket that is followed by a blank line or the next block.
+of_bibtex = _of_records(
+    r"@\w{1,30}[ \t]*[{(][^,=]{0,300},\s*+[\w-]+\s*=",
+    r"[ \t]*+(%[^\n]*|@\w+[ \t]*[{(].*?((\}\)?|^\))[ \t]*+(?=\n[ \t]*+[\n@%])|\Z))",
+)
 
 
 def of_web_of_science_table(text: str, file: File) -> bool:
     tags = re.split(r"[\r\n]", text.lstrip(), maxsplit=1)[0].rstrip().split("\t")
     return {"PT", "TI", "SO"} <= set(tags) and all(len(tag) <= 3 for tag in tags)
-
-
-def of_bibtex(text: str, file: File) -> bool:
-    """A README that ends with how to cite it has much text outside the entries."""
-    if not _BIBTEX_ENTRY.search(text) or file.source.extension in (".md", ".markdown"):
-        return False
-    return len("".join(_BIBTEX_PART.sub("", text).split())) < len(text) / 5
 
 
 def of_telegram(text: str, file: File) -> bool:

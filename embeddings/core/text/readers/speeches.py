@@ -98,6 +98,9 @@ class _Speeches(Document):
             places = ["event"] if "publicationStmt" in self.path else []
         elif "event" in places and attributes.get("type") not in _PLAY_EVENTS:
             return
+        elif attributes.get("type") == "written":
+            # As in DraCor, a play is dated by its first printing or performance if that is known.
+            places = ["creation"]
         if not places or not {"person", "body", "back"}.isdisjoint(self.path):
             return
         self.date_place = places[0]

@@ -13,6 +13,8 @@ from embeddings.core.text.readers import references
 from embeddings.core.text.readers.file import File, Table
 
 _MEDLINE_FIELD = re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(.*)")
+# A tag as a web page or a word processor may leave it, with other spaces or another dash.
+_RETYPED_TAG = re.compile(r"([A-Z][A-Z\d])\s{1,2}[-–](?=\s|$)")
 
 
 class _MedlineParser(rispy.RisParser):  # type: ignore[misc]
@@ -98,6 +100,8 @@ def _records(dialect: _Dialect, file: File) -> Iterator[list[str]]:
     file in memory, and would join a record that has lost its end to the next one."""
     lines, size = list[str](), 0
     for line in file.lines():
+        if dialect is not _WEB_OF_SCIENCE and (tag := _RETYPED_TAG.match(line)):
+            line = f"{tag[1]}  -{line[tag.end() :]}"
         if line.startswith(dialect.start):
             if lines:
                 yield lines

@@ -66,6 +66,11 @@ def _guessed(sample: Sequence[Row], file: File) -> str:
             f"{file.name} has no column of text; name one as the text column, or add some."
         )
     best = max(amounts, key=amounts.__getitem__)
+    if blank := [name for name in amounts if name.casefold() == "text" and not amounts[name]]:
+        file.report.warnings.append(
+            f"The column “{blank[0]}” has no words in its first rows, so the text was taken from "
+            f"“{best}”; name the text column if that is wrong."
+        )
     close = [name for name, amount in amounts.items() if amount > _CLOSE * amounts[best]]
     if rivals := [name for name in close if name != best]:
         file.report.possible_text_columns = [best, *rivals]

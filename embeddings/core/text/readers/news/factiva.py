@@ -31,6 +31,7 @@ _INDEXING = re.compile(r"(CO|IN|NS|RE)(\s+\w+ ?: .*)?|IPC|IPD|PUB|ART|CT|RF|AN")
 _LAST_CODE = re.compile(r"(IPC|IPD|PUB|ART|CT|RF)\s")
 _INTERFACE_LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "ru", "ja", "zh")
 _MOST_HEADER_LINES = 12
+_LONGEST_EDITION = 80
 
 
 @cache
@@ -82,6 +83,8 @@ def _header_length(header: Lines) -> int:
             while end < len(header) and COPYRIGHT.match(header[end]):
                 end += 1
             return end
+        if len(line) > _LONGEST_EDITION:
+            break
     return 2
 
 

@@ -20,7 +20,7 @@ _BODY = "body|text|textkörper|corps|texte|cuerpo|corpo|hoofdtekst"
 # The fields that never occur in an article's own text, and so end it.
 _LAST = (
     "load-date|date-chargement|publication-type|type-publication|publikationstyp|journal-code"
-    "|graphic|grafik|graphique"
+    "|(?-i:GRAPHIC|GRAFIK|GRAPHIQUE)"
 )
 _OTHER = (
     "headline|überschrift|titre|dateline|highlight|origine-depeche|encart|source|edition|series|name"
@@ -63,8 +63,13 @@ def _without_footer(body: list[Lines], capitals: bool) -> list[Lines]:
             return heading[0].startswith("G") or bool(_FIELD.match(following))
         return bool(_ENDS_BODY.match(body[n][0])) and _is_field(body[n], capitals)
 
+    def is_footer(paragraph: Lines) -> bool:
+        # Only its capitals tell a field from a last paragraph that begins with "Update:".
+        is_field = _is_field(paragraph, capitals=True) or paragraph[0].startswith("Language:")
+        return is_field or bool(COPYRIGHT.match(paragraph[0]))
+
     end = next(filter(ends_body, range(len(body))), len(body))
-    while end and (_is_field(body[end - 1], capitals) or COPYRIGHT.match(body[end - 1][0])):
+    while end and is_footer(body[end - 1]):
         end -= 1
     return body[:end]
 
