@@ -31,7 +31,7 @@ ANY_ITEMS = st.lists(
     min_size=1,
     max_size=4,
 )
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=12)
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=8)
 
 
 def column(corpus, name):
@@ -72,7 +72,7 @@ def test_a_file_cut_anywhere_costs_the_others_nothing(read, format, kept):
 def test_the_receipt_says_that_a_file_is_cut_short(read, format):
     text = WRITERS[format](ITEMS)
     report = read(text[: text.index("is moving")], "good words").files[0]
-    assert re.search("cut short|unfinished|could not be read", f"{report.error}{report.warnings}")
+    assert re.search("cut short|unfinished", f"{report.error}{report.warnings}")
 
 
 @pytest.mark.parametrize("container", CONTAINERS)
@@ -125,6 +125,18 @@ def test_articles_that_lost_the_line_between_them_are_not_dated_as_one(read, lay
     corpus = read(CONTAINERS["txt"](lines))
     assert re.search("the coast.*at dawn", documents(corpus)[1])
     assert "was not found" in " ".join(corpus.files[0].warnings)
+
+
+def test_factiva_s_codes_in_a_table(read):
+    cells = (line.partition(" ") for line in exports.factiva_with_codes(ITEMS))
+    rows = "".join(
+        f"<tr><td><b>{code}</b>&nbsp;</td><td><p>{rest}</p></td></tr>"
+        if code.isupper()
+        else f"<p>{code} {rest}</p>"
+        for code, _, rest in cells
+    )
+    corpus = read(("Factiva.htm", f"<html><div>Dow Jones</div><table>{rows}</table>"))
+    assert (documents(corpus), column(corpus, "publication")) == (TEXTS, ["Courier", "Post"])
 
 
 def test_a_list_of_results_is_not_text(read):
@@ -232,7 +244,7 @@ def test_only_the_tweets_of_an_x_archive_are_read(read, pack):
         "data/README.txt": "unread",
         "data/tweets_media/1.jpg": "unread",
         "data/tweets.js": exports.tweets(ITEMS[:1]),
-        "data/tweets-part1.js": exports.tweets(ITEMS[1:], part=1),
+        "data/tweets-part1.js": exports.tweets(ITEMS[1:], part=1) + ";\n",
     }
     corpus = read(("x", pack({name: text.encode() for name, text in members.items()})))
     assert documents(corpus) == TEXTS

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-import bibtexparser
+from bibtexparser.entrypoint import parse_string
 from bibtexparser.model import Entry, ParsingFailedBlock, String
 from pylatexenc.latex2text import LatexNodes2Text
 
@@ -99,7 +99,7 @@ def _references(file: File) -> Iterator[dict[str, str]]:
     strings: dict[str, str] = {}
     broken, entries = [], 0
     for line, text in _blocks(file):
-        for parsed in bibtexparser.parse_string(text, parse_stack=[]).blocks:
+        for parsed in parse_string(text, parse_stack=[]).blocks:
             # An entry that merely repeats a key or a field is still whole.
             block = getattr(parsed, "ignore_error_block", None) or parsed
             if isinstance(block, String):

@@ -1,6 +1,7 @@
 """What a reader is given, and what it gives back."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -15,6 +16,9 @@ from embeddings.core.text.encoding import guess_encoding, sample_of
 from embeddings.core.text.options import TextOptions, pairs_in
 from embeddings.core.text.pieces import COLOUR_CODE
 from embeddings.core.text.report import FileReport
+
+# How ijson and expat say that a file ends too early.
+_ENDS_EARLY = re.compile(r"premature EOF|no element found|unclosed token")
 
 
 @dataclass(frozen=True)
@@ -139,6 +143,8 @@ class File(ExitStack):
             if isinstance(error, OSError) and error.errno not in (None, 22):
                 raise
             detail = str(error).strip().partition("\n")[0][:100] or type(error).__name__
+            if _ENDS_EARLY.search(detail):
+                detail = "it is cut short"
             raise InputError(
                 f"{self.name} could not be read as {self.report.format} ({detail}); "
                 "save it again, or save its text as a .txt file."

@@ -127,7 +127,7 @@ def _references(dialect: _Dialect, file: File) -> Iterator[dict[str, str]]:
     )
     # MEDLINE has no end tag. An article's last field is its source, and a book has no source.
     ends = ("SO  -", "BTI -") if dialect is _MEDLINE else (dialect.end,)
-    unfinished, number, lines = [], 0, []
+    unfinished, number, lines = [], 0, list[str]()
     for number, lines in enumerate(_records(dialect, file), 1):
         if not _has_line(lines, *ends):
             unfinished.append(number)

@@ -47,10 +47,18 @@ def _row(item: dict[str, Any]) -> Row:
     )
 
 
+class _Json(Utf8):
+    """Leaves out the semicolon that ends the assignment, if a program has added one."""
+
+    def read(self, size: int) -> bytes:
+        text = self.text.read(size)
+        return (text.rstrip(";\n") if len(text) < size else text).encode()
+
+
 def read(file: File) -> Iterator[Table]:
     assignment = _ASSIGNMENT.match(file.open_text().read(2**16))
     if not (assignment and _POSTS.fullmatch(assignment[1] or assignment[2])):
         raise InputError(f"{file.name} is a part of an X archive without tweets; use tweets.js.")
     text = file.open_text()
     text.read(assignment.end())
-    yield Table(map(_row, ijson.items(Utf8(text), "item")), text_column="text")
+    yield Table(map(_row, ijson.items(_Json(text), "item")), text_column="text")

@@ -77,6 +77,7 @@ def _without_footer(body: list[Lines], capitals: bool) -> list[Lines]:
 def _row(headline: Lines, header: list[Lines], body: list[Lines], date: str, source: str) -> Row:
     section = re.split(r"(?i);|\b(?:pg|blz|s)\. ", _value(header, _SECTION))[0].strip()
     author = re.sub(r"(?i)^by ", "", _value(header, _AUTHOR))
+    headline = [line for line in headline if line != "No Headline In Original"]
     return row_of(headline, body, date=date, publication=source, author=author, section=section)
 
 
@@ -147,6 +148,7 @@ def _older(lines: Lines) -> tuple[Row, Lines] | None:
         # The oldest exports put a label before the text.
         if rest[end - 1][0].startswith("BODY:"):
             rest.insert(end, [rest[end - 1][0].removeprefix("BODY:"), *rest[end - 1][1:]])
+            break
     header = rest[start:end]
     labelled = _value(header, "headline|überschrift|titre")
     headline = [labelled] if labelled else list(chain(*rest[max(0, start - 1) : start]))
