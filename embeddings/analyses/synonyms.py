@@ -103,7 +103,6 @@ def _together(own: Contexts, other: Found) -> float:
     """How many of a word's occurrences have the other word in their window, as a share of the rarer
     word's count."""
     assert other.index is not None
-    assert own.frequencies is not None
     meetings = len(own.together_with(other.index)) * max(1, len(own.positions) / MOST_OCCURRENCES)
     return min(1.0, meetings / max(1, min(len(own.positions), int(own.frequencies[other.index]))))
 

@@ -42,7 +42,7 @@ def said(name, **values):
     analysis = ANALYSES[name]
     view = View(Subject(Vectors(WORDS, np.eye(7, dtype=np.float32))))
     params = analysis.params.parse(values.pop("params", {}))
-    return plain(analysis.blocks(analysis.result.of(**values), params, view)[0].text)
+    return plain(next(leaves(analysis.blocks(analysis.result.of(**values), params, view))).text)
 
 
 def test_search_shows_one_list_and_marks_the_sentence_that_its_ranking_chose(small):
@@ -149,6 +149,7 @@ def test_the_map_says_what_it_found(speeches):
     found = ask(speeches, "documents", clusters=3, label="party", method="pca")
     sentence = verdict(speeches, "documents", clusters=3, label="party", method="pca")
     assert f"the largest holds {max(c['share'] for c in found['clusters']):.0%}" in sentence
+    assert f"is marked by “{found['clusters'][0]['words'][0]}”" in sentence
     assert f"{found['purity']['share']:.0%} of the documents drawn have the same" in sentence
     assert f"chance would give {found['purity']['chance']:.0%}" in sentence
 
@@ -216,6 +217,10 @@ def test_the_verdicts_on_sentences(small):
 
 
 def test_the_verdicts_on_synonyms_atoms_and_a_source(small):
+    none = {"runs": 0, "min_count": 1, "unseen": []}
+    alone = {"word": "a", "count": 1, "rank": 1, "unseen": False, "candidates": [], "usable": True}
+    assert said("synonyms", words=[alone], **none) == "None of these words has a candidate."
+    assert said("synonyms", words=[], **none).startswith("Too few words occur that often")
     assert verdict(small, "synonyms", words="salt, war", top=1) == (
         "Found 2 candidates for 2 words. The closest pair is “war” and “battle”."
     )

@@ -149,7 +149,9 @@ def test_the_timeline_finds_the_turn_and_leaves_a_gap(speeches):
 
 def test_the_ranking_leads_with_the_planted_word(speeches):
     for by, word in {"party": "bank", "date": "mouse"}.items():
-        found = ask(speeches, "changes", by=by, **{"period": 50} if by == "date" else {})["words"]
+        ranking = ask(speeches, "changes", by=by, **{"period": 50} if by == "date" else {})
+        found = ranking["words"]
+        assert f"The list is led by “{word}”" in ranking["sentence"]
         assert (found[0]["word"], found[0]["q_value"] <= 0.05) == (word, True)
         assert [row["score"] for row in found] == sorted(
             (row["score"] for row in found), reverse=True
@@ -203,6 +205,7 @@ def test_regression_answers_for_each_column_that_was_asked(eras):
     found = ask(eras, "regression", word="mouse", by="party, date, pages")
     first = found["sentence"].partition(". ")[0]
     assert "they vary with date (p ≤" in first
+    assert ", judged against those of words of like frequency: " in first
     assert all(
         f"no evidence that they vary with {name} (p =" in first for name in ("party", "pages")
     )

@@ -58,12 +58,11 @@ class Contexts:
     Words are numbered by their rows in the vectors."""
 
     corpus: Corpus
-    size: int
     positions: np.ndarray
     centres: np.ndarray
     words: np.ndarray
-    # How often the corpus has each word. None means that its ids are the rows of the vectors.
-    frequencies: np.ndarray | None = None
+    # How often the corpus has each word.
+    frequencies: np.ndarray
 
     @classmethod
     def of(cls, subject: Subject, found: Found) -> "Contexts":
@@ -90,7 +89,7 @@ class Contexts:
         frequencies = np.zeros(size, np.int64)
         frequencies[rows[rows >= 0]] = corpus.counts[rows >= 0]
         pairs = np.concatenate(centres), np.concatenate(words)
-        return cls(corpus, size, positions, *pairs, frequencies)
+        return cls(corpus, positions, *pairs, frequencies)
 
     @property
     def sampled(self) -> bool:
@@ -98,7 +97,7 @@ class Contexts:
 
     @cached_property
     def counts(self) -> np.ndarray:
-        return np.bincount(self.words, minlength=self.size)
+        return np.bincount(self.words, minlength=len(self.frequencies))
 
     @cached_property
     def chances(self) -> np.ndarray:
@@ -109,8 +108,7 @@ class Contexts:
     def ppmi(self) -> np.ndarray:
         """The baseline is the smoothed word frequency. Using pair counts, as the `ppmi` method
         does, would mean counting the pairs of every other word first."""
-        counts = self.corpus.counts[: self.size] if self.frequencies is None else self.frequencies
-        smoothed = counts**_SMOOTHING
+        smoothed = self.frequencies**_SMOOTHING
         return np.log(np.maximum(self.chances * smoothed.sum() / smoothed.clip(1), 1))
 
     def passages_with(self, words: list[int]) -> list[int]:
@@ -118,7 +116,7 @@ class Contexts:
         one window holds the word twice."""
         chosen, tokens = np.isin(self.words, words), self.corpus.tokens
         pairs = np.unique(self.words[chosen].astype(np.int64) * tokens + self.centres[chosen])
-        return list(np.bincount(pairs // tokens, minlength=self.size)[words].tolist())
+        return list(np.bincount(pairs // tokens, minlength=len(self.frequencies))[words].tolist())
 
     def together_with(self, *words: int) -> np.ndarray:
         return np.unique(self.centres[np.isin(self.words, words)])
