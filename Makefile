@@ -8,7 +8,7 @@ TORCH ?= auto
 JOBS ?= 2
 BIN := $(VENV)/bin
 
-.PHONY: run quick test lint accept bench wheel
+.PHONY: run quick test coverage lint accept bench wheel
 
 run: $(VENV)/.installed
 	@exec $(BIN)/python manage.py serve --host $(HOST) --port $(PORT)
@@ -16,9 +16,12 @@ run: $(VENV)/.installed
 quick: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest --numprocesses $(JOBS) -m 'not (portal or slow or accept)' $(ARGS)
 
-test: $(VENV)/.installed-dev
+# SlipCover takes its probe out of each line that has run, so it costs next to no time.
+# numba compiles a kernel from its bytecode, which must have no probes in it.
+coverage: MEASURED := -m slipcover --source embeddings,project --omit '*/kernels/*,*/migrations/*' --skip-covered --missing-width 200
+test coverage: $(VENV)/.installed-dev
 	@$(BIN)/python -m tests.browser.chromium
-	$(BIN)/python -m pytest --numprocesses $(JOBS) $(ARGS)
+	$(BIN)/python $(MEASURED) -m pytest --numprocesses $(JOBS) $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

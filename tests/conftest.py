@@ -10,6 +10,9 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+# Under SlipCover, a package that pytest imports by its file cannot find its modules.
+from tests import benchmarks, browser  # noqa: F401
+
 pytest.register_assert_rewrite("tests.portal")
 # With torch and numba loaded, a full collection looks through millions of objects.
 gc.set_threshold(50_000)
