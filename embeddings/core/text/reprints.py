@@ -16,7 +16,7 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 FEWEST_TOKENS = 10
 _BLOCK_TOKENS, _BLOCK_DOCUMENTS = 2**17, 2**12
 # Two documents are compared if two neighboring hashes agree, and this many in all.
-_HASHES, _FEWEST_AGREEING = 32, 7
+_HASHES, _FEWEST_AGREEING = 32, 6
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 # Of a long document, only the start and the end are aligned, since that takes quadratic time.
 _ALIGNED_TOKENS = 5000
@@ -129,8 +129,9 @@ def _proposals(signatures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     with only two others in each band, however many share its hashes."""
     count = len(signatures)
     best, agreeing = np.zeros(count, np.int64), np.zeros(count, np.uint8)
-    for band in signatures.view(np.uint32).T:
-        keyed = np.sort(band.astype(np.uint64) << np.uint64(32) | np.arange(count, dtype=np.uint64))
+    for first, second in pairwise(signatures.T):
+        band = first.astype(np.uint64) << np.uint64(16) | second
+        keyed = np.sort(band << np.uint64(32) | np.arange(count, dtype=np.uint64))
         keys, rows = keyed >> np.uint64(32), keyed.astype(np.uint32)
         repeated = np.flatnonzero(keys[1:] == keys[:-1]) + 1
         for places in np.array_split(repeated, 1 + len(repeated) // 2**16):
