@@ -4,7 +4,7 @@ from django.urls import include, path
 from embeddings.api import v1
 from embeddings.views import deleting, groups, guide, home, jobs, lists, shelf, sweeps
 from embeddings.views.accounts import profile, signing_in, university
-from embeddings.views.corpora import adding, metadata, splitting, training
+from embeddings.views.corpora import adding, columns, metadata, rating, splitting, training
 from embeddings.views.corpora import detail as corpus
 from embeddings.views.reports import adding as adding_to_report
 from embeddings.views.reports import pages as reports
@@ -90,6 +90,11 @@ urlpatterns = [
     path("corpora/<uuid:id>/split/", splitting.split, name="split"),
     path("corpora/<uuid:id>/metadata/", metadata.show, name="corpus-metadata"),
     path("corpora/<uuid:id>/metadata.csv", metadata.download, name="corpus-metadata-csv"),
+    path("corpora/<uuid:id>/columns/", columns.index, name="columns"),
+    path("corpora/<uuid:id>/rows.<slug:extension>", columns.download, name="corpus-rows"),
+    path("corpora/<uuid:id>/ratings/", rating.rate, name="rate"),
+    path("columns/<uuid:id>/", columns.show, name="column"),
+    path("columns/<uuid:id>/delete/", columns.delete, name="delete-column"),
     path("corpora/<uuid:id>/files/", adding.add_files, name="add-files"),
     path("corpora/<uuid:id>/rename/", corpus.rename, name="rename-corpus"),
     path("corpora/<uuid:id>/delete/", corpus.delete, name="delete-corpus"),
@@ -110,6 +115,7 @@ urlpatterns = [
     path("vector-sets/<uuid:id>/benchmarks/", lists.add_benchmark, name="add-benchmark"),
     path("vector-sets/<uuid:id>/debiased/", debiasing.save, name="save-debiased"),
     path("vector-sets/<uuid:id>/findings/", adding_to_report.add, name="add-finding"),
+    path("vector-sets/<uuid:id>/columns/", columns.save_answer, name="save-column"),
     path("reports/", include(report_routes)),
     path("r/<slug:token>/", reports.show, name="shared-report"),
     path("r/<slug:token>/download.<slug:extension>", reports.download, name="shared-file"),
@@ -118,6 +124,7 @@ urlpatterns = [
     path("lists/<uuid:id>/publish/", lists.publish_list, name="publish-list"),
     path("lists/", lists.index, name="materials"),
     path("lists/save/", lists.save_list, name="save-list"),
+    path("lists/concepts/", lists.save_concept, name="save-concept"),
     path("lists/<uuid:id>/delete/", lists.delete_list, name="delete-list"),
     path("benchmarks/<uuid:id>/delete/", lists.delete_benchmark, name="delete-benchmark"),
     path("links/", links.all_links, name="all-links"),

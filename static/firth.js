@@ -119,6 +119,19 @@
     if (!target.dataset.fills || !target.value) return;
     document.getElementById(target.dataset.fills).value = target.value;
   });
+  // The choice holds a value for each of several fields, by their names.
+  on("change", ({ target }) => {
+    if (!("fillsForm" in target.dataset) || !target.value) return;
+    for (const [name, value] of Object.entries(JSON.parse(target.value))) target.form.elements[name].value = value;
+  });
+  // Within `data-keys`, a key presses the control that has it as `data-key`.
+  on("keydown", (event) => {
+    const panel = [...document.querySelectorAll("[data-keys]")].find((each) => each.checkVisibility());
+    const isTyping = event.target.matches("input, select, textarea") || event.ctrlKey || event.metaKey || event.altKey;
+    // Until the next item has arrived, a key would go to the one that was just answered.
+    if (!panel || isTyping || event.repeat || panel.matches(".htmx-request, :has(.htmx-request)")) return;
+    panel.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`)?.click();
+  });
   on("keydown", (event) => {
     if (event.key !== "Enter" || !event.target.dataset?.enter) return;
     event.preventDefault();

@@ -15,6 +15,7 @@ from django.db.models import F, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from embeddings.core.text import catalog
 from embeddings.models import (
     ApiKey,
     Benchmark,
@@ -24,6 +25,7 @@ from embeddings.models import (
     Job,
     Report,
     ReportLink,
+    SavedColumn,
     ShareLink,
     VectorSet,
     WordList,
@@ -39,6 +41,7 @@ Possession = TypeVar(
     Job,
     Report,
     ReportLink,
+    SavedColumn,
     ShareLink,
     VectorSet,
     WordList,
@@ -107,6 +110,21 @@ def may_read(member_id: int, text: Corpus | VectorSet) -> bool:
         text.groups.filter(members=member_id).exists()
         or handed_to(member_id, type(text)).filter(id=text.id).exists()
     )
+
+
+def saved_columns(member_id: int, corpus: Corpus) -> list[SavedColumn]:
+    """The member's own columns on the corpus, and those of its owner that have other names."""
+    rows = corpus.saved_columns.filter(owner__in={member_id, corpus.owner_id}).order_by("created")
+    own_last = sorted(
+        rows.defer("computed", "made", "edits"), key=lambda c: c.owner_id == member_id
+    )
+    return list({catalog.key(each.name): each for each in own_last}.values())
+
+
+def concepts(member: User) -> list[WordList]:
+    """The saved concepts that are open to the member, with their own first."""
+    rows = (each for each in open_to(member, WordList).select_related("owner") if each.concept)
+    return sorted(rows, key=lambda each: each.owner_id != member.id)
 
 
 def groups_of(member: User) -> QuerySet[Group]:

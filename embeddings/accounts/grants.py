@@ -1,5 +1,6 @@
 """What one caller may do with one vector set. Every use of a vector set starts with a grant."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -16,18 +17,29 @@ from django.urls import get_script_prefix, reverse
 from embeddings.accounts import access, disguises, rates
 from embeddings.accounts.access import may_read, open_to, own
 from embeddings.accounts.inputs import Inputs, record_for
+from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
-from embeddings.models import Benchmark, Corpus, Job, ShareLink, VectorSet
+from embeddings.models import Benchmark, Corpus, Job, SavedColumn, ShareLink, VectorSet
 
 # Queries faster than this are not rate-limited: recording them would cost more than running them.
 _COUNTED_SECONDS = 0.05
 # The parameters that hold ids, and the kind of thing that each of them names.
 KINDS = {"others": "vector set", "corpus": "corpus", "benchmark": "benchmark"}
+# A parameter with one of these widgets names columns.
+_NAMING_COLUMNS = {"column", "columns", "ordered", "category", "unit", "label", "colour", "numbers"}
+_MOST_CONCEPTS = 20
 _MODELS: dict[str, Any] = {"others": VectorSet, "corpus": Corpus, "benchmark": Benchmark}
+
+
+def _columns_named(analysis: AnyAnalysis, values: Mapping[str, Any]) -> str:
+    """The parts of a question in which a column's name may stand."""
+    specs = analysis.params.specs()
+    names = (spec.name for spec in specs if spec.widget in _NAMING_COLUMNS or spec.name == "where")
+    return " ".join(str(values[name]) for name in names if values.get(name))
 
 
 @dataclass(frozen=True)
@@ -144,6 +156,14 @@ class Grant:
         except ValueError:
             return None
 
+    def saved_columns(self, text: Corpus | None) -> list[SavedColumn]:
+        """A share link allows only those that the shared view used."""
+        columns = access.saved_columns(self.member.id, text) if text else []
+        if not self.link:
+            return columns
+        named = _columns_named(ANALYSES[self.link.analysis], self.link.params)
+        return [each for each in columns if each.is_named_in(named)]
+
     def inputs(self, analysis: AnyAnalysis, params: Params) -> Inputs:
         """Look up the compared vector sets, the corpus and the benchmark that a question names, and
         check that the caller may use each of them."""
@@ -156,6 +176,10 @@ class Grant:
         if analysis.reads_resamples:
             others = list(self.vector_set.resamples.order_by("created"))
         text = (named or [self.corpus])[0] if analysis.reads_corpus else None
+        # Only the columns that the question names go in, so saving another keeps its result.
+        naming = _columns_named(analysis, params.model_dump())
+        columns = self.saved_columns(text) if naming else []
+        concepts = access.concepts(self.member) if analysis.reads_concepts and not self.link else []
         return Inputs(
             self.vector_set,
             tuple(others),
@@ -165,6 +189,8 @@ class Grant:
             reader_id=self.reader_id,
             owns_text=not self.link and text is not None and text.owner_id == self.member.id,
             disguised=frozenset(each.vector_set.id for each in grants if each.is_disguised),
+            columns=tuple(each for each in columns if each.is_named_in(naming)),
+            concepts=tuple(each.concept.text for each in concepts[:_MOST_CONCEPTS] if each.concept),
         )
 
     def own_inputs(self, corpus: str = "") -> Inputs:
@@ -177,6 +203,7 @@ class Grant:
             reader_id=self.reader_id,
             owns_text=not self.link and text is not None and text.owner_id == self.member.id,
             disguised=frozenset([self.vector_set.id] if self.is_disguised else []),
+            columns=tuple(self.saved_columns(text)),
         )
 
     def check_quick_work(self, seconds: float) -> None:

@@ -22,7 +22,7 @@ from embeddings.core.params import Params
 from embeddings.core.text.corpus import Corpus as OpenCorpus
 from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
-from embeddings.models import Benchmark, Corpus, Result, VectorSet
+from embeddings.models import Benchmark, Corpus, Result, SavedColumn, VectorSet
 
 
 def record_for(row: VectorSet, reader_id: int | None) -> TrainingRecord:
@@ -56,6 +56,10 @@ class Inputs:
     # The member who will read the answer, or None if anyone may. This is no part of a result's key
     # either, because stored data never names the set that a run started from.
     reader_id: int | None = None
+    # The saved columns that are laid over the corpus.
+    columns: tuple[SavedColumn, ...] = ()
+    # The reader's saved concepts, as text.
+    concepts: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, result: Result) -> "Inputs":
@@ -65,7 +69,9 @@ class Inputs:
         disguised = frozenset(map(UUID, result.described.get("disguised", ())))
         owns_text = result.described.get("owns_text", True)
         rows = first, tuple(others), result.corpus, result.benchmark
-        return cls(*rows, may_quote=may_quote, owns_text=owns_text, disguised=disguised)
+        saved = SavedColumn.objects.filter(id__in=result.described.get("columns", ()))
+        columns = tuple(saved.order_by("created").defer("computed"))
+        return cls(*rows, may_quote, owns_text, disguised, columns=columns)
 
     @property
     def vector_sets(self) -> tuple[VectorSet, ...]:
@@ -84,8 +90,8 @@ class Inputs:
     def _open_corpus(self) -> OpenCorpus | None:
         corpus = self.corpus.open() if self.corpus else None
         if corpus and not self.may_quote and self.vector_set.id in self.disguised:
-            return disguises.corpus_for(corpus, self.vector_set)
-        return corpus
+            corpus = disguises.corpus_for(corpus, self.vector_set)
+        return corpus and corpus.with_saved([each.open() for each in self.columns])
 
     def subject(self) -> VisibleSubject:
         first, *others = (
@@ -105,6 +111,7 @@ class Inputs:
             corpus=self._open_corpus(),
             benchmark=self.benchmark.open() if self.benchmark else None,
             models=settings.MODELS,
+            concepts=self.concepts if self.reader_id else (),
         )
 
     def with_file_numbers(self, params: Params) -> Params:
@@ -129,9 +136,11 @@ class Inputs:
 
     def described(self) -> dict[str, Any]:
         ids = [str(each.id) for each in self.vector_sets]
-        described = {"vector_sets": ids, "may_quote": self.may_quote}
+        described: dict[str, Any] = {"vector_sets": ids, "may_quote": self.may_quote}
         if self.disguised:
             described["disguised"] = sorted(map(str, self.disguised))
+        if self.columns:
+            described["columns"] = {str(each.id): each.revision for each in self.columns}
         if self.corpus and not self.owns_text and has_personal_columns(self.corpus.open()):
             described["owns_text"] = False
         return described

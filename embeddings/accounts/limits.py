@@ -3,6 +3,8 @@
 UPLOAD_BYTES = 8 * 2**30
 PASTE_BYTES = 32 * 2**20
 SAVED_WORD_LISTS = 200
+# Of one member, on one corpus.
+SAVED_COLUMNS = 50
 GROUPS_LED = 50
 # A member's reports, with the versions that they have handed in.
 REPORTS = 500

@@ -59,7 +59,8 @@ class _OthersCorpus(Corpus):
     def metadata_to_count_by(self) -> Metadata:
         whole = self._all_metadata
         dated = [whole.date.name] if whole.date else []
-        return whole.only({*self.facets, *whole.from_names, *dated})
+        saved = (column.name for column in self.saved)
+        return whole.only({*self.facets, *whole.from_names, *dated, *saved})
 
     def shown_metadata(self, metadata: dict[str, str]) -> dict[str, str]:
         shown = {"file", "folder", *self.facets}
@@ -148,13 +149,23 @@ class VisibleSubject(Subject):
         benchmark: Benchmark | None = None,
         models: Models | None = None,
         transform: np.ndarray | None = None,
+        concepts: tuple[str, ...] = (),
     ) -> None:
         record = TrainingRecord.of(training or vectors.training)
         if not may_quote:
             record = without_private_names(record)
         corpus = corpus and _view_of(corpus, may_quote, owns_text)
         super().__init__(
-            vectors, record, name, id, corpus, others, benchmark, models or Models(), transform
+            vectors,
+            record,
+            name,
+            id,
+            corpus,
+            others,
+            benchmark,
+            models or Models(),
+            transform,
+            concepts,
         )
         object.__setattr__(self, "may_quote", may_quote)
         object.__setattr__(self, "owns_text", owns_text)

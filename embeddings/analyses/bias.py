@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from embeddings.analyses.direction import BIAS_OF_THE_START
 from embeddings.analyses.shared.analysis import Analysis
+from embeddings.analyses.shared.concepts import BIAS_OF_THE_START
 from embeddings.analyses.shared.view import View
 from embeddings.blocks import (
     Action,
@@ -30,9 +30,11 @@ from embeddings.blocks import (
     words,
 )
 from embeddings.core import limits
+from embeddings.core.concepts.axes import Axis
+from embeddings.core.concepts.definition import Concept
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
-from embeddings.core.questions.fields import list_param
+from embeddings.core.questions.fields import axis_param, list_param
 from embeddings.core.questions.records import (
     Record,
     Result,
@@ -72,6 +74,7 @@ class BiasParams(Params):
     y: str = _own_list("y")
     a: str = _own_list("a")
     b: str = _own_list("b")
+    axis: str = axis_param("A concept as the attributes", "Its poles replace both lists.")
 
     @property
     def lists(self) -> dict[str, str]:
@@ -127,6 +130,13 @@ def p_value(x: np.ndarray, y: np.ndarray) -> tuple[float, int, bool]:
     return float((as_large + 1) / (RANDOM_SPLITS + 1)), RANDOM_SPLITS, False
 
 
+def _axis(subject: Subject, params: BiasParams) -> Axis | None:
+    axis = Axis.of(subject.vectors, Concept.parse(params.axis), "axis") if params.axis else None
+    if axis and not (axis.high and axis.low):
+        raise InputError("This test needs a concept with two poles; add the other.", "axis")
+    return axis
+
+
 def compute(subject: Subject, params: BiasParams, run: Run) -> BiasResult:
     # A word that the text never uses says nothing of the text's associations.
     lists = {
@@ -137,6 +147,10 @@ def compute(subject: Subject, params: BiasParams, run: Run) -> BiasResult:
         key: (wordlists.parse(text) or [("", "")])[0][0] or _NAMES[key]
         for key, text in params.lists.items()
     }
+    if axis := _axis(subject, params):
+        names["a"], names["b"] = axis.seeds.ends
+        lists["a"] = wordlists.Listed(axis.high, [], [])
+        lists["b"] = wordlists.Listed(axis.low, [], [])
     result = BiasResult(
         lists={
             key: WeatList(name=names[key], words=own.words, typed=len(own.words) + len(own.missing))
@@ -144,7 +158,8 @@ def compute(subject: Subject, params: BiasParams, run: Run) -> BiasResult:
         },
         missing=[entry for each in lists.values() for entry in each.missing],
     )
-    for first, second in ("xy", "ab"):
+    result.missing += axis.missing if axis else []
+    for first, second in [("x", "y")] if axis else [("x", "y"), ("a", "b")]:
         if twice := [word for word in lists[first].words if word in lists[second].words]:
             raise InputError(f"“{twice[0]}” is in both lists; take it out of one.", second)
     # With most of a list missing, the result would be about a few words and not the list's idea.
@@ -154,6 +169,8 @@ def compute(subject: Subject, params: BiasParams, run: Run) -> BiasResult:
     ):
         return result
     lean = lists["a"].units.mean(axis=0, dtype=float) - lists["b"].units.mean(axis=0, dtype=float)
+    if axis:
+        lean = axis.vector.astype(float) * np.linalg.norm(lean)
     x, y = lists["x"].units @ lean, lists["y"].units @ lean
     result.associations = [
         Association(word=word, list=key, association=value)
@@ -225,8 +242,8 @@ def _lists(result: BiasResult, params: BiasParams, edit_url: str) -> Block:
     hint: Text = "Begin a list with a name and a colon to label it."
     if params.preset != "own":
         hint = [
-            "The lists are from Caliskan, Bryson and Narayanan (2017), and suit modern American "
-            "English. ",
+            f"The {'targets' if params.axis else 'lists'} are from Caliskan, Bryson and Narayanan "
+            "(2017), and suit modern American English. ",
             Action("Edit them", edit_url),
         ]
     table = Table("Word lists", list(result.lists.values()), columns, is_list_of_facts=True)
@@ -234,7 +251,7 @@ def _lists(result: BiasResult, params: BiasParams, edit_url: str) -> Block:
 
 
 def present(result: BiasResult, params: BiasParams, view: View) -> list[Block]:
-    edit_url = view.url("bias", {"preset": "own", **params.lists})
+    edit_url = view.url("bias", {"preset": "own", **params.lists, "axis": params.axis})
     lists = _lists(result, params, edit_url)
     if not result.associations:
         lack = (

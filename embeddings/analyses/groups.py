@@ -11,20 +11,20 @@ from embeddings.analyses.studies.verdicts import TestedWord
 from embeddings.blocks import Action, Block, Link, Quiet, Text, charts, number, plain
 from embeddings.core import wording
 from embeddings.core.linear_algebra.scaling import unit
-from embeddings.core.questions.fields import top_param, word_param
+from embeddings.core.questions.fields import top_param
 from embeddings.core.questions.records import GroupName, Quoted, Use
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.studies import bands, design, sample
 from embeddings.core.studies.controls import on_one_thread
+from embeddings.core.studies.followed import Followed, FollowedParams
 from embeddings.core.studies.records import Cosine, NearWord, UsesSummary
 from embeddings.core.studies.sample import Sample
 
 _TYPICAL, _DISTINCTIVE, _AMONG_NEAREST = 3, 8, 30
 
 
-class GroupsParams(design.StudyParams, design.OfWord):
-    words: str = word_param("Cosines with", "Other words, with commas.", widget="roomy")
+class GroupsParams(FollowedParams, design.StudyParams, design.OfWord):
     top: int = top_param(10, advanced=True)
 
 
@@ -68,7 +68,8 @@ class GroupsResult(TestedWord):
 
 def check(subject: Subject, params: GroupsParams) -> None:
     if params.word or subject.corpus:
-        sample.check(subject, params, params.word, params.words)
+        sample.check(subject, params, params.word)
+        Followed.of(subject.vectors, params)
 
 
 def _distinctive(found: Sample, inside: np.ndarray) -> list[DistinctiveWord]:
@@ -97,8 +98,8 @@ def compute(subject: Subject, params: GroupsParams, run: Run) -> GroupsResult:
         return GroupsResult()
     grouping = design.grouping_for(corpus := subject.require_corpus(), params)
     found = Sample.by(grouping, subject, params.word, params, run)
-    chosen = sample.chosen_words(subject, params.words)
-    targets = {each.word: found.space.target(each) for each in chosen.found}
+    chosen = Followed.of(subject.vectors, params)
+    targets = chosen.targets(found.space)
     usual = bands.of_cosines(found, targets, len(grouping.labels))
     groups = []
     for code in np.flatnonzero(grouping.tokens).tolist():
@@ -126,15 +127,12 @@ def _figure(result: GroupsResult, params: GroupsParams, view: View) -> blocks.Fi
     for place, word in enumerate(words):
         rows, marker = [group.cosines[place] for group in groups], charts.series(place)
         heights = [n + 0.6 * (place + 0.5) / len(words) - 0.3 for n in range(len(rows))]
-        low, values, high = np.array([(row.low, row.corrected, row.high) for row in rows], float).T
-        bars = {"array": (high - values).tolist(), "arrayminus": (values - low).tolist()}
-        hover = [f"{word}: {value:.3f}" for value in values]
-        traces.append(
-            charts.dots(values.tolist(), heights, hover, size=9, opacity=1, **marker)
-            | {"error_x": bars | {"color": marker["color"], "thickness": 1.5, "width": 3}}
-            | {"name": charts.label(word)}
-            | {"customdata": [showing.uses_url(view, params, each.where, word) for each in groups]}
-        )
+        ranges = [(row.low, row.corrected, row.high) for row in rows]
+        hover = [f"{word}: {number(row.corrected)}" for row in rows]
+        trace = showing.ranges_across(ranges, marker["color"], 9, hover, heights)
+        trace["marker"] |= marker
+        urls = [showing.uses_url(view, params, each.where, word) for each in groups]
+        traces.append(trace | {"name": charts.label(word), "customdata": urls})
         usual += [
             (height, row.usual_low, row.usual_high)
             for height, row in zip(heights, rows, strict=True)
@@ -230,5 +228,5 @@ ANALYSIS = StudyOfWord(
     present=present,
     check=check,
     unavailable=design.lack_of_groups,
-    version=2,
+    version=3,
 )

@@ -24,7 +24,7 @@ QUESTIONS = {
         Page("Map", "Many words on one plane", "projection"),
     ],
     "Concepts": [
-        Page("Concepts", "Words along an axis such as she–he", "direction"),
+        Page("Concepts", "Words and documents on an axis of your own", "direction", "scores"),
         Page("Bias", "Whether two lists lean differently", "bias", "debias"),
     ],
     "Differences": [

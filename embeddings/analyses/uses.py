@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from embeddings.analyses.direction import pairs_in
 from embeddings.analyses.shared.view import View
 from embeddings.analyses.studies import showing
 from embeddings.analyses.studies.declaring import StudyOfWord
 from embeddings.blocks import Action, Block, Download, Empty, Note, Passages, Verdict
 from embeddings.core import limits, wording
+from embeddings.core.concepts import axes
+from embeddings.core.concepts.definition import is_written_out
 from embeddings.core.documents.texts import corpus_of
 from embeddings.core.errors import NotShared
 from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.params import param
-from embeddings.core.questions.fields import id_param, word_param
+from embeddings.core.questions.fields import axis_param, id_param
 from embeddings.core.questions.records import Use
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
@@ -27,7 +28,7 @@ class UsesParams(design.OfWord):
     where: str = param(
         "", "Only where", "As in: date > 1900; party = Whig", widget="roomy", max_length=1000
     )
-    towards: str = word_param(
+    towards: str = axis_param(
         "Nearest first to", "A word, or an axis such as she–he.", example="optional"
     )
     window: int = param(6, "Window", "", advanced=True, ge=1, le=50)
@@ -61,13 +62,13 @@ def compute(subject: Subject, params: UsesParams, run: Run) -> UsesResult:
     as_one_group = Comparison.of_one_group(kept, units)
     found = sample.Sample.of(subject, params.word, params.window, as_one_group, run)
     direction = unit(found.vectors.mean(axis=0))
-    (towards,), missing = lookup.find_each(vectors, params.towards)
+    is_concept = is_written_out(params.towards)
+    (towards,), missing = lookup.find_each(vectors, "" if is_concept else params.towards)
     if towards:
         direction = found.space.target(towards)
-    elif "–" in params.towards or "-" in params.towards:
-        pairs, missing = pairs_in(vectors, params.towards, "towards")
-        if pairs:
-            direction = found.space.axis(pairs)
+    elif is_concept or "–" in params.towards or "-" in params.towards:
+        axis, missing = axes.in_text(vectors, params.towards, "towards")
+        direction = axis.vector if axis else direction
     order = found.by_fit(np.ones(len(found.uses), bool), direction)
     pages = -(-len(order) // params.passages)
     page = min(params.page, pages)
@@ -109,6 +110,6 @@ ANALYSIS = StudyOfWord(
     compute=compute,
     present=present,
     check=check,
-    version=2,
+    version=3,
     is_only_text=True,
 )

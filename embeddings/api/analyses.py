@@ -6,10 +6,11 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from ninja import Router, Status
 
-from embeddings.accounts import grants
+from embeddings.accounts import access, grants
 from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.api import errors, schemas
+from embeddings.core.params import Params
 from embeddings.models import Job
 from embeddings.services.asking import ask
 from embeddings.views.common.requests import member
@@ -26,6 +27,16 @@ def waiting_for(job: Job, response: HttpResponse) -> Any:
     return errors.error(422, job.error or "This was cancelled.", "failed")
 
 
+def question(grant: grants.Grant, analysis: AnyAnalysis, given: dict[str, Any]) -> Params:
+    """`axis` may name a saved concept. It is written out here, so that the question stands without
+    it."""
+    if name := given.get("axis"):
+        saved = (each.concept for each in access.concepts(grant.member) if each.name == name)
+        given = given | {"axis": concept.text if (concept := next(saved, None)) else name}
+    params: Params = analysis.params.parse_chosen(given)
+    return params
+
+
 def _add(analysis: AnyAnalysis) -> None:
     @router.get(
         f"/{{uuid:id}}/{analysis.name}",
@@ -39,7 +50,7 @@ def _add(analysis: AnyAnalysis) -> None:
     def analyze(request: HttpRequest, response: HttpResponse, id: UUID) -> Any:
         grant = grants.for_member(member(request), id)
         given = {name: ",".join(request.GET.getlist(name)) for name in request.GET}
-        answer = ask(grant, analysis, analysis.params.parse_chosen(given))
+        answer = ask(grant, analysis, question(grant, analysis, given))
         if answer.result is not None:
             return HttpResponse(answer.result.model_dump_json(), content_type="application/json")
         assert answer.job

@@ -7,6 +7,7 @@ from embeddings import __version__
 from embeddings.api import (
     account,
     analyses,
+    columns,
     corpora,
     embedding,
     errors,
@@ -35,6 +36,7 @@ for kind in (Exception, Http404, HttpError, AuthenticationError, ValidationError
     api.add_exception_handler(kind, errors.explain)  # type: ignore[arg-type]
 api.add_router("/corpora", corpora.router)
 api.add_router("/corpora", metadata.router)
+api.add_router("", columns.router)
 api.add_router("", jobs.router)
 api.add_router("/vector-sets", vector_sets.router)
 api.add_router("/vector-sets", embedding.router)
@@ -43,6 +45,7 @@ api.add_router("/ready-made", shelf.router)
 api.add_router("/reports", reports.router)
 api.add_router("/groups", groups.router)
 api.add_router("/word-lists", word_lists.router)
+api.add_router("/concepts", word_lists.concepts_router)
 api.add_router("", account.router)
 
 urls = api.urls

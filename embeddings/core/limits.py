@@ -47,6 +47,11 @@ SWEEP_RUNS = 12
 QUERY_CHARACTERS = 200
 # A word list is part of its tab's URL, so it cannot be very long.
 WORD_LIST_CHARACTERS = 6_000
+# The words that are placed on an axis at once, and the text that lists them or their ratings.
+PLACED_WORDS = 20_000
+RATED_WORD_CHARACTERS = 400_000
+# This is room for about a thousand ratings. Every form that offers the concept holds its text.
+SAVED_CONCEPT_CHARACTERS = 20_000
 PASSAGES_A_PAGE = 2_000
 HEAT_MAP_WORDS = 60
 WEAT_WORDS = 100

@@ -13,6 +13,7 @@ from embeddings.blocks.downloads import downloads_of
 from embeddings.blocks.html import Html, tag
 from embeddings.blocks.kinds import leaves
 from embeddings.core import wording
+from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.questions.records import Result
 from embeddings.core.questions.subject import Subject
@@ -56,6 +57,18 @@ class Answer:
         import pandas as pd
 
         return pd.DataFrame(self._main_rows())
+
+    @property
+    def column(self) -> "pd.Series[Any]":
+        """A value for each document, in the corpus's order, for `Corpus.with_column`."""
+        import pandas as pd
+
+        if (column := self._result.column()) is None:
+            raise InputError(
+                f"This answer of {self._analysis.name} has no value for each document."
+            )
+        kind = float if column.kind == "number" else object
+        return pd.Series(column.values, name=column.name, dtype=kind)
 
     @cached_property
     def figures(self) -> "dict[str, go.Figure]":

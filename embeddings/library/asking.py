@@ -23,7 +23,7 @@ from embeddings.core.run import Run
 from embeddings.core.text.options import TextOptions
 from embeddings.core.vector_parts.training_record import NOT_SHARED
 from embeddings.library.answers import Answer
-from embeddings.library.arguments import as_params
+from embeddings.library.arguments import as_params, as_text
 from embeddings.library.progress import progress_bar
 from embeddings.library.reading import Corpus, Text, read
 from embeddings.library.sources import path_of, source_for
@@ -44,6 +44,7 @@ def ask(
     `corpus` is for the analyses that read text. It defaults to the corpus that `train` was given.
     `others` takes vectors, `benchmark` a file, and `model` a Hugging Face name or a folder.
     The studies take `transform`, a matrix to use in place of the one that they would fit.
+    `direction` takes `concepts`, a list of others to give its angles with.
     `stability` and `synonyms` take `resamples`, vectors to use in place of training them again.
     """
     if analysis not in ANALYSES:
@@ -56,6 +57,7 @@ def ask(
     }
     runs = {"runs": params.pop("runs")} if asked.reads_resamples and "runs" in params else {}
     resamples = params.pop("resamples", ()) if asked.reads_resamples else ()
+    concepts = params.pop("concepts", ()) if asked.reads_concepts else ()
     is_study = "window" in asked.params.model_fields and "where" in asked.params.model_fields
     transform = _transform(params.pop("transform", None), vectors.dim) if is_study else None
     model, models = _models(named.get("model", ""))
@@ -72,6 +74,7 @@ def ask(
         benchmark=_benchmark(named["benchmark"]) if "benchmark" in named else None,
         models=models,
         transform=transform,
+        concepts=tuple(as_text("axis", each) for each in concepts),
     )
     with progress_bar() as run:
         # Training resamples is slow, so it is done unasked only if the answer consists of them.

@@ -15,12 +15,13 @@ import numpy as np
 
 from embeddings.core import wording
 from embeddings.core.archives.unpacking import Source
+from embeddings.core.documents import rows
 from embeddings.core.errors import InputError
 from embeddings.core.system import folders
 from embeddings.core.text import copies
 from embeddings.core.text import corpus as stored
 from embeddings.core.text.encoder import encode
-from embeddings.core.text.metadata import describing
+from embeddings.core.text.metadata import describing, saved
 from embeddings.core.text.metadata.conditions import as_conditions
 from embeddings.core.text.metadata.cuts import CutParams
 from embeddings.core.text.metadata.types import as_option, types_in
@@ -102,8 +103,8 @@ class Corpus:
         """A row for each column of metadata: its type, its range and how many values it lacks."""
         import pandas as pd
 
-        rows = list(map(describing.summary, self._encoded.metadata.values()))
-        return pd.DataFrame(rows, columns=describing.summary_names())
+        summaries = list(map(describing.summary, self._encoded.metadata.values()))
+        return pd.DataFrame(summaries, columns=describing.summary_names())
 
     @property
     def metadata(self) -> "pd.DataFrame":
@@ -135,7 +136,28 @@ class Corpus:
         )
         encoded.check_sheet()
         _warn(describing.warnings(encoded.metadata, option))
-        return Corpus(encoded, self._files, self)
+        return Corpus(encoded.with_saved(old.saved), self._files, self)
+
+    def with_column(self, name: str, values: Iterable[Any]) -> "Corpus":
+        """The same text with one more column, such as an answer's `column`. There must be a value
+        for each document, in their order, with None or NaN for a blank."""
+        name = saved.checked_name(str(name), self._encoded.own_column_names)
+        column = sources.column_from(name, values)
+        if len(column.values) != self.documents:
+            raise InputError(
+                f"The corpus has {wording.counted(self.documents, 'document')}, and this has "
+                f"{wording.counted(len(column.values), 'value')}; give one for each row of "
+                "`corpus.metadata`. A row of a table that has no text is no document."
+            )
+        return Corpus(self._encoded.with_saved([column]), self._files, self)
+
+    def save_rows(self, path: str | os.PathLike[str]) -> None:
+        """Write a row for each document, with its text and its columns, as .csv, .xlsx or
+        .parquet."""
+        path = Path(path).expanduser()
+        blocks = rows.blocks(self._encoded, path.suffix.removeprefix(".").lower())
+        with path.open("wb") as file:
+            file.writelines(blocks)
 
     def where(self, conditions: str) -> "Corpus":
         """The sub-corpus that meets the conditions, such as "date < 1900; party = Whig"."""

@@ -20,7 +20,7 @@ def entries() -> dict[str, shelf.Entry]:
 def _kept_at(entry: shelf.Entry) -> Path:
     # An entry that is changed in FIRTH_READY_MADE_FILE must not get the set that it gave before.
     recipe = repr((entry.model, entry.language_code, entry.repository, entry.file, entry.words))
-    digest = hashlib.sha256(recipe.encode()).hexdigest()[:8]
+    digest = hashlib.sha256((recipe + entry.second_model).encode()).hexdigest()[:8]
     return machine.cache_folder() / "ready-made" / f"{entry.name}-{digest}.npz"
 
 

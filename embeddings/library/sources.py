@@ -3,6 +3,7 @@
 import glob
 import io
 import json
+import math
 import os
 import re
 import shutil
@@ -18,6 +19,7 @@ import numpy as np
 from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
 from embeddings.core.text.encoding import guess_encoding
+from embeddings.core.text.metadata.saved import ColumnValues
 from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.text.pieces import peek
 from embeddings.core.text.sheets import read_sheet
@@ -98,6 +100,18 @@ def of_anything(text: Any, temporary: Path) -> tuple[list[Source], dict[str, Any
         # These are lists of tokens, as gensim takes them, so we do not tokenize them again.
         options |= {"tokenizer": "whitespace", "lowercase": False}
     return [_written("texts", ({"text": text_of(item)} for item in items), temporary)], options
+
+
+def column_from(name: str, given: Iterable[Any]) -> ColumnValues:
+    import pandas as pd
+
+    series = pd.Series(given if hasattr(given, "dtype") else list(given)).infer_objects()
+    if series.dtype.kind in "iuf":
+        kind, series = "number", series.astype(float).where(lambda each: each.abs() < math.inf)
+        cells = series.astype(object)
+    else:
+        kind, cells = "date" if series.dtype.kind == "M" else "category", series.astype(str)
+    return ColumnValues(name, cells.astype(object).where(series.notna(), None).tolist(), kind)
 
 
 def sheet_from(given: Any) -> Sheet:

@@ -8,6 +8,7 @@ from embeddings.models.metadata_sheet import MetadataSheet
 from embeddings.models.operation import Tally, Worker
 from embeddings.models.report import Block, Finding, Report, ReportLink
 from embeddings.models.result import Result
+from embeddings.models.saved_column import SavedColumn
 from embeddings.models.share_link import ShareLink
 from embeddings.models.usage import Usage
 from embeddings.models.vector_set import VectorSet
@@ -28,6 +29,7 @@ __all__ = [
     "Report",
     "ReportLink",
     "Result",
+    "SavedColumn",
     "ShareLink",
     "Tally",
     "Upload",

@@ -13,6 +13,7 @@ from embeddings.models.corpus import Corpus, Upload
 from embeddings.models.job import Job, JobQuerySet
 from embeddings.models.metadata_sheet import MetadataSheet
 from embeddings.models.report import Report
+from embeddings.models.saved_column import SavedColumn
 from embeddings.models.vector_set import VectorSet
 
 
@@ -41,7 +42,7 @@ class Usage:
     def bytes(self) -> int:
         return sum(
             model._default_manager.filter(owner=self.owner_id).aggregate(n=Sum("size"))["n"] or 0
-            for model in (Upload, Corpus, VectorSet, Benchmark, MetadataSheet, Report)
+            for model in (Upload, Corpus, VectorSet, Benchmark, MetadataSheet, Report, SavedColumn)
         )
 
     @property

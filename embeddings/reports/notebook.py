@@ -13,7 +13,7 @@ from embeddings.core.text.options import TextOptions
 from embeddings.core.vector_parts.training_record import NOT_SHARED
 from embeddings.reports.document import Document, Entry, listed
 from embeddings.reports.markdown import escaped
-from embeddings.reports.snapshots import Snapshot, Source, Text
+from embeddings.reports.snapshots import MadeColumn, Making, Snapshot, Source, Text
 
 _INTRODUCTION = """\
 This notebook remakes each finding of the report, and compares its numbers with those in `tables`.
@@ -54,6 +54,22 @@ def vectors(file, corpus=None, method=None, **params):
     if method and corpus and (TRAIN_AGAIN or not file):
         return firth.train(corpus, method, **params)
     return file and firth.load(file)
+
+
+def with_columns(corpus, columns):
+    """The corpus with its saved columns made again, or None if something for that is not here."""
+    whole = corpus
+    for name, edits, question in columns if corpus else ():
+        values = pd.Series([None] * len(corpus), dtype=object)
+        if question:
+            analysis, vectors, earlier, params = question
+            if vectors is None or (source := with_columns(corpus, earlier)) is None:
+                return None
+            values = firth.ask(analysis, vectors, source, **params).column.astype(object)
+        for document, value in edits.items():
+            values[int(document)] = value
+        whole = whole.with_column(name, values)
+    return whole
 
 
 def compare(number, answer, tables):
@@ -130,7 +146,9 @@ def _lack(entry: Entry, enclosed: Enclosures, numbers: dict[str, tuple[int, Text
         return "The report leaves out a part of the numbers."
     if "benchmark" in found.params and found.params["benchmark"] not in enclosed.benchmarks:
         return "The benchmark is not included."
-    for source in found.sources:
+    if any(column.is_withheld for column in found.all_columns):
+        return "It uses a column that another member saved."
+    for source in found.all_sources:
         can_train = source.recipe and source.text and source.text.id in enclosed.files
         has_resamples = enclosed.vectors.keys() >= set(source.resamples)
         if not (has_resamples and (can_train or source.id in enclosed.vectors)):
@@ -180,7 +198,7 @@ class _Code:
     def __init__(self, document: Document, enclosed: Enclosures) -> None:
         self.enclosed, self.texts = enclosed, text_numbers(document)
         found = [entry.finding for entry in document.entries if entry.finding]
-        self.sources = {each.id: each for finding in found for each in finding.sources}
+        self.sources = {each.id: each for finding in found for each in finding.all_sources}
         self.names = {id: f"vectors_{n}" for n, id in enumerate(self.sources, 1)}
 
     def corpus(self, text: Text) -> str:
@@ -192,6 +210,14 @@ class _Code:
             named = {"corpus": self.corpus(source.text)} | _literals(source.recipe)
         file = repr(self.enclosed.vectors.get(source.id))
         return f"{self.names[source.id]} = {_call('vectors', file, **named)}"
+
+    def columns(self, columns: list[MadeColumn]) -> str:
+        def question(making: Making) -> str:
+            earlier, vectors = self.columns(making.columns), self.names[making.source.id]
+            return f"({making.analysis!r}, {vectors}, {earlier}, {making.params!r})"
+
+        made = (f"({c.name!r}, {c.edits!r}, {c.making and question(c.making)})" for c in columns)
+        return f"[{', '.join(made)}]"
 
     def asking(self, entry: Entry, found: Snapshot) -> str:
         first, *others = found.sources
@@ -205,6 +231,10 @@ class _Code:
             named["others"] = f"{{{', '.join(pairs)}}}"
         if found.text:
             named["corpus"] = self.corpus(found.text)
+        if any(column.is_withheld for column in found.all_columns):
+            named["corpus"] = "None"
+        elif found.columns:
+            named["corpus"] = f"with_columns({named['corpus']}, {self.columns(found.columns)})"
         if "benchmark" in named:
             named["benchmark"] = repr(self.enclosed.benchmarks.get(found.params["benchmark"]))
         if first.resamples:

@@ -57,6 +57,13 @@ class Reference:
 
 WORKS = [
     Reference(
+        "An, Jisun and Kwak, Haewoon and Ahn, Yong-Yeol",
+        "2018",
+        "SemAxis: A Lightweight Framework to Characterize Domain-Specific Word Semantics Beyond "
+        "Sentiment",
+        _ACL,
+    ),
+    Reference(
         "Antoniak, Maria and Mimno, David",
         "2018",
         "Evaluating the Stability of Embedding-based Word Similarities",
@@ -192,6 +199,13 @@ WORKS = [
         _ACL,
     ),
     Reference(
+        "Kozlowski, Austin C. and Taddy, Matt and Evans, James A.",
+        "2019",
+        "The Geometry of Culture: Analyzing the Meanings of Class through Word Embeddings",
+        "American Sociological Review",
+        84,
+    ),
+    Reference(
         "Levy, Omer and Goldberg, Yoav",
         "2014a",
         "Linguistic Regularities in Sparse and Explicit Word Representations",
@@ -282,6 +296,28 @@ WORKS = [
         "Visualizing Data Using t-SNE",
         "Journal of Machine Learning Research",
         9,
+    ),
+    Reference(
+        "Turney, Peter D. and Littman, Michael L.",
+        "2003",
+        "Measuring Praise and Criticism: Inference of Semantic Orientation from Association",
+        "ACM Transactions on Information Systems",
+        21,
+    ),
+    Reference(
+        "Wang, Liang and Yang, Nan and Huang, Xiaolong and Jiao, Binxing and Yang, Linjun and "
+        "Jiang, Daxin and Majumder, Rangan and Wei, Furu",
+        "2022",
+        "Text Embeddings by Weakly-Supervised Contrastive Pre-training",
+        "arXiv:2212.03533",
+        kind="misc",
+    ),
+    Reference(
+        "Welch, B. L.",
+        "1951",
+        "On the Comparison of Several Mean Values: An Alternative Approach",
+        "Biometrika",
+        38,
     ),
 ]
 

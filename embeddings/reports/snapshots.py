@@ -9,6 +9,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
+from embeddings.core import wording
+
 
 class Part(BaseModel):
     # The owner leaves a part out by this name. It is the same in every version of a finding.
@@ -100,6 +102,47 @@ class Source(BaseModel):
     resamples: list[str] = []
 
 
+class Making(BaseModel):
+    """The question whose answer was saved as a column."""
+
+    analysis: str
+    params: dict[str, Any]
+    source: Source
+    method: str
+    # The saved columns that the question used, as they were at the time.
+    columns: list["MadeColumn"]
+
+
+class MadeColumn(BaseModel):
+    """A saved column, with what is needed to make it again."""
+
+    name: str
+    making: Making | None = None
+    # The values that were entered by hand, by the documents' numbers from 0.
+    edits: dict[str, float | str | None] = {}
+    # Set for another member's column, of which only the name is given.
+    is_withheld: bool = False
+
+    @property
+    def described(self) -> str:
+        by_hand = wording.counted(len(self.edits), "value was", "values were")
+        if self.is_withheld:
+            return f"The column “{self.name}” was saved by the owner of the corpus."
+        if not self.making:
+            return f"In the column “{self.name}”, {by_hand} entered by hand."
+        edited = f" Then {by_hand} changed by hand." if self.edits else ""
+        return (
+            f"The column “{self.name}” was computed with the vectors “{self.making.source.name}”. "
+            f"{self.making.method}{edited}"
+        )
+
+    @property
+    def with_earlier(self) -> list["MadeColumn"]:
+        """It, and every column that went into it."""
+        earlier = self.making.columns if self.making else []
+        return [self, *(each for column in earlier for each in column.with_earlier)]
+
+
 class Snapshot(BaseModel):
     version: int = 1
     analysis: str
@@ -121,6 +164,17 @@ class Snapshot(BaseModel):
     text: Text | None
     # Whether it was made with stand-ins for personal words.
     is_disguised: bool = False
+    # The saved columns that the question named.
+    columns: list[MadeColumn] = []
+
+    @property
+    def all_columns(self) -> list[MadeColumn]:
+        return [each for column in self.columns for each in column.with_earlier]
+
+    @property
+    def all_sources(self) -> list[Source]:
+        """With the vector sets that its columns were made with."""
+        return [*(each.making.source for each in self.all_columns if each.making), *self.sources]
 
     @property
     def parts(self) -> list[Part]:
@@ -134,7 +188,7 @@ class Snapshot(BaseModel):
 
     @property
     def texts(self) -> list[Text]:
-        return [text for text in (*(each.text for each in self.sources), self.text) if text]
+        return [text for text in (*(each.text for each in self.all_sources), self.text) if text]
 
     def without_passages(self) -> Self:
         figures = [figure.without_passages() for figure in self.figures]

@@ -1,21 +1,24 @@
-"""A member's saved word lists and benchmarks."""
+"""A member's saved word lists, concepts and benchmarks."""
 
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from embeddings.accounts import access, grants
+from embeddings.analyses.registry import ANALYSES
+from embeddings.core.concepts.definition import Concept, ConceptParams
 from embeddings.core.errors import InputError
 from embeddings.core.questions import benchmarks
-from embeddings.models import Benchmark, WordList
+from embeddings.models import Benchmark, SavedColumn, WordList
 from embeddings.models.owned import NAME_LENGTH
 from embeddings.services import uploads, word_lists
 from embeddings.views.common import editing
 from embeddings.views.common.requests import files, member
 from embeddings.views.common.responses import INVALID, htmx
+from embeddings.views.templating.fields import concept_tools
 
 
 @require_safe
@@ -24,28 +27,52 @@ def index(request: HttpRequest) -> HttpResponse:
     context = {
         "lists": access.own(owner, WordList).prefetch_related("groups"),
         "shared": access.open_to(owner, WordList).exclude(owner=owner).select_related("owner"),
+        "columns": access.own(owner, SavedColumn)
+        .select_related("corpus")
+        .defer("computed", "corpus__summary"),
         "benchmarks": Benchmark.objects.filter(owner=owner).defer("items"),
     }
     return render(request, "lists.html", context)
 
 
+def _save(request: HttpRequest, name: str, text: str) -> tuple[str, bool]:
+    """Returns any problem, and whether that is a question. The page asks before it replaces a list
+    of the same name, and then sends that name as `replace`."""
+    differing = access.own(member(request), WordList).filter(name=name).exclude(text=text)
+    if text and htmx(request) and request.POST.get("replace") != name and differing:
+        return f"You already have a list called “{name}”. Replace it, or choose another name.", True
+    try:
+        word_lists.save(member(request), name, text)
+    except InputError as error:
+        return str(error), False
+    return "", False
+
+
+@require_POST
+def save_concept(request: HttpRequest) -> HttpResponse:
+    """The POST holds the form of the tab that its value `tab` names."""
+    tab, sent = ANALYSES.get(request.POST.get("tab", "")), request.POST
+    if not (tab and issubclass(tab.params, ConceptParams)):
+        raise Http404
+    name = uploads.printable(sent.get("name", ""))[:NAME_LENGTH]
+    try:
+        fields = tab.params.values_of(Concept())
+        concept = tab.params.parse({field: sent.get(field, "") for field in fields}).typed_concept
+        problem, asks = _save(request, name, word_lists.text_of(concept))
+    except InputError as error:
+        problem, asks = str(error), False
+    context = concept_tools(member(request), tab)
+    context |= {"problem": problem, "saved": name, "asks": name if asks else ""}
+    status = INVALID if problem else 200
+    return render(request, "parts/concept_field.html#tools", context, status=status)
+
+
 @require_POST
 def save_list(request: HttpRequest) -> HttpResponse:
-    """Save a word list. The POST value `field` names the field that holds the words. The page asks
-    before it replaces a list of the same name, and then sends that name as `replace`."""
+    """The POST value `field` names the field that holds the words."""
     owner, field = member(request), request.POST.get("field", "")
     name = uploads.printable(request.POST.get("list_name", ""))[:NAME_LENGTH]
-    text = request.POST.get(field, "").replace("\0", "").strip()
-    differing = access.own(owner, WordList).filter(name=name).exclude(text=text)
-    asks = bool(text and htmx(request) and request.POST.get("replace") != name and differing)
-    problem = ""
-    if asks:
-        problem = f"You already have a list called “{name}”. Replace it, or choose another name."
-    else:
-        try:
-            word_lists.save(owner, name, text)
-        except InputError as error:
-            problem = str(error)
+    problem, asks = _save(request, name, request.POST.get(field, "").replace("\0", "").strip())
     context = {
         "name": field,
         "id": request.POST.get("id", ""),

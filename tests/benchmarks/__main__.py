@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 from tests import data
-from tests.benchmarks import first_result, load, maps, quality, queries, search
+from tests.benchmarks import concepts, first_result, load, maps, quality, queries, search
 from tests.benchmarks.contestants import AVX2_ALONE, WORD2VEC
 
 # Stanford's C program after ten iterations on wikipedia-16m. It is not run here.
@@ -222,6 +222,9 @@ class Suite:
     def quality(self):
         return quality.run()
 
+    def concepts(self):
+        return concepts.run()
+
     def studies(self):
         # A process of its own gives a peak of memory that is the studies' alone.
         command = [sys.executable, "-m", "tests.benchmarks.studies"]
@@ -271,6 +274,7 @@ def main():
         "maps",
         "search",
         "quality",
+        "concepts",
         "studies",
         "load",
         "scale",

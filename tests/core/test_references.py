@@ -42,7 +42,7 @@ def test_negative_sampling_and_the_multilingual_model_are_credited():
     for method in ("skipgram", "cbow"):
         assert years_listed(METHODS[method].citation) == ["2013a", "2013b"]
     assert years_listed(shelf()["german"].source) == ["2019", "2020", "2022"]
-    assert years_listed(shelf()["english"].source) == ["2019", "2022"]
+    assert years_listed(shelf()["english"].source) == ["2019", "2022", "2022"]
 
 
 def test_a_finding_that_was_stored_without_the_letter_keeps_its_reference():

@@ -19,6 +19,7 @@ QUESTIONS = {
     "synonyms": {"words": ["apple", "saw"], "accepted": ["apple=pear"], "runs": 2},
     "bias": {"x": ["apple", "pear"], "y": ["saw", "file"], "a": ["plum"], "b": ["drill"]},
     "direction": {"pairs": [("apple", "saw"), ("pear", "file")]},
+    "scores": {"high": ["apple", "pear"], "low": ["saw", "file"]},
     "debias": {"pairs": [("apple", "saw"), ("pear", "file")]},
     "evaluate": {},
     "downstream": {},

@@ -17,6 +17,7 @@ _QUESTIONS = {
     "synonyms": {"words": "apple saw", "accepted": "apple=pear"},
     "bias": {"preset": "own", "x": "apple pear", "y": "saw file", "a": "plum", "b": "drill"},
     "direction": {"pairs": "apple saw\npear file"},
+    "scores": {"high": "apple pear", "low": "saw file"},
     "debias": {"pairs": "apple saw\npear file"},
     **{name: {"word": "the", "words": "apple"} for name in ("groups", "timeline")},
     **{name: {"word": "the"} for name in ("regression", "uses")},

@@ -20,6 +20,7 @@ from embeddings.models import (
     Job,
     Report,
     ReportLink,
+    SavedColumn,
     ShareLink,
     VectorSet,
     WordList,
@@ -47,6 +48,13 @@ ROUTES = {
     "corpora/<uuid:id>/metadata/": (OWNER, "get post"),
     "corpora/<uuid:id>/metadata.csv": (OWNER, "get"),
     "corpora/<uuid:id>/files/": (OWNER, "get post"),
+    "corpora/<uuid:id>/columns/": (OWNER, "get post"),
+    "corpora/<uuid:id>/rows.<slug:extension>": (OWNER, "get"),
+    "corpora/<uuid:id>/ratings/": (OWNER, "get post"),
+    "columns/<uuid:id>/": (OWNER, "get post"),
+    "columns/<uuid:id>/delete/": (OWNER, "post"),
+    VECTORS + "columns/": (OWNER, "post"),
+    "lists/concepts/": (MEMBERS, "post"),
     "vector-sets/import/": (MEMBERS, "get post"),
     "corpora/<uuid:id>/rename/": (OWNER, "post"),
     "corpora/<uuid:id>/delete/": (OWNER, "post"),
@@ -154,7 +162,7 @@ def addresses(route, world, token):
     things |= {"lists": WordList.objects.get(), "benchmarks": Benchmark.objects.get()}
     things |= {"keys": ApiKey.objects.get(), "invitations": Invitation.objects.get()}
     things |= {"reports": Report.objects.get(), "groups": Group.objects.get()}
-    things["report-links"] = ReportLink.objects.get()
+    things |= {"report-links": ReportLink.objects.get(), "columns": SavedColumn.objects.get()}
     values = {"id": things.get(route.split("/")[0], world.vectors).id, "token": token}
     if route.startswith("join/"):
         values["token"] = things["invitations"].token
@@ -164,6 +172,8 @@ def addresses(route, world, token):
         values["token"] = things["groups"].token
     if route.startswith(("reports/", "r/")):
         values["extension"] = "bib"
+    if "rows." in route:
+        values["extension"] = "csv"
     if route.startswith("ready-made/"):
         values["name"] = "english"
     if route.startswith("sweeps/"):
@@ -175,7 +185,7 @@ def addresses(route, world, token):
 
 def gets_in(client, verb, address):
     with transaction.atomic():
-        values = {} if address.endswith(".parquet") else {"tab": "neighbors"}
+        values = {} if address.endswith(".parquet") else {"tab": "direction"}
         response = getattr(client, verb)(address, values)
         transaction.set_rollback(True)
     if response.status_code == 302:
@@ -191,6 +201,7 @@ def test_every_route(world, owner, stranger, settings):
     Invitation.objects.create(owner=owner.user, places=1, expires=timezone.now() + timedelta(1))
     assert set(declared_routes()) == set(ROUTES), "say above who may use the new route"
     WordList.objects.create(owner=owner.user)
+    SavedColumn.objects.create(owner=owner.user, corpus=world.corpus, name="mine")
     Benchmark.objects.create(owner=owner.user, items=[])
     owner.post("/reports/", {"name": "Paper"})
     owner.post("/groups/", {"name": "Class"})

@@ -3,7 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from embeddings.core.geometry import layouts
-from embeddings.models import ApiKey, Benchmark, Quota, Report, ShareLink, WordList
+from embeddings.models import ApiKey, Benchmark, Quota, Report, SavedColumn, ShareLink, WordList
 from embeddings.services import groups
 from embeddings.services.reports import editing
 from tests import data
@@ -103,6 +103,7 @@ def test_every_route_needs_a_key_and_gives_a_stranger_nothing(world, owner, stra
         "reports": Report.objects.create(owner=owner.user),
         "groups": groups.make(owner.user, "Class"),
         "word-lists": WordList.objects.create(owner=owner.user),
+        "columns": SavedColumn.objects.create(owner=owner.user, corpus=world.corpus),
     }
     other, paths = Caller(stranger.user), Client().get("/api/v1/openapi.json").json()["paths"]
     assert len(paths) > 35
@@ -124,6 +125,10 @@ def test_every_route_needs_a_key_and_gives_a_stranger_nothing(world, owner, stra
             if "{id}" in route:
                 has_body = verb in ("patch", "post")
                 body = bodies.get(route.rpartition("/")[2], {}) if has_body else None
+                if has_body and route.endswith("/columns"):
+                    body = (
+                        {"name": "a", "kind": "number"} if area == "corpora" else {"analysis": ""}
+                    )
                 assert problem(other(verb, path.removeprefix("/api/v1/"), body))[:2] == (
                     404,
                     "not_found",

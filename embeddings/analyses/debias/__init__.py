@@ -4,8 +4,8 @@ is still there afterwards (Gonen and Goldberg 2019)."""
 from embeddings.analyses.debias import compute, present
 from embeddings.analyses.debias.compute import Plan
 from embeddings.analyses.debias.result import DebiasParams, DebiasResult
-from embeddings.analyses.direction import BIAS_OF_THE_START
 from embeddings.analyses.shared.analysis import Analysis
+from embeddings.analyses.shared.concepts import BIAS_OF_THE_START
 
 __all__ = ["ANALYSIS", "DebiasParams", "Plan"]
 
@@ -23,6 +23,6 @@ ANALYSIS = Analysis(
     needs=("dense",),
     check=lambda subject, params: Plan.of(subject.vectors, params),
     seconds=lambda subject, params: 3 + 2e-8 * subject.vectors.rows.size,
-    version=2,
+    version=3,
     judges_the_text=BIAS_OF_THE_START,
 )

@@ -6,13 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from embeddings.analyses.debias.result import DebiasCheck, DebiasParams, DebiasPoint, DebiasResult
-from embeddings.analyses.direction import (
-    Direction,
-    Pair,
-    is_projected_out,
-    pairs_in,
-)
+from embeddings.analyses.direction.compute import defining_pairs
 from embeddings.core import limits, wording
+from embeddings.core.concepts.axes import Axis, Pair, is_projected_out, pairs_in
 from embeddings.core.errors import InputError
 from embeddings.core.geometry import layouts
 from embeddings.core.questions.records import Missing
@@ -32,7 +28,7 @@ _NAMED_IN_A_SENTENCE = 30
 
 @dataclass(frozen=True)
 class Plan:
-    direction: Direction
+    direction: Axis
     equalized: list[Pair]
     # The rows that are not neutralized.
     spared: list[int]
@@ -44,9 +40,8 @@ class Plan:
 
     @classmethod
     def of(cls, vectors: Vectors, params: DebiasParams) -> "Plan":
-        defining, missing = pairs_in(vectors, params.pairs, "pairs")
-        if not defining:
-            raise InputError("No pair has vectors for both its words; give others.", "pairs")
+        axis = Axis.of(vectors, params.concept)
+        defining = axis.pairs
         if vectors.dim < 2:
             raise InputError("These vectors have one dimension, so nothing would be left of them.")
         more, absent = pairs_in(vectors, params.equalize, "equalize")
@@ -60,14 +55,14 @@ class Plan:
                 taken |= {first.index, second.index}
             elif {first.word, second.word} not in ({a.word, b.word} for a, b in equalized):
                 skipped.append((first, second))
-        named = [*(word for pair in defining + more for word in pair), *listed.found]
+        named = [*axis.high, *axis.low, *(word for pair in more for word in pair), *listed.found]
         spared = sorted(set(lookup.rows_of(named)))
         rowless = [word.word for word in listed.found if word.index is None]
-        missing += absent + listed.missing + lookup.explain_all(vectors, rowless)
+        missing = axis.missing + absent + listed.missing + lookup.explain_all(vectors, rowless)
         # Equalizing moves a word even if it was listed to be spared.
         moved = {word.index for pair in equalized for word in pair}
         unchanged = tuple(vectors.words[row] for row in spared if row not in moved)
-        return cls(Direction.of(defining), equalized, spared, missing, tuple(skipped), unchanged)
+        return cls(axis, equalized, spared, missing, tuple(skipped), unchanged)
 
     def apply(self, vectors: Vectors) -> Vectors:
         along, rows = self.direction.vector, vectors.units(slice(None))
@@ -100,8 +95,11 @@ class Plan:
         )
 
     def recorded(self) -> Debiasing:
-        defining, equalized = _words(self.direction.pairs), _words(self.equalized)
-        return Debiasing(defining, equalized, list(self.unchanged))
+        seeds = self.direction.seeds
+        # Two poles are recorded as one pair, with each pole's words together.
+        poles = [["/".join(pole) or "other words" for pole in (seeds.high, seeds.low)]]
+        defining = _words(self.direction.pairs) or poles
+        return Debiasing(defining, _words(self.equalized), list(self.unchanged))
 
     def described(self) -> str:
         def named(entries: list[str]) -> str:
@@ -155,7 +153,7 @@ def compute(subject: Subject, params: DebiasParams, run: Run) -> DebiasResult:
     run.begin("Neutralizing")
     before, plan = subject.vectors, Plan.of(subject.vectors, params)
     along, after = plan.direction.vector, plan.apply(before)
-    lean = plan.direction.leans(before)
+    lean = plan.direction.leans()
     projected_out, lean = is_projected_out(before, lean), lean[:_AMONG]
     lean[[row for row in plan.spared if row < _AMONG]] = 0
     leaning = [int(np.sum(side > 0)) for side in (lean, -lean)]
@@ -163,8 +161,9 @@ def compute(subject: Subject, params: DebiasParams, run: Run) -> DebiasResult:
     most = 0 if projected_out else min(len(lean) // 6, *leaning)
     each, classified_each = min(CLUSTERED_EACH_SIDE, most), min(CLASSIFIED_EACH_SIDE, most)
     result = DebiasResult(
-        explained=plan.direction.explained,
-        pairs=plan.direction.described(),
+        concept=plan.direction.seeds,
+        explained=plan.direction.poles.explained if plan.direction.are_pairs else None,
+        pairs=defining_pairs(plan.direction),
         missing=plan.missing,
         each_side=each,
         projected_out=projected_out,

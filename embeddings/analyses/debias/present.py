@@ -2,7 +2,6 @@
 
 from embeddings.analyses.debias.compute import CLASSIFIED_EACH_SIDE
 from embeddings.analyses.debias.result import DebiasParams, DebiasResult
-from embeddings.analyses.direction import poles
 from embeddings.analyses.shared.view import View
 from embeddings.blocks import (
     Block,
@@ -56,8 +55,8 @@ def _why_unchecked(result: DebiasResult, vocabulary: int) -> Empty:
     if result.projected_out:
         return Empty(
             "This direction has already been projected out of these vectors, so they no longer "
-            "show which way each word leant. Run the check on the original vectors, or give pairs "
-            "for another direction."
+            "show which way each word leant. Run the check on the original vectors, or give "
+            "another concept."
         )
     if vocabulary < _SMALLEST_VOCABULARY:
         return Empty(
@@ -65,7 +64,7 @@ def _why_unchecked(result: DebiasResult, vocabulary: int) -> Empty:
             f"{vocabulary}."
         )
     return Empty(
-        "The check needs five words on each side, apart from the pairs and the spared words. Here "
+        "The check needs five words on each side, apart from the seeds and the spared words. Here "
         f"the sides have {result.leaning[0]:,} and {result.leaning[1]:,}."
     )
 
@@ -79,10 +78,10 @@ def _map(result: DebiasResult, stage: str, view: View) -> Section:
             size=5,
             **charts.series(side),
         )
-        for side, pole in enumerate(poles(result.pairs))
+        for side, pole in enumerate(result.concept.ends)
     ]
-    pairs = wording.listed([f"{pair.first}–{pair.second}" for pair in result.pairs], most=3)
-    title = f"PCA of the {len(points):,} words that leant furthest, {stage} projecting out {pairs}"
+    axis = wording.shortened(result.concept.title)
+    title = f"PCA of the {len(points):,} words that leant furthest, {stage} projecting out {axis}"
     plot = charts.titled(maps.word_map(traces, view.url("neighbors")), title)
     figure = Figure(stage, f"The most biased words, {stage}", plot, "map small")
     return Section(stage.capitalize(), [figure])

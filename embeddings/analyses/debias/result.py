@@ -1,15 +1,18 @@
 """The question and its result."""
 
-from embeddings.analyses.direction import DefiningPair, PairsParams
+from embeddings.analyses.direction.result import DefiningPair
+from embeddings.core.concepts.axes import Seeds
+from embeddings.core.concepts.definition import GenderByDefault, word_ratings_param
 from embeddings.core.questions.fields import list_param
 from embeddings.core.questions.records import Record, Result, optional
 
 
-class DebiasParams(PairsParams):
+class DebiasParams(GenderByDefault):
     equalize: str = list_param("More pairs to equalize", "Such as: queen, king")
     spare: str = list_param(
         "Words to leave as they are", "Words that belong to one side by definition, such as aunt."
     )
+    word_ratings: str = word_ratings_param()
 
 
 class DebiasCheck(Record):
@@ -25,14 +28,16 @@ class DebiasCheck(Record):
 class DebiasPoint(Record):
     stage: str
     word: str
-    # 0 if it leant to the pairs' first words, and otherwise 1.
+    # 0 if it leant to the high pole, and otherwise 1.
     side: int
     x: float
     y: float
 
 
 class DebiasResult(Result):
-    explained: float
+    concept: Seeds = Seeds()
+    # None unless the seeds are pairs.
+    explained: float | None
     pairs: list[DefiningPair]
     # How many words of each side were clustered.
     each_side: int

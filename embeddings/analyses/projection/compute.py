@@ -15,6 +15,8 @@ from embeddings.analyses.projection.result import (
 )
 from embeddings.analyses.shared.analysis import SHORT_SECONDS
 from embeddings.core import limits
+from embeddings.core.concepts.axes import Axis
+from embeddings.core.concepts.definition import Concept, is_written_out
 from embeddings.core.errors import InputError
 from embeddings.core.geometry import layouts
 from embeddings.core.questions.records import Missing
@@ -112,12 +114,19 @@ def _flatten(
 def _along_axes(
     vectors: Vectors, units: Rows, params: ProjectionParams
 ) -> tuple[np.ndarray, list[Missing]]:
-    """Each axis is a sum of words, and a word's coordinate is its cosine with that sum."""
+    """Each axis is a concept or a sum of words, and a word's coordinate is its cosine with it."""
     columns, missing = [], []
     for name in params.axes:
-        typed = sums.parse(vectors, getattr(params, name), name)
+        if is_written_out(text := getattr(params, name)):
+            axis = Axis.of(vectors, Concept.parse(text), name)
+            columns.append(units @ axis.vector)
+            missing += axis.missing
+            continue
+        typed = sums.parse(vectors, text, name)
         if not typed:
-            raise InputError("Give this axis a word or a sum, such as woman - man.", name)
+            raise InputError(
+                "Give this axis a concept, a word or a sum, such as woman - man.", name
+            )
         terms, absent = sums.look_up(vectors, typed)
         missing += absent
         if terms:

@@ -15,6 +15,7 @@ from embeddings.analyses.shared import notes, word_rows
 from embeddings.analyses.shared.view import View
 from embeddings.blocks import Action, Block, Link, Text, Word, charts, maps, percent, words
 from embeddings.core import limits, wording
+from embeddings.core.concepts.definition import short_name
 
 _EXAMPLE = """kin: father, mother, son, daughter, brother, sister, wife, husband, uncle
 rank: king, queen, prince, duke, earl, lord, lady
@@ -28,7 +29,7 @@ _METHODS = {
     "started from their principal components with a fixed seed.",
     "umap": "Words were mapped by UMAP (McInnes, Healy and Melville 2018) on cosine distances, "
     "started from their principal components with a fixed seed.",
-    "axes": "Words were placed by their cosines with sums of chosen words.",
+    "axes": "Words were placed by their cosines with axes made of chosen words.",
 }
 _MOST_STRAYS = 12
 _MOST_LABELLED = 2000
@@ -101,7 +102,7 @@ def _title(result: ProjectionResult, params: ProjectionParams, marks: _Marks) ->
         categories = list(dict.fromkeys(point.category for point in points if point.category))
         drawn = f"{count} ({wording.listed(categories or [p.word for p in points], most=4)})"
     if result.method == "axes":
-        sums = wording.listed([getattr(params, name) for name in params.axes])
+        sums = wording.listed([short_name(getattr(params, name)) for name in params.axes])
         title = f"Cosines of {drawn} with {sums}"
     elif result.method == "tsne":
         title = f"t-SNE of {drawn}, at perplexity {result.perplexity:.3g}"
@@ -122,7 +123,11 @@ def _title(result: ProjectionResult, params: ProjectionParams, marks: _Marks) ->
 def _figure(
     result: ProjectionResult, params: ProjectionParams, marks: _Marks, view: View
 ) -> blocks.Figure:
-    titles = [getattr(params, name) for name in params.axes] if result.method == "axes" else []
+    titles = (
+        [short_name(getattr(params, name)) for name in params.axes]
+        if result.method == "axes"
+        else []
+    )
     plot = maps.word_map(_traces(marks), view.url("neighbors"), titles)
     plot["layout"]["meta"] |= {
         "lasso": "lasso",
@@ -146,7 +151,7 @@ def _how_to_read(result: ProjectionResult, params: ProjectionParams) -> list[Blo
     count = wording.counted(len(result.points), "word")
     if result.method == "axes":
         note = blocks.Note(
-            f"{count}, each placed by its cosine with the sum on each axis. Zero leans neither way."
+            f"{count}, each placed by its cosine with each axis. Zero leans neither way."
         )
     elif result.explained is not None:
         instead = "That method needs five words or more, so this is PCA. "

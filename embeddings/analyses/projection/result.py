@@ -5,7 +5,7 @@ from typing import Literal
 from embeddings.analyses.neighbors import NeighborsResult
 from embeddings.core import limits
 from embeddings.core.params import Params, param
-from embeddings.core.questions.fields import list_param, word_param
+from embeddings.core.questions.fields import axis_param, list_param, word_param
 from embeddings.core.questions.records import Record, Result, optional
 
 _AXES = {"method": ["axes"]}
@@ -43,9 +43,9 @@ class ProjectionParams(Params):
     )
     perplexity: float = param(30, "Perplexity", "", only_when={"method": ["tsne"]}, ge=1, le=200)
     neighbors: int = param(15, "Neighbors", "", only_when={"method": ["umap"]}, ge=2, le=200)
-    x: str = word_param("Across", example="woman - man", only_when=_AXES)
-    y: str = word_param("Up", example="rich - poor", only_when=_AXES)
-    z: str = word_param("Deep", example="old - young", only_when=_AXES | {"view": ["3d"]})
+    x: str = axis_param("Across", example="woman - man", only_when=_AXES)
+    y: str = axis_param("Up", example="rich - poor", only_when=_AXES)
+    z: str = axis_param("Deep", example="old - young", only_when=_AXES | {"view": ["3d"]})
     clusters: int = param(0, "Clusters", "", ge=0, le=limits.CLUSTERS)
     find: str = word_param("Find a word")
 

@@ -51,6 +51,9 @@ class Analysis(Generic[P, R]):
     reads_corpus: bool = False
     # Whether `Subject.others` should be the vector set's resamples.
     reads_resamples: bool = False
+    # Whether `Subject.concepts` should be filled. Such an analysis must be quick, since a stored
+    # result is shared between askers.
+    reads_concepts: bool = False
     # How many further vector sets the parameter `others` may name.
     most_others: int = limits.COMPARED_SETS - 1
     # Raises InputError if the question cannot be answered. It runs before any work is queued, so

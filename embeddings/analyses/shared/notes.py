@@ -12,10 +12,10 @@ from embeddings.core.questions.subject import Subject
 from embeddings.core.vector_parts.training_record import NOT_SHARED
 from embeddings.core.words import lookup
 
-_MOST_EXPLAINED = 3
+_MOST_EXPLAINED, _MOST_MISSING = 3, 100
 _MOST_MATCHES = 12
 # The widgets of the parameters that take words.
-_FOR_WORDS = ("word", "list", "suggesting", "roomy")
+_FOR_WORDS = ("word", "list", "suggesting", "roomy", "seeds", "axis")
 
 
 def _reason(missing: Missing, subject: Subject) -> str:
@@ -61,13 +61,9 @@ def _corrections(missing: Missing, params: Params, view: View) -> Text:
 
 def on_missing(missing: Sequence[Missing], params: Params, view: View) -> list[Note]:
     if len(missing) > _MOST_EXPLAINED:
-        typed = words(Word(each.typed, "") for each in missing)
-        return [
-            Note(
-                [f"{len(missing):,} words have no vector, and are left out: ", typed, "."],
-                "caution",
-            )
-        ]
+        typed = words(Word(each.typed, "") for each in missing[:_MOST_MISSING])
+        lead = f"{len(missing):,} words have no vector, and are left out: "
+        return [Note([lead, typed, " and others." if missing[_MOST_MISSING:] else "."], "caution")]
     return [
         Note(
             [

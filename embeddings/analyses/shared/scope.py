@@ -5,47 +5,51 @@ from collections.abc import Mapping
 from typing import Any
 
 from embeddings.analyses.shared.analysis import AnyAnalysis
+from embeddings.core.concepts.definition import Concept, ConceptParams, short_name
 from embeddings.core.params import Params
 from embeddings.core.questions.subject import Subject
 
 Scope = dict[str, str]
 
 _CARRIED = ("corpus", "where", "by", "period", "word", "axis")
-# Some analyses have their own name for a part of the scope.
-_OWN_NAMES = {"axis": "pairs"}
-_PRINTED = ("where", "by", "period", "split", "axis", "pairs")
+_PRINTED = ("where", "by", "period", "split", "axis")
 _LONGEST_PRINTED = 80
 
 
-def _name_in(analysis: AnyAnalysis, name: str) -> str:
-    own = _OWN_NAMES.get(name, name)
-    return own if own in analysis.params.model_fields else name
-
-
-def of(analysis: AnyAnalysis, values: Mapping[str, Any], address: Mapping[str, Any]) -> Scope:
-    """`values` are those of the question that are not defaults. What the analysis has no use for
-    is taken from the `address`, so that it lasts until a page that has."""
-    scope = {}
-    for name in _CARRIED:
-        own = _name_in(analysis, name)
-        source = values if own in analysis.params.model_fields else address
-        scope[name] = str(source.get(own, ""))
+def of(analysis: AnyAnalysis, params: Params, address: Mapping[str, Any]) -> Scope:
+    """What the analysis has no use for is taken from the `address`, so that it lasts until a page
+    that has."""
+    values, fields = _chosen(params), analysis.params.model_fields
+    scope = {name: str((values if name in fields else address).get(name, "")) for name in _CARRIED}
     scope["by"] = scope["by"] or str(values.get("split", ""))
     scope["axis"] = "; ".join(filter(None, map(str.strip, scope["axis"].splitlines())))
     return {name: value for name, value in scope.items() if value}
 
 
+def _chosen(params: Params) -> dict[str, Any]:
+    """The values that are not defaults. A concept that is typed in several fields is one axis."""
+    values = params.model_dump(exclude_defaults=True)
+    if isinstance(params, ConceptParams) and (concept := params.typed_concept).has_seeds:
+        values["axis"] = concept.pairs if list(concept.parts) == ["pairs"] else concept.text
+    return values
+
+
 def unused_by(analysis: AnyAnalysis, scope: Scope) -> Scope:
     fields = analysis.params.model_fields
-    return {name: value for name, value in scope.items() if _name_in(analysis, name) not in fields}
+    return {name: value for name, value in scope.items() if name not in fields}
+
+
+def as_fields(concept: Concept, declared: type[ConceptParams] = ConceptParams) -> Scope:
+    return {name: value for name, value in declared.values_of(concept).items() if value}
 
 
 def as_query(scope: Scope, analysis: AnyAnalysis, kinds: Mapping[str, str]) -> Scope:
     """The scope in the terms of one analysis. `kinds` are those of the corpus's columns."""
     specs = {spec.name: spec for spec in analysis.params.specs()}
-    query = {_name_in(analysis, name): value for name, value in scope.items()}
     # A value that belongs to one mode of an analysis would switch it to that mode.
-    query = {n: value for n, value in query.items() if not (n in specs and specs[n].only_when)}
+    query = {n: value for n, value in scope.items() if not (n in specs and specs[n].only_when)}
+    if issubclass(analysis.params, ConceptParams):
+        query |= as_fields(Concept.parse(query.pop("axis", "")), analysis.params)
     if "by" not in specs or not (by := query.get("by")):
         return query
     names = [by] if by in kinds else [name.strip() for name in by.split(",")]
@@ -63,13 +67,14 @@ def as_query(scope: Scope, analysis: AnyAnalysis, kinds: Mapping[str, str]) -> S
 
 def facts(params: Params, corpus_name: str = "") -> list[str]:
     """The scope of a question in words."""
-    chosen = params.model_dump(exclude_defaults=True)
+    chosen = _chosen(params)
     printed = [f"text: {corpus_name}"] if corpus_name else []
     for spec in params.specs():
         if spec.name in _PRINTED and spec.name in chosen:
-            value = "; ".join(str(chosen[spec.name]).splitlines())
+            value = short_name(str(chosen[spec.name]))
             cut = "…" if len(value) > _LONGEST_PRINTED else ""
-            printed.append(f"{spec.label.lower()}: {value[:_LONGEST_PRINTED]}{cut}")
+            label = "axis" if spec.name == "axis" else spec.label.lower()
+            printed.append(f"{label}: {value[:_LONGEST_PRINTED]}{cut}")
     return printed
 
 

@@ -1,11 +1,15 @@
 """The blocks and the parts of figures that several studies show."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+import numpy as np
 
 from embeddings.analyses.shared.view import View
 from embeddings.analyses.studies import verdicts
 from embeddings.blocks import Block, Method, Note, Text, Verdict, Word, charts, words
 from embeddings.core import wording
+from embeddings.core.concepts.definition import Concept
 from embeddings.core.params import Params
 from embeddings.core.studies.records import Study, WordStudy
 
@@ -17,6 +21,7 @@ BAND = "Words of like frequency"
 BAND_TEXT = "Nine in ten words of like frequency stay inside the grey band."
 COSINE_AXIS = "Cosine, without noise and drift"
 _POOR_FIT = 0.3
+_MOST_TICKS = 7
 _TEST = (
     "The drift that all words share was taken out. A word's difference was estimated from pairs of "
     "different texts (Chen and Qin 2010), and tested against those of up to 100 control words of "
@@ -27,6 +32,9 @@ _TEST = (
 def uses_url(view: View, params: Params, where: str, towards: str = "") -> str:
     """The address of the passages behind a number. It is blank if the caller may not read them."""
     query = params.model_dump(include={"word", "corpus", "window"}, exclude_defaults=True)
+    if "–" in towards:
+        # Only the title of an axis has a dash.
+        towards = Concept.parse(getattr(params, "axis", "")).text
     query |= {"where": where} | ({"towards": towards} if towards else {})
     return view.url("uses", query) if where else ""
 
@@ -106,6 +114,41 @@ def shaded(
     return {"type": "scatter", "mode": "none", "x": x, "y": y, **style, **trace}
 
 
+def band(
+    ranges: Sequence[tuple[float | None, float | None]], colour: str, **trace: object
+) -> list[charts.Figure]:
+    """One closed shape for each run of periods that have a range, and no trace if none has."""
+    x: list[float | None] = []
+    y: list[float | None] = []
+    for is_known, run in groupby(range(len(ranges)), lambda n: ranges[n][0] is not None):
+        if is_known:
+            places = list(run)
+            # A lone period's band is widened, or it would have no area.
+            outline = [places[0] - 0.15, places[0] + 0.15] if len(places) == 1 else places
+            x += [*outline, *outline[::-1], None]
+            y += [ranges[round(n)][1] for n in outline]
+            y += [*(ranges[round(n)][0] for n in outline[::-1]), None]
+    return [shaded(x, y, colour, **trace)] if x else []
+
+
+def ranges_across(
+    ranges: Sequence[tuple[float | None, float | None, float | None]],
+    colour: str,
+    size: int,
+    hover: Sequence[str] = (),
+    heights: Sequence[float] = (),
+) -> charts.Figure:
+    """A dot with a horizontal bar for each (low, value, high), by default a row for each."""
+    values = [value for _, value, _ in ranges]
+    low, middle, high = np.array(ranges, float).T
+    above, below = (np.nan_to_num(reach).tolist() for reach in (high - middle, middle - low))
+    bars = {"array": above, "arrayminus": below, "color": colour, "thickness": 1.5, "width": 3}
+    dots = charts.dots(
+        values, heights or range(len(ranges)), hover, size=size, opacity=1, color=colour
+    )
+    return dots | {"error_x": bars} | ({} if hover else {"hoverinfo": "skip", "showlegend": False})
+
+
 def usual_ranges(ranges: list[tuple[float, float, float]], half_height: float) -> charts.Figure:
     """A grey box for each (place on the vertical axis, low, high)."""
     x: list[float | None] = []
@@ -122,6 +165,17 @@ def row_names(names: list[str]) -> charts.Figure:
         "tickvals": list(range(len(names))),
         "ticktext": [charts.label(name[:40]) for name in names],
         "range": [len(names) - 0.5, -0.5],
+    }
+
+
+def period_names(labels: list[str]) -> charts.Figure:
+    """A horizontal axis with a place for each period, of which a few are named."""
+    ticks = list(range(0, len(labels), -(-len(labels) // _MOST_TICKS)))
+    return {
+        "tickvals": ticks,
+        "ticktext": [charts.label(labels[n]) for n in ticks],
+        "range": [-0.5, len(labels) - 0.5],
+        "showgrid": False,
     }
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from embeddings.analyses.direction import pairs_in
 from embeddings.analyses.timeline.result import (
     Frequency,
     PathStop,
@@ -22,6 +21,7 @@ from embeddings.core.run import Run
 from embeddings.core.studies import bands, design, frequency, sample
 from embeddings.core.studies.controls import LEVEL, on_one_thread
 from embeddings.core.studies.design import Grouping
+from embeddings.core.studies.followed import Followed
 from embeddings.core.studies.sample import Sample
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.words import lookup
@@ -48,9 +48,9 @@ def _split(corpus: Corpus, params: TimelineParams) -> Grouping | None:
 def check(subject: Subject, params: TimelineParams) -> None:
     if params.word or subject.corpus:
         corpus = corpus_of(subject)
-        sample.check(subject, params, params.word, params.words, _ordered_column(corpus, params))
+        sample.check(subject, params, params.word, _ordered_column(corpus, params))
         _split(corpus, params)
-        pairs_in(subject.vectors, params.axis, "axis")
+        Followed.of(subject.vectors, params)
 
 
 def _turning_point(found: Sample, periods: Grouping) -> TurningPoint | None:
@@ -127,11 +127,8 @@ def compute(subject: Subject, params: TimelineParams, run: Run) -> TimelineResul
     grouping = design.grouping_for(corpus, params, _ordered_column(corpus, params))
     found, split = Sample.by(grouping, subject, params.word, params, run), _split(corpus, params)
     space, size, turn = found.space, len(grouping.labels), _turning_point(found, grouping)
-    chosen = sample.chosen_words(subject, params.words)
-    pairs, absent = pairs_in(subject.vectors, params.axis, "axis")
-    targets = {each.word: space.target(each) for each in chosen.found}
-    if pairs:
-        targets[", ".join(f"{a.word}–{b.word}" for a, b in pairs)] = space.axis(pairs)
+    chosen = Followed.of(subject.vectors, params)
+    targets = chosen.targets(space)
     if not (params.words or params.axis) and turn:
         # With no words of the user's own, the chart follows those that mark the change.
         marking = lookup.find_each(subject.vectors, *turn.before[:2], *turn.after[:2])[0]
@@ -168,7 +165,7 @@ def compute(subject: Subject, params: TimelineParams, run: Run) -> TimelineResul
         ]
     own = {
         "smaller_groups": split.smaller_groups if split else 0,
-        "missing": chosen.missing + absent,
+        "missing": chosen.missing,
     }
     return TimelineResult.of(
         **found.tested_facts(grouping) | own,

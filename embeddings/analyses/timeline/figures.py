@@ -1,7 +1,6 @@
 """A timeline's figures: cosines and frequency by period, and the word's path."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from embeddings.analyses.shared.view import View
 from embeddings.analyses.studies import showing
@@ -16,7 +15,6 @@ from embeddings.blocks import charts, maps
 from embeddings.core.studies.controls import LEVEL
 from embeddings.core.studies.records import Band, Cosine
 
-_MOST_TICKS = 7
 _NO_COSINE = Cosine(word="", cosine=0)
 
 
@@ -37,38 +35,16 @@ def _line(
     }
 
 
-def _band(
-    ranges: Sequence[tuple[float | None, float | None]], colour: str, **trace: object
-) -> list[charts.Figure]:
-    """One closed shape for each run of periods that have a range, and no trace if none has."""
-    x: list[float | None] = []
-    y: list[float | None] = []
-    for is_known, run in groupby(range(len(ranges)), lambda n: ranges[n][0] is not None):
-        if is_known:
-            places = list(run)
-            # A lone period's band is widened, or it would have no area.
-            outline = [places[0] - 0.15, places[0] + 0.15] if len(places) == 1 else places
-            x += [*outline, *outline[::-1], None]
-            y += [ranges[round(n)][1] for n in outline]
-            y += [*(ranges[round(n)][0] for n in outline[::-1]), None]
-    return [showing.shaded(x, y, colour, **trace)] if x else []
-
-
 def _usual_band(rows: Sequence[Band]) -> list[charts.Figure]:
-    return _band([(row.usual_low, row.usual_high) for row in rows], charts.MUTED, name=showing.BAND)
+    return showing.band(
+        [(row.usual_low, row.usual_high) for row in rows], charts.MUTED, name=showing.BAND
+    )
 
 
 def _over_time(
     traces: list[charts.Figure], result: TimelineResult, y_axis: charts.Figure
 ) -> charts.Figure:
-    labels = [period.label for period in result.periods]
-    ticks = list(range(0, len(labels), -(-len(labels) // _MOST_TICKS)))
-    x_axis = {
-        "tickvals": ticks,
-        "ticktext": [charts.label(labels[n]) for n in ticks],
-        "range": [-0.5, len(labels) - 0.5],
-        "showgrid": False,
-    }
+    x_axis = showing.period_names([period.label for period in result.periods])
     # On a phone, each entry of the legend takes a line.
     meta = {"opens": True, "height": 280 + 20 * sum("name" in trace for trace in traces)}
     layout = {"xaxis": x_axis, "yaxis": y_axis, "showlegend": True, "meta": meta}
@@ -102,7 +78,7 @@ def cosines(
             values, name = [row.corrected for row in rows], each.value or result.word
             lines.append(_line(values, each.periods, urls, name, number))
             ranges = [(row.low, row.high) for row in rows]
-            intervals += _band(ranges, charts.series(number)["color"], showlegend=False)
+            intervals += showing.band(ranges, charts.series(number)["color"], showlegend=False)
     if not lines:
         return None
     has_intervals = len(lines) <= 2

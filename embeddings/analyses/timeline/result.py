@@ -5,17 +5,16 @@ from pydantic import computed_field
 from embeddings.analyses.studies.verdicts import TestedWord, p_text
 from embeddings.core import wording
 from embeddings.core.params import param
-from embeddings.core.questions.fields import top_param, word_param
+from embeddings.core.questions.fields import top_param
 from embeddings.core.questions.records import GroupName, Quoted, Record
 from embeddings.core.studies import design
+from embeddings.core.studies.followed import FollowedParams
 from embeddings.core.studies.records import Band, Burst, Trend, UsesSummary
 from embeddings.core.studies.sample import FEWEST_USES
 
 
-class TimelineParams(design.StudyParams, design.OfWord):
+class TimelineParams(FollowedParams, design.StudyParams, design.OfWord):
     by: str = param("", "By", "", widget="ordered", example="Its dates", max_length=1000)
-    words: str = word_param("Cosines with", "Other words, with commas.", widget="roomy")
-    axis: str = word_param("Along an axis", "A pair such as she-he, or several.", widget="roomy")
     split: str = param("", "Split by", "", widget="category", example="Nothing", max_length=1000)
     top: int = top_param(6, advanced=True)
 

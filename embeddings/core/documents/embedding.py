@@ -39,13 +39,18 @@ def _weighting_of(vectors: Vectors) -> _Weighting:
     return _weightings[vectors]
 
 
-def of_counts(vectors: Vectors, table: averaging.Table, counts: sparse.csr_array) -> np.ndarray:
-    """A unit vector for each row of `counts`, whose columns are the words of `table`. A text in
-    which no word has a vector gets zeros."""
+def parts_of(vectors: Vectors, table: averaging.Table) -> np.ndarray:
+    """What one use of each of the table's words adds to a text's vector."""
     weighting = _weighting_of(vectors)
     # A word that was built from its spelling has the place -1, and so the rarest word's weight.
     weights = weighting.weights[table.places] * table.known
-    return unit(counts.sqrt() @ ((table.rows - weighting.centre) * weights[:, None]))
+    return np.asarray((table.rows - weighting.centre) * weights[:, None])
+
+
+def of_counts(vectors: Vectors, table: averaging.Table, counts: sparse.csr_array) -> np.ndarray:
+    """A unit vector for each row of `counts`, whose columns are the words of `table`. A text in
+    which no word has a vector gets zeros."""
+    return unit(counts.sqrt() @ parts_of(vectors, table))
 
 
 @dataclass(frozen=True)

@@ -71,8 +71,9 @@ def _counted(corpus: Corpus, bounds: np.ndarray) -> tuple[list[str], sparse.csr_
 
 
 def batches(
-    vectors: Vectors, corpus: Corpus, unit: str, with_text: bool = True
+    vectors: Vectors | None, corpus: Corpus, unit: str, with_text: bool = True
 ) -> "Iterator[pa.RecordBatch]":
+    """Without `vectors`, the rows have only what is known of the text itself."""
     import pyarrow as pa
 
     starts = term_document.column_starts(corpus, texts.LONGEST if unit == "passage" else 0)
@@ -82,12 +83,9 @@ def batches(
     columns = {name: _typed(column) for name, column in metadata.items()}
     file_names = pa.array(metadata.file_names, pa.string())
     by_tokens = np.searchsorted(starts, np.arange(0, corpus.tokens, _BATCH_TOKENS))
-    by_rows = np.arange(0, len(starts), _BATCH_NUMBERS // vectors.dim)
+    by_rows = np.arange(0, len(starts), _BATCH_NUMBERS // (vectors.dim if vectors else 100))
     for first, end in pairwise(np.unique([*by_tokens, *by_rows, len(starts)]).tolist()):
         own, edges = documents[first:end], bounds[first : end + 1]
-        words, counts = _counted(corpus, edges)
-        table = averaging.Table.of(vectors, words)
-        rows = embedding.of_counts(vectors, table, counts)
         cells: dict[str, Any] = {"document": own + 1}
         if unit == "passage":
             cells["passage"] = np.arange(first, end) - np.searchsorted(documents, own) + 1
@@ -98,8 +96,12 @@ def batches(
                 (passages.between(corpus, *s) for s in spans), pa.large_string()
             )
         cells["tokens"] = np.diff(edges)
-        cells["known_tokens"] = (counts @ table.known.astype(float)).astype(np.int64)
-        cells["embedding"] = pa.FixedSizeListArray.from_arrays(rows.ravel(), vectors.dim)
+        if vectors:
+            words, counts = _counted(corpus, edges)
+            table = averaging.Table.of(vectors, words)
+            rows = embedding.of_counts(vectors, table, counts)
+            cells["known_tokens"] = (counts @ table.known.astype(float)).astype(np.int64)
+            cells["embedding"] = pa.FixedSizeListArray.from_arrays(rows.ravel(), vectors.dim)
         for name, column in columns.items():
             # Some programs that read Parquet ignore the case of a column's name.
             while name.lower() in map(str.lower, cells):

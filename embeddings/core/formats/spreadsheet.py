@@ -14,11 +14,12 @@ def _cell(value: Any) -> Any:
     return round(value, 6) if isinstance(value, float) else value
 
 
-def to_csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
+def to_csv(rows: Sequence[Mapping[str, Any]], is_continued: bool = False) -> bytes:
+    """With `is_continued`, the rows follow others in their file, and so have no header."""
     text = io.StringIO()
     writer = csv.writer(text)
-    if rows:
+    if rows and not is_continued:
         writer.writerow(map(_cell, rows[0]))
     writer.writerows(map(_cell, row.values()) for row in rows)
     # Without a byte-order mark, Excel reads UTF-8 as the local code page.
-    return text.getvalue().encode("utf-8-sig")
+    return text.getvalue().encode("utf-8" if is_continued else "utf-8-sig")

@@ -16,6 +16,7 @@ DEFAULT_CONTEXT_MODELS = [
 DEFAULT_SENTENCE_MODELS = [
     "sentence-transformers/all-MiniLM-L6-v2",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "intfloat/e5-small-v2",
 ]
 
 
@@ -49,5 +50,7 @@ def source_of(name: str, offered: Mapping[str, str], field: str = "model") -> st
 def citation_of(model: str) -> str:
     """The papers behind a sentence model. The multilingual ones were distilled from an English
     one, which the second paper describes."""
+    if PurePosixPath(model).name.startswith("e5-"):
+        return "Wang et al. 2022"
     is_distilled = "multilingual" in model and ("paraphrase" in model or "distiluse" in model)
     return "Reimers and Gurevych 2019, 2020" if is_distilled else "Reimers and Gurevych 2019"

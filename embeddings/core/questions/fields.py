@@ -10,16 +10,20 @@ def word_param(label: str, help: str = "", widget: str = "word", **more: Any) ->
     return param("", label, help, widget=widget, max_length=limits.QUERY_CHARACTERS, **more)
 
 
-def list_param(label: str, help: str = "", default: str = "", **more: Any) -> Any:
-    return param(
-        default,
-        label,
-        help,
-        multiline=True,
-        widget="list",
-        max_length=limits.WORD_LIST_CHARACTERS,
-        **more,
-    )
+def list_param(
+    label: str,
+    help: str = "",
+    default: str = "",
+    widget: str = "list",
+    most: int = limits.WORD_LIST_CHARACTERS,
+    **more: Any,
+) -> Any:
+    return param(default, label, help, multiline=True, widget=widget, max_length=most, **more)
+
+
+def axis_param(label: str, help: str = "", widget: str = "axis", **more: Any) -> Any:
+    """Its value is a whole concept, as `Concept.parse` reads it."""
+    return param("", label, help, widget=widget, max_length=limits.RATED_WORD_CHARACTERS, **more)
 
 
 def top_param(default: int, **more: Any) -> Any:

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from embeddings.core.text.metadata.saved import ColumnValues
+
 
 @dataclass(frozen=True)
 class Private:
@@ -127,3 +129,7 @@ class Result(Record):
     def public_names(self) -> set[str]:
         """Values of `GroupName` fields that say nothing private, such as decades."""
         return set()
+
+    def column(self) -> ColumnValues | None:
+        """Its value for each document, if it has one, under a name to suggest."""
+        return None

@@ -29,6 +29,8 @@ class Subject:
     models: Models = field(default_factory=Models)
     # A matrix for the studies to use in place of the transform that they would fit.
     transform: np.ndarray | None = None
+    # The asker's saved concepts, as text, for an analysis that `reads_concepts`.
+    concepts: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         record = TrainingRecord.of(self.training or self.vectors.training)

@@ -21,7 +21,8 @@ from embeddings.core.vector_parts.training_record import ShelfOrigin, TrainingRe
 if TYPE_CHECKING:
     from embeddings.core.vectors import Vectors
 
-_ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+# The first agrees best with people on how pleasant a word is, and the second on which are related.
+_ENGLISH_MODELS = "intfloat/e5-small-v2", "sentence-transformers/all-mpnet-base-v2"
 _MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # The languages that the multilingual model was trained on and that wordfreq has a list for.
 _LANGUAGES = {
@@ -52,6 +53,8 @@ class Entry:
     # A name on Hugging Face, here or in `repository`, may end in `@` and a revision.
     model: str = ""
     language_code: str = ""
+    # Its vectors are joined to the first model's. Only the first is asked about further words.
+    second_model: str = ""
     # A file in this repository on Hugging Face or, without a repository, on the worker's machine.
     file: str = ""
     repository: str = ""
@@ -72,24 +75,29 @@ class Entry:
         return vectors
 
 
-def _from_model(code: str, language: str, model: str, download: str) -> Entry:
+def _from_models(code: str, language: str, download: str, *models: str) -> Entry:
+    named = " and ".join(
+        f"{model} at revision {REVISIONS[model][:7]} ({citation_of(model)})" for model in models
+    )
+    plural = "s" if models[1:] else ""
+    licences = "MIT and Apache 2.0" if models[1:] else "Apache 2.0"
     return Entry(
         language.lower(),
         language,
         language,
-        f"the sentence model {model} at revision {REVISIONS[model][:7]} "
-        f"({citation_of(model)}), applied to each word of the {language} list of wordfreq "
-        "(Speer 2022)",
-        "Apache 2.0 (the model) and CC BY-SA 4.0 (the word list)",
+        f"the sentence model{plural} {named}, applied to each word of the {language} list of "
+        "wordfreq (Speer 2022)",
+        f"{licences} (the model{plural}) and CC BY-SA 4.0 (the word list)",
         words=50_000,
-        model=model,
+        model=models[0],
+        second_model="".join(models[1:]),
         language_code=code,
         download=download,
     )
 
 
 _BUILT_IN = [
-    _from_model("en", "English", _ENGLISH_MODEL, "90 MB"),
+    _from_models("en", "English", "570 MB", *_ENGLISH_MODELS),
     Entry(
         "glove-english",
         "GloVe, English",
@@ -111,7 +119,7 @@ _BUILT_IN = [
         file="model.bin",
         download="7 GB",
     ),
-    *(_from_model(*each, _MULTILINGUAL_MODEL, "480 MB") for each in _LANGUAGES.items()),
+    *(_from_models(*each, "480 MB", _MULTILINGUAL_MODEL) for each in _LANGUAGES.items()),
 ]
 
 

@@ -7,6 +7,7 @@ import wordfreq
 
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.reduction import centred_and_reduced
+from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.pretrained import single_words
 from embeddings.core.ready_made import Entry
 from embeddings.core.run import Run
@@ -48,5 +49,9 @@ def make(entry: Entry, folder: Path, run: Run) -> Vectors:
     normalizer = Normalizer.for_options(TextOptions(), entry.language_code)
     words = commonest_words(entry.language_code, entry.words, normalizer)
     rows = single_words.encode(entry.model, list(words), run)
+    if entry.second_model:
+        # One model's vectors may all lie in a narrow cone, so each is given the same spread.
+        both = rows, single_words.encode(entry.second_model, list(words), run)
+        rows = np.hstack([unit(each - each.mean(axis=0)) for each in both])
     counts = np.ceil(_COUNTED_IN * np.array(list(words.values()))).astype(np.int64)
     return Vectors(list(words), centred_and_reduced(rows, _DIMENSIONS), counts, normalizer)

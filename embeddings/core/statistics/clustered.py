@@ -13,7 +13,7 @@ from embeddings.core.statistics.cells import sums_by
 FEWEST_UNITS = 4
 
 
-def _effective(sizes: np.ndarray) -> float:
+def effective_count(sizes: np.ndarray) -> float:
     """Units of unequal size count as fewer (Kish 1965)."""
     return float(sizes.sum() ** 2 / max(sizes @ sizes, 1e-300))
 
@@ -22,7 +22,7 @@ def _quantile(sizes: np.ndarray) -> float:
     """Student's t for a 95% interval."""
     from scipy.special import stdtrit
 
-    return float(stdtrit(max(1.0, _effective(sizes) - 1), 0.975))
+    return float(stdtrit(max(1.0, effective_count(sizes) - 1), 0.975))
 
 
 def cosines_of_mean(rows: np.ndarray, units: np.ndarray, targets: np.ndarray) -> np.ndarray | None:

@@ -24,7 +24,7 @@ HOW_TO_ADD = (
 )
 
 
-class StudyParams(Params):
+class GroupingParams(Params):
     corpus: str = id_param("Corpus")
     by: str = param("", "By", "", widget="column", example="Automatic", max_length=1000)
     period: str = param("", "Period", "A length in years, or a year to cut at.", max_length=40)
@@ -40,6 +40,14 @@ class StudyParams(Params):
         example="What the metadata is for",
         max_length=1000,
     )
+
+    @field_validator("period", mode="before")
+    @classmethod
+    def _check_period(cls, period: object) -> str:
+        return periods.tidied(period)
+
+
+class StudyParams(GroupingParams):
     window: int = param(6, "Window", "Words to each side of a use.", advanced=True, ge=1, le=50)
     ignore_dates: bool = param(
         False,
@@ -47,11 +55,6 @@ class StudyParams(Params):
         "Compare groups even where they come from different times.",
         advanced=True,
     )
-
-    @field_validator("period", mode="before")
-    @classmethod
-    def _check_period(cls, period: object) -> str:
-        return periods.tidied(period)
 
 
 class OfWord(Params):
@@ -260,12 +263,12 @@ class Grouping:
             )
 
 
-def grouping_for(corpus: Corpus, params: StudyParams, by: str = "") -> Grouping:
+def grouping_for(corpus: Corpus, params: GroupingParams, by: str = "") -> Grouping:
     by = by or params.by or default_group(corpus, params.period)
     grouping = Grouping.of(corpus, by, params.period, params.where, limits.STUDIED_GROUPS)
     grouping.check_several()
     return grouping
 
 
-def units_for(corpus: Corpus, params: StudyParams, *groupings: Grouping) -> Units:
+def units_for(corpus: Corpus, params: GroupingParams, *groupings: Grouping) -> Units:
     return Units.of(corpus.metadata_to_count_by, params.unit, [each.by for each in groupings])

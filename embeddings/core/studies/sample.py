@@ -24,7 +24,6 @@ from embeddings.core.studies.records import Band, Cosine, NearWord, Tested, Uses
 from embeddings.core.studies.space import Space, space_for
 from embeddings.core.studies.uses import Uses
 from embeddings.core.text import passages
-from embeddings.core.words import wordlists
 
 # With fewer uses than this, a group or a period gets no neighbors and no cosines.
 FEWEST_USES = 10
@@ -227,16 +226,9 @@ class Sample:
         return Use(**passage, length=length)
 
 
-def check(
-    subject: Subject, params: StudyParams, word: str = "", words: str = "", by: str = ""
-) -> Units:
+def check(subject: Subject, params: StudyParams, word: str = "", by: str = "") -> Units:
     """Refuse a study by one column that cannot be made."""
     grouping = grouping_for(corpus := corpus_of(subject), params, by)
     units = units_for(corpus, params, grouping)
     finding.check(subject, word)
-    chosen_words(subject, words)
     return units
-
-
-def chosen_words(subject: Subject, text: str) -> wordlists.Listed:
-    return wordlists.look_up(subject.vectors, text, "words", limits.COMPARED_WORDS)

@@ -4,7 +4,6 @@ vectors around it. So every part of a corpus is in one space, with no further tr
 import hashlib
 import os
 import tempfile
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -104,10 +103,6 @@ class Space:
     def target(self, found: lookup.Found) -> np.ndarray:
         """A word's own vector in this space, at length 1."""
         return found.unit if self.centre is None else unit(found.unit - self.centre)
-
-    def axis(self, pairs: Iterable[tuple[lookup.Found, lookup.Found]]) -> np.ndarray:
-        """The direction from the second word of each pair to the first, at length 1."""
-        return unit(np.sum([unit(self.target(a) - self.target(b)) for a, b in pairs], axis=0))
 
     @cached_property
     def _candidates(self) -> np.ndarray:

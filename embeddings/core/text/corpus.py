@@ -6,11 +6,12 @@ vocabulary for any minimum count is the ids below some number.
 
 import json
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from embeddings.core.text import catalog
 from embeddings.core.text.catalog import Facets
 from embeddings.core.text.metadata import categories, cuts, stored
 from embeddings.core.text.metadata.columns import Column
+from embeddings.core.text.metadata.saved import ColumnValues
 from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.text.metadata.table import Metadata
 from embeddings.core.text.metadata.types import types_in
@@ -46,6 +48,9 @@ class Corpus:
     # False when the caller offers only the tokens and their counts. Analyses then leave out
     # passages, the names of files and the values of columns.
     has_text = True
+    # The saved columns that `with_saved` laid over it, and the corpus without them.
+    saved: tuple[ColumnValues, ...] = ()
+    _unsaved: "Corpus | None" = None
 
     def __init__(
         self, folder: Path, sheet: Sheet | None = None, column_types: str | None = None
@@ -66,6 +71,22 @@ class Corpus:
         self.documents: int = manifest["documents"]
         self.checksum: str = manifest["checksum"]
 
+    def with_saved(self, columns: Sequence[ColumnValues]) -> Self:
+        """The same corpus with these columns too. Each replaces a saved one of its name."""
+        if not columns:
+            return self
+        view = copy(self)
+        view._unsaved = self._unsaved or self
+        view.saved = tuple({catalog.key(c.name): c for c in (*self.saved, *columns)}.values())
+        for name in ("facets", "_all_metadata"):
+            vars(view).pop(name, None)
+        return view
+
+    @property
+    def own_column_names(self) -> list[str]:
+        """Those that a saved column cannot have."""
+        return list((self._unsaved or self)._all_metadata)
+
     @cached_property
     def files(self) -> list[FileReport]:
         """The files are in reading order, so their document counts give each document's file."""
@@ -75,7 +96,7 @@ class Corpus:
     def facets(self) -> dict[str, dict[str, int]]:
         """Tokens by field and value, for each value that could make a sub-corpus."""
         added, facets = self._overlaid_columns, Facets()
-        for column in added:
+        for column in (each for each in added if len(each.labels) <= limits.FACET_VALUES):
             tokens = np.bincount(column.codes + 1, self.sizes, len(column.labels) + 1)[1:]
             for label, count in zip(column.labels, tokens.tolist(), strict=True):
                 facets.add(column.name, label, int(count))
@@ -88,6 +109,8 @@ class Corpus:
 
     @cached_property
     def _all_metadata(self) -> Metadata:
+        if self._unsaved:
+            return self._unsaved._all_metadata.with_saved(self.saved)
         metadata = stored.load(self.folder, self.files, bool(self.options.where))
         if self.sheet:
             # The readers and cleaners take a while to import, and most corpora need neither here.
@@ -118,6 +141,7 @@ class Corpus:
         """Those whose values differ from the stored cells: the added ones, and those with missing
         values or with several spellings of one value."""
         names = list(self._all_metadata.added) if self.sheet else []
+        names += [column.name for column in self.saved]
         if self._has_metadata_under(limits.METADATA_BYTES):
             names += [
                 name

@@ -162,6 +162,13 @@ def between(corpus: Corpus, start: int, stop: int) -> str:
     return _one_line(text[begins : len(text) - len(unwanted)]).strip()
 
 
+def opening_of(corpus: Corpus, document: int, tokens: int) -> str:
+    """The text of a document, up to so many tokens."""
+    start, stop = corpus.boundaries[document : document + 2].tolist()
+    text = between(corpus, start, min(stop, start + tokens))
+    return text if stop <= start + tokens else f"{text} …"
+
+
 def sentences_of(text: str) -> list[str]:
     """Joined again, they give the text."""
     return _SENTENCE_START.split(text)

@@ -3,7 +3,7 @@
 import fnmatch
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
 
@@ -73,14 +73,19 @@ def is_pattern(vectors: Vectors, typed: str) -> bool:
     return "*" in typed and typed not in vectors.index
 
 
+def fitting(pattern: str, flags: re.RegexFlag = re.NOFLAG) -> Callable[[str], object]:
+    """Tests whether a word fits the pattern."""
+    # Only the star is special, so fnmatch's other signs are escaped.
+    escaped = re.sub(r"[?[]", r"[\g<0>]", "_".join(pattern.split()))
+    return re.compile(fnmatch.translate(escaped), flags).match
+
+
 def matching(vectors: Vectors, pattern: str) -> list[int]:
     """The rows of the words that fit a pattern such as immigr*. A star alone fits none."""
     if not pattern.strip("* "):
         return []
     spelt = vectors.normalizer.normalize(pattern) if vectors.normalizer else pattern
-    # Only the star is special, so fnmatch's other signs are escaped.
-    escaped = re.sub(r"[?[]", r"[\g<0>]", "_".join(spelt.split()))
-    fits = re.compile(fnmatch.translate(escaped), 0 if vectors.normalizer else re.I).match
+    fits = fitting(spelt, re.NOFLAG if vectors.normalizer else re.I)
     return [row for row, word in enumerate(vectors.words) if fits(word) and vectors.lengths[row]]
 
 
@@ -145,9 +150,9 @@ def explain_missing(vectors: Vectors, typed: str, most: int = 5) -> Missing:
     """Why `find` found nothing, and the words that may have been meant."""
     if is_pattern(vectors, typed):
         # A pattern that fits words is missing only where one word alone can be studied.
-        fitting = [vectors.words[row] for row in matching(vectors, typed)]
-        reason = "several words" if fitting else "no match"
-        return Missing(typed=typed, reason=reason, suggestions=fitting[:most])
+        matches = [vectors.words[row] for row in matching(vectors, typed)]
+        reason = "several words" if matches else "no match"
+        return Missing(typed=typed, reason=reason, suggestions=matches[:most])
     word = spelling(vectors, typed)
     if word in vectors.index:
         return Missing(typed=typed, reason="no context", suggestions=[])

@@ -12,6 +12,7 @@ from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.analyses.stability import RunsParams
 from embeddings.core.params import Spec
+from embeddings.core.questions.records import Result
 from embeddings.core.text.options import TEXT_PRESETS, TextOptions
 from embeddings.library.asking import ask, text_options_of
 from embeddings.library.vectors import load
@@ -97,7 +98,14 @@ class Command(OfflineCommand):
             metavar = "|".join([*for_analysis, *for_text])
             (params if spec else text).add_argument(flag(name), action="append", metavar=metavar)
         add_flags(text, _text_specs(analysis))
-        if "where" in specs:
+        if analysis.result.column is not Result.column:
+            params.add_argument(
+                "--column-out",
+                type=Path,
+                metavar="FILE",
+                help="Also write the corpus's rows with this column: .csv, .xlsx or .parquet.",
+            )
+        if "where" in specs and "window" in specs:
             params.add_argument(
                 "--transform",
                 type=Path,
@@ -134,4 +142,6 @@ class Command(OfflineCommand):
                     options["corpus"], usual | text_options, preset, options["metadata"]
                 )
             answer = ask(analysis.name, vectors, corpus, **params)
+        if (out := options.get("column_out")) and corpus:
+            corpus.with_column(str(answer.column.name), answer.column).save_rows(out)
         self.stdout.write(json.dumps(answer.data))

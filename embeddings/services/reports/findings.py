@@ -1,6 +1,9 @@
 """Adds an answer to a report, in a version for each kind of reader."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+
+from django.contrib.auth.models import User
 
 from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
@@ -23,7 +26,7 @@ from embeddings.services.asking import ask_about
 from embeddings.services.reports import editing
 
 
-def _source(row: VectorSet, may_quote: bool, resamples: list[str]) -> snapshots.Source:
+def source_of(row: VectorSet, may_quote: bool, resamples: Sequence[str] = ()) -> snapshots.Source:
     subject = Inputs(row, may_quote=may_quote).subject()
     record, text, recipe = subject.training, None, None
     if record.method:
@@ -38,8 +41,17 @@ def _source(row: VectorSet, may_quote: bool, resamples: list[str]) -> snapshots.
         paragraph=provenance.paragraph(subject),
         text=text,
         recipe=recipe,
-        resamples=resamples,
+        resamples=list(resamples),
     )
+
+
+def recipes(inputs: Inputs, member: User) -> list[snapshots.MadeColumn]:
+    return [
+        each.recipe
+        if each.owner_id == member.id
+        else snapshots.MadeColumn(name=each.name, is_withheld=True)
+        for each in inputs.columns
+    ]
 
 
 def _text(inputs: Inputs) -> snapshots.Text | None:
@@ -68,7 +80,7 @@ def _snapshot(
     resamples = [str(each.id) for each in inputs.others if each.resample_of_id]
     # A question about another corpus may quote from that, and still not name the training text.
     sources = [
-        _source(row, inputs.may_quote and Grant(row, grant.member).may_quote, resamples)
+        source_of(row, inputs.may_quote and Grant(row, grant.member).may_quote, resamples)
         for row in inputs.vector_sets
         if not row.resample_of_id
     ]
@@ -81,7 +93,14 @@ def _snapshot(
         }
         params = params.model_copy(update=private)
     answer = analysis.blocks(result, params, View(inputs.subject()))
-    return freeze(analysis, params, answer, names, sources, _text(inputs))
+    snapshot = freeze(analysis, params, answer, names, sources, _text(inputs))
+    # A recipe may name groups and quote conditions, so it goes only with the names.
+    if inputs.may_quote:
+        snapshot.columns = recipes(inputs, grant.member)
+        snapshot.method = " ".join(
+            [*(each.described for each in snapshot.columns), snapshot.method]
+        )
+    return snapshot
 
 
 def _anonymous(

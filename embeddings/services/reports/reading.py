@@ -56,7 +56,7 @@ class Reading:
 
     @cached_property
     def _set_ids(self) -> set[str]:
-        return {source.id for each in self._named.values() for source in each.sources}
+        return {source.id for each in self._named.values() for source in each.all_sources}
 
     @cached_property
     def readable_texts(self) -> set[str]:

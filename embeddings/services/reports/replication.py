@@ -42,7 +42,7 @@ class _Packing:
 
     def vectors(self) -> Iterator[Member]:
         """They go along even if their run repeats, since it may not on another processor."""
-        sources = {each.id: each for found in self.found for each in found.sources}
+        sources = {each.id: each for found in self.found for each in found.all_sources}
         drawn = {id for found in self.found for id in found.sources[0].resamples}
         rows = VectorSet.objects.filter(id__in=self.reading.reachable_sets & sources.keys())
         link = self.reader.link

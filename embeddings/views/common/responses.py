@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
@@ -13,8 +14,8 @@ from embeddings.accounts.grants import Grant
 from embeddings.accounts.readers import Reader
 from embeddings.core.documents.parquet import DocumentVectorsParams
 from embeddings.core.formats.spreadsheet import to_csv
-from embeddings.models import Group, Report
-from embeddings.services import exports, groups
+from embeddings.models import Corpus, Group, Report
+from embeddings.services import columns, exports, groups
 from embeddings.services.reports import downloads
 
 # htmx is set up to show the body of a response with this status, and of no other error.
@@ -68,6 +69,14 @@ def document_vectors_download(grant: Grant, values: dict[str, Any]) -> Streaming
         content_type="application/vnd.apache.parquet",
         headers=attachment(f"{grant.vector_set.name} {params.unit}s", "parquet"),
     )
+
+
+def rows_download(member: User, corpus: Corpus, extension: str) -> StreamingHttpResponse:
+    blocks, headers = (
+        columns.with_rows(member, corpus, extension),
+        attachment(corpus.name, extension),
+    )
+    return StreamingHttpResponse(blocks, content_type="application/octet-stream", headers=headers)
 
 
 def report_download(reader: Reader, extension: str, with_text: bool) -> HttpResponseBase:

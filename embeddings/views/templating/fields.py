@@ -1,25 +1,38 @@
 """Template tags for the fields of a tab's form whose choices depend on the caller and the vector
 set."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
 from django import template
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser, User
 from django.forms import BoundField, CharField, Form, Textarea
 
 from embeddings.accounts import access
+from embeddings.accounts.grants import Grant
 from embeddings.accounts.visibility import corpus_for_member, file_numbers
 from embeddings.analyses.contextual.result import OWN
+from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core import limits
+from embeddings.core.concepts.definition import PRESETS, Concept
 from embeddings.core.documents import texts
 from embeddings.core.params import Spec
+from embeddings.core.text.corpus import Corpus as OpenCorpus
 from embeddings.core.text.metadata import cuts
-from embeddings.models import WordList
+from embeddings.models import Corpus, WordList
 from embeddings.views.common.forms import ParamsForm
 
 register = template.Library()
 Context = dict[str, Any]
+# The kinds of column that each widget offers.
+_KINDS = {
+    "category": ["category"],
+    "unit": ["category"],
+    "ordered": ["date", "number"],
+    "numbers": ["number"],
+}
 
 
 @register.filter
@@ -59,7 +72,7 @@ def list_field(
         "class": "word",
         "dir": "auto",
         "rows": rows,
-        "maxlength": limits.WORD_LIST_CHARACTERS,
+        "maxlength": field.field.widget.attrs.get("maxlength", limits.WORD_LIST_CHARACTERS),
     }
     user = context["user"]
     return {
@@ -73,6 +86,40 @@ def list_field(
         "may_save": user.is_authenticated,
         "csrf_token": context.get("csrf_token"),
     }
+
+
+def _concepts(user: User | AnonymousUser) -> list[tuple[str, Concept]]:
+    """Each concept that a form offers, with its title."""
+    offered = [
+        (each.name if each.owner_id == user.id else f"{each.name} ({each.owner})", each.concept)
+        for each in (access.concepts(user) if isinstance(user, User) else ())
+        if each.concept
+    ]
+    return [*offered, *((f"{each.name} ({each.citation})", each) for each in PRESETS.values())]
+
+
+def concept_tools(user: User | AnonymousUser, tab: AnyAnalysis) -> Context:
+    filled = [(title, json.dumps(tab.params.values_of(each))) for title, each in _concepts(user)]
+    return {"concepts": filled, "tab": tab, "may_save": user.is_authenticated, "asks": ""}
+
+
+@register.inclusion_tag("parts/concept_field.html#whole", takes_context=True)
+def concept_field(context: template.Context, field: BoundField) -> Context:
+    """The field for a concept's name, with the tools that fill its other fields and save them."""
+    tools = concept_tools(context["user"], context["tab"])
+    return tools | {"field": field, "csrf_token": context.get("csrf_token")}
+
+
+@register.inclusion_tag("parts/concept_field.html#axis", takes_context=True)
+def axis_field(context: template.Context, field: BoundField, example: str = "") -> Context:
+    concepts = [(title, each.text) for title, each in _concepts(context["user"])]
+    return {"field": field, "example": example, "concepts": concepts, "grant": context["grant"]}
+
+
+@register.filter
+def as_seeds(field: BoundField) -> BoundField:
+    field.field.widget.attrs |= {"class": "word", "dir": "auto", "rows": 2}
+    return field
 
 
 @register.inclusion_tag("parts/chooser.html", takes_context=True)
@@ -115,6 +162,10 @@ def corpus_field(context: template.Context, field: BoundField) -> Context:
     return _select(field, "The training corpus" if own else "Choose one…", options)
 
 
+def _opened(grant: Grant, corpus: Corpus) -> OpenCorpus:
+    return corpus.open().with_saved([each.open() for each in grant.saved_columns(corpus)])
+
+
 @register.inclusion_tag("parts/select.html", takes_context=True)
 def column_field(
     context: template.Context,
@@ -129,7 +180,7 @@ def column_field(
     grant, chooser = context["grant"], field.form["corpus"]
     corpus, chosen, names = grant.corpus_named(chooser.value()), field.value(), list[str]()
     if corpus and corpus.folder:
-        text = corpus.open()
+        text = _opened(grant, corpus)
         if automatic:
             is_own = not grant.link and corpus.owner_id == grant.member.id
             ordered = texts.ordered_columns(corpus_for_member(text, is_own))
@@ -137,7 +188,7 @@ def column_field(
             names = list(dict.fromkeys([*text.facets, *(ordered if may_quote else ())]))
         elif not values_of:
             # The default column is offered as the blank choice, which keeps it out of the address.
-            blank = text.likeliest_label or blank
+            blank = corpus.open().likeliest_label or blank
             names = [name for name in text.facets if name != blank]
         elif grant.may_quote_from(corpus):
             names = list(text.facets.get(values_of, ()))
@@ -160,7 +211,7 @@ def _study_columns(context: template.Context, field: BoundField) -> tuple[dict[s
     if not (corpus := grant.corpus_named(chooser.value())) or not corpus.folder:
         return {}, following
     is_own = not grant.link and corpus.owner_id == grant.member.id
-    metadata = corpus_for_member(corpus.open(), is_own).metadata
+    metadata = corpus_for_member(_opened(grant, corpus), is_own).metadata
     names = cuts.offered(metadata)
     return {name: metadata[name].kind if name in metadata else "place" for name in names}, following
 
@@ -169,11 +220,9 @@ def _study_columns(context: template.Context, field: BoundField) -> tuple[dict[s
 def study_column(
     context: template.Context, field: BoundField, blank: str, kind: str = ""
 ) -> Context:
-    """`kind` is "category", "ordered" for dates and numbers, "unit", or blank for any column."""
+    """`kind` is one of `_KINDS`, or blank for any column."""
     kinds, following = _study_columns(context, field)
-    wanted = {"category": ["category"], "unit": ["category"], "ordered": ["date", "number"]}.get(
-        kind
-    )
+    wanted = _KINDS.get(kind)
     names = ["file", "row"] * (kind == "unit") + [
         n for n in kinds if not wanted or kinds[n] in wanted
     ]

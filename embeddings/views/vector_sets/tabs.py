@@ -93,6 +93,8 @@ def _answered(
     if not grant.link and has_answer(blocks):
         context["drafts"] = drafts_of(grant.member)
         context["finding_url"] = grant.url("add-finding", query)
+    if not grant.link and view.may_quote and (column := result.column()):
+        context |= {"column_url": grant.url("save-column", query), "column_name": column.name}
     context["tables"] = {
         title: grant.url("table", query | {"table": slugify(title)}, tab=analysis.name)
         for title, rows in downloads_of(blocks).items()
@@ -133,7 +135,7 @@ def _render(
 ) -> HttpResponse:
     params = getattr(form, "params", None) or tab.params()
     query, inputs = params.model_dump(exclude_defaults=True), _inputs(grant, tab, form)
-    scope = scopes.of(tab, query, request.GET)
+    scope = scopes.of(tab, params, request.GET)
     passed_on = scopes.unused_by(tab, scope)
     own = grant.own_inputs(query.get("corpus", "") if not form.errors else "").subject()
     context = frame(grant, own, tab, scope) | _form_context(grant, tab, form)
@@ -145,6 +147,7 @@ def _render(
         "obstacle": tab.obstacle(own),
         "scope": _scope_facts(grant, inputs, params),
         "result": None,
+        "text_row": inputs.corpus,
         "job": answer.job,
         "unstarted_seconds": answer.unstarted_seconds,
     }

@@ -15,6 +15,7 @@ from embeddings.core.text import catalog
 from embeddings.core.text.catalog import Row
 from embeddings.core.text.metadata import dates
 from embeddings.core.text.metadata.columns import Column
+from embeddings.core.text.metadata.saved import ColumnValues
 from embeddings.core.text.metadata.sheet import Match, Sheet
 
 DATE_ALIASES = ("date", "year")
@@ -93,6 +94,15 @@ class Metadata(Mapping[str, Column]):
     def with_types(self, chosen: Mapping[str, str]) -> "Metadata":
         by_name = {found.name: kind for name, kind in chosen.items() if (found := self.find(name))}
         columns = {name: column.with_type(by_name.get(name, "")) for name, column in self.items()}
+        return replace(self, columns=columns)
+
+    def with_saved(self, saved: Sequence[ColumnValues]) -> "Metadata":
+        """Each document has its own value, but those of one row or file still belong together."""
+        given_for = "file" if self.rows[-1] == self.files[-1] else "row"
+        names = {catalog.key(each.name) for each in saved}
+        columns = {name: each for name, each in self.items() if catalog.key(name) not in names}
+        for each in saved:
+            columns[each.name] = Column(each.name, *each.coded, given_for, self.rows, each.kind)
         return replace(self, columns=columns)
 
     def match_for(self, sheet: Sheet) -> Match | None:

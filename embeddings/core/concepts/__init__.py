@@ -1,0 +1,1 @@
+"""Concepts: axes that people define by seed words, and check against ratings."""

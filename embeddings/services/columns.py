@@ -1,0 +1,144 @@
+"""Saves answers as columns, edits those by hand, and gives them beside the corpus's own rows."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from django.contrib.auth.models import User
+
+from embeddings import blocks
+from embeddings.accounts import access, visibility
+from embeddings.accounts.grants import Grant
+from embeddings.accounts.limits import SAVED_COLUMNS
+from embeddings.analyses.shared.analysis import AnyAnalysis
+from embeddings.analyses.shared.view import View
+from embeddings.blocks.kinds import leaves
+from embeddings.core import limits
+from embeddings.core.documents import rows
+from embeddings.core.errors import InputError
+from embeddings.core.params import Params
+from embeddings.core.text import catalog
+from embeddings.core.text import corpus as encoded
+from embeddings.core.text.metadata import numbers, saved
+from embeddings.models import Corpus, Job, Result, SavedColumn, Usage
+from embeddings.models.owned import owner_locked
+from embeddings.reports.snapshots import Making
+from embeddings.services.asking import ask_about
+from embeddings.services.reports import findings
+
+
+def opened(member: User, corpus: Corpus) -> encoded.Corpus:
+    """The corpus as the member sees it, with the saved columns that they may use."""
+    columns = [each.open() for each in access.saved_columns(member.id, corpus)]
+    is_own = corpus.owner_id == member.id
+    return visibility.corpus_for_member(corpus.open().with_saved(columns), is_own)
+
+
+def named(member: User, corpus: Corpus, name: str) -> SavedColumn | None:
+    own = access.own(member, SavedColumn).filter(corpus=corpus).defer("computed")
+    return next((each for each in own if catalog.key(each.name) == catalog.key(name)), None)
+
+
+def _forget_results(column: SavedColumn) -> None:
+    results = Result.objects.filter(corpus=column.corpus_id)
+    described = results.values_list("id", "described")
+    stale = [id for id, each in described if str(column.id) in each.get("columns", ())]
+    results.filter(id__in=stale).delete()
+
+
+def delete(column: SavedColumn) -> None:
+    with owner_locked(column.owner_id):
+        _forget_results(column)
+        column.delete()
+
+
+def create(
+    member: User, corpus: Corpus, name: str, kind: str, computed: str = "", made: str = ""
+) -> SavedColumn:
+    """An answer replaces one of the same name, unless that would lose what was entered by hand."""
+    name = saved.checked_name(name, corpus.open().own_column_names)
+    with owner_locked(member.id):
+        if earlier := named(member, corpus, name):
+            if earlier.edits or not computed:
+                raise InputError(
+                    f"You already have a column “{earlier.name}” here; choose another name, or "
+                    "delete that one.",
+                    "name",
+                )
+            delete(earlier)
+        if access.own(member, SavedColumn).filter(corpus=corpus).count() >= SAVED_COLUMNS:
+            raise InputError(f"You can save {SAVED_COLUMNS} columns on a corpus; delete one.")
+        Usage(member.id).check_room(size := len(computed) + len(made))
+        return SavedColumn.objects.create(
+            owner=member,
+            corpus=corpus,
+            name=name,
+            kind=kind,
+            computed=computed,
+            made=made,
+            size=size,
+        )
+
+
+def save_answer(
+    grant: Grant, analysis: AnyAnalysis, params: Params, name: str
+) -> SavedColumn | Job:
+    """The column, or the job that its answer waits for or that failed."""
+    inputs = replace(grant.inputs(analysis, params), reader_id=None)
+    answer = ask_about(grant, inputs, analysis, params)
+    if answer.result is None:
+        assert answer.job
+        return answer.job
+    if not inputs.may_quote:
+        raise InputError("This corpus is not open to you, so you cannot add a column to it.")
+    if not (inputs.corpus and (column := answer.result.column())):
+        raise InputError("This answer has no value for each document, so it cannot be a column.")
+    shown = leaves(analysis.blocks(answer.result, params, View(inputs.subject())))
+    making = Making(
+        analysis=analysis.name,
+        params=params.model_dump(exclude_defaults=True, exclude={"corpus"}),
+        source=findings.source_of(grant.vector_set, grant.may_quote),
+        method=" ".join(block.text for block in shown if isinstance(block, blocks.Method)),
+        columns=findings.recipes(inputs, grant.member),
+    )
+    computed = json.dumps(column.values, ensure_ascii=False, separators=(",", ":"))
+    made = making.model_dump_json()
+    return create(grant.member, inputs.corpus, name or column.name, column.kind, computed, made)
+
+
+def _value(column: SavedColumn, typed: saved.Value) -> saved.Value:
+    if typed is None or not (text := " ".join(str(typed).replace("\0", "").split())):
+        return None
+    if column.kind != "number":
+        if len(text) > limits.METADATA_CHARACTERS:
+            raise InputError(f"A value can have {limits.METADATA_CHARACTERS:,} characters.")
+        return text
+    number = numbers.read(text, "," in text and "." not in text)
+    if number is None or not math.isfinite(number):
+        raise InputError(f"“{column.name}” holds numbers, and “{text[:60]}” is none; correct it.")
+    return number
+
+
+def edit(column: SavedColumn, cells: Mapping[int, saved.Value]) -> None:
+    """`cells` has values by their documents' numbers, from 1. Either all are saved, or none."""
+    count = column.corpus.documents
+    if wrong := [number for number in cells if not 1 <= number <= count]:
+        raise InputError(f"There is no document {wrong[0]}; they run from 1 to {count:,}.")
+    changes = {str(number - 1): _value(column, typed) for number, typed in cells.items()}
+    with owner_locked(column.owner_id):
+        column.refresh_from_db(fields=["edits", "revision", "size"])
+        before = len(json.dumps(column.edits))
+        column.edits |= changes
+        if not column.made:
+            column.edits = {key: value for key, value in column.edits.items() if value is not None}
+        if (growth := len(json.dumps(column.edits)) - before) > 0:
+            Usage(column.owner_id).check_room(growth)
+        column.size, column.revision = column.size + growth, column.revision + 1
+        column.save(update_fields=["edits", "revision", "size"])
+        _forget_results(column)
+
+
+def with_rows(member: User, corpus: Corpus, extension: str) -> Iterator[bytes]:
+    """Only the corpus's owner gets the whole text with the columns."""
+    return rows.blocks(opened(member, corpus), extension, with_text=corpus.owner_id == member.id)

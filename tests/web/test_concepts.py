@@ -1,0 +1,211 @@
+"""Saved concepts and saved columns, in the pages and the API."""
+
+import io
+import json
+from urllib.parse import parse_qs, urlsplit
+
+import pandas as pd
+import pytest
+from django.test import Client
+from lxml import html
+
+from embeddings.models import Result, SavedColumn, ShareLink, Usage, WordList
+from tests import data
+from tests.web.reporting import add, everything, link_to, run_notebook, trained, unzipped
+from tests.web.test_api import Caller
+
+POLES = "high=apple,pear&low=saw,file"
+
+
+@pytest.fixture
+def vectors(owner, work):
+    return trained(owner, work, data.topic_table(200))
+
+
+def answer(member, work, address):
+    if (page := member.get(address)).status_code == 202:
+        work()
+        page = member.get(address)
+    return page
+
+
+def saved_scores(member, vectors, name="tone", question=POLES):
+    member.post(f"/vector-sets/{vectors.id}/columns/?{question}", {"tab": "scores", "name": name})
+    return SavedColumn.objects.get(owner=member.user, name=name)
+
+
+def link_query(page, **attribute):
+    ((name, value),) = attribute.items()
+    (address,) = html.fromstring(page.text).xpath(f"//a[@{name.replace('_', '-')}='{value}']/@href")
+    return {name: each for name, (each,) in parse_qs(urlsplit(address).query).items()}
+
+
+def test_a_concept_is_saved_offered_and_published(owner, stranger, vectors):
+    form = {"tab": "direction", "name": "Fruitiness", "high": "apple\r\npear", "low": "saw"}
+    assert "Saved as “Fruitiness”" in owner.post("/lists/concepts/", form).text
+    asked = owner.post("/lists/concepts/", form | {"low": "drill"}, headers={"HX-Request": "true"})
+    assert "Replace it" in asked.text
+    assert "saw" in WordList.objects.get().text
+    page = html.fromstring(owner.get(f"/vector-sets/{vectors.id}/scores/").text)
+    fields = json.loads(page.xpath("//select[@data-fills-form]/option/@value")[1])
+    assert fields == {
+        "name": "Fruitiness",
+        "high": "apple\npear",
+        "low": "saw",
+        "pairs": "",
+        "word_ratings": "",
+    }
+    api, route = Caller(owner.user), f"vector-sets/{vectors.id}/direction"
+    assert api("get", f"{route}?axis=Fruitiness").json()["concept"]["high"] == ["apple", "pear"]
+    assert api("get", f"{route}?high=wren").json()["angles"][0]["concept"].startswith("Fruitiness")
+    owner.post(f"/vector-sets/{vectors.id}/links/?high=wren", {"tab": "direction"})
+    assert (
+        "Fruitiness" not in Client().get(f"/s/{ShareLink.objects.get().token}/", follow=True).text
+    )
+    assert "Fruitiness" not in Caller(stranger.user)("get", "concepts").text
+    owner.post(f"/lists/{WordList.objects.get().id}/publish/", {"published": "on"})
+    assert Caller(stranger.user)("get", "concepts").json()[0]["name"] == "Fruitiness"
+
+
+def test_a_concept_is_built_by_links_and_goes_with_the_reader(owner, vectors):
+    address = f"/vector-sets/{vectors.id}/direction/"
+    page = owner.get(address, {"pairs": "apple saw\npear file", "name": "Mine", "rating_next": 1})
+    result = page.context["result"]
+    word = result.suggestions[0].word
+    added = link_query(page, aria_label=f"Add {word}")
+    assert (added["high"], added["low"]) == (
+        f"apple, pear, {word}",
+        "saw, file",
+    )
+    assert "pairs" not in added
+    assert link_query(page, aria_label=f"Reject {word}")["rejected"] == word
+    assert link_query(page, aria_label="Remove apple–saw")["pairs"] == "pear, file"
+    later = owner.get(address, link_query(page, id="rate-7"))
+    assert later.context["result"].check.rated == 1
+    assert later.context["result"].to_rate != result.to_rate
+    carried = link_query(later, id="tab-scores")
+    assert (carried["name"], carried["word_ratings"]) == ("Mine", f"{result.to_rate} 7")
+
+
+def test_a_saved_column_serves_the_studies_and_follows_its_edits(owner, work, vectors):
+    address = f"/vector-sets/{vectors.id}/groups/?word=the&by=topic"
+    answer(owner, work, address)
+    column, used = saved_scores(owner, vectors), Usage(owner.user.id).bytes
+    assert owner.get(address).status_code == 200
+    assert '<option value="tone"' in owner.get(address).text
+
+    def uses():
+        return answer(owner, work, f"{address}&where=tone>-2").context["result"].instances
+
+    before = uses()
+    cells = {f"value-{n}": "-5,5" for n in range(1, 26)}
+    assert owner.post(f"/columns/{column.id}/", cells | {"value-26": "x"}).status_code == 422
+    assert uses() == before
+    owner.post(f"/columns/{column.id}/", cells)
+    assert uses() < before
+    assert Usage(owner.user.id).bytes > used
+    rows = pd.read_csv(io.BytesIO(owner.get(f"/corpora/{vectors.corpus_id}/rows.csv").getvalue()))
+    assert list(rows) == ["document", "file", "text", "tokens", "topic", "tone"]
+    assert (rows["tone"][:25] == -5.5).all()
+    assert rows[25:].groupby("topic")["tone"].mean().idxmax() == "fruit"
+    again = owner.post(
+        f"/vector-sets/{vectors.id}/columns/?{POLES}",
+        {"tab": "scores", "name": "Tone"},
+        headers={"HX-Request": "true"},
+    )
+    assert "You already have a column “tone”" in again.text
+    owner.post(f"/columns/{column.id}/delete/")
+    assert not [each for each in Result.objects.all() if "columns" in each.described]
+    assert "There is no column" in owner.get(f"{address}&where=tone>-2").text
+
+
+def test_a_column_on_anothers_corpus_is_its_makers_own(owner, stranger, vectors):
+    for route in (f"corpora/{vectors.corpus_id}", f"vector-sets/{vectors.id}"):
+        owner.post(f"/{route}/publish/", {"published": "on"})
+    saved_scores(owner, vectors, "teachers")
+    theirs = saved_scores(stranger, vectors, "students", "high=wren")
+    address = f"/vector-sets/{vectors.id}/scores/?{POLES}&by="
+    assert [stranger.get(address + name).status_code for name in ("students", "teachers")] == [
+        200,
+        200,
+    ]
+    assert owner.get(f"{address}students").status_code == 422
+    assert "students" not in owner.get(f"/corpora/{vectors.corpus_id}/columns/").text
+    assert owner.get(f"/columns/{theirs.id}/").status_code == 404
+    header = stranger.get(f"/corpora/{vectors.corpus_id}/rows.csv").getvalue().splitlines()[0]
+    assert header.endswith(b"document,file,tokens,topic,teachers,students")
+    owner.post(f"/corpora/{vectors.corpus_id}/publish/")
+    assert stranger.get(f"/columns/{theirs.id}/").status_code == 404
+    assert (
+        Caller(stranger.user)("get", f"vector-sets/{vectors.id}/scores?{POLES}").json()["scores"]
+        == []
+    )
+    assert "students" in stranger.get("/lists/").text
+
+
+def test_a_link_opens_only_the_columns_of_its_view(owner, vectors):
+    saved_scores(owner, vectors, "shown"), saved_scores(owner, vectors, "private", "high=wren")
+    owner.post(
+        f"/vector-sets/{vectors.id}/links/?{POLES}&by=shown",
+        {"tab": "scores", "allow_passages": "on"},
+    )
+    page = Client().get(f"/s/{(token := ShareLink.objects.get().token)}/", follow=True)
+    assert page.context["result"].by_group.by == "shown"
+    assert "private" not in page.text
+    assert Client().get(f"/s/{token}/{vectors.id}/scores/?{POLES}&by=private").status_code == 422
+
+
+def rate(member, vectors, count):
+    """Rates fruit high, as a reader would."""
+    address = f"/corpora/{vectors.corpus_id}/ratings/"
+    page = member.get(address, {"column": "mine"})
+    for _ in range(count):
+        is_fruit = set(page.context["text"].split()) & set(data.TOPICS["fruit"])
+        step = {"column": "mine", "place": page.context["place"], "choice": 7 if is_fruit else 2}
+        page = member.post(address, step)
+    return page
+
+
+def test_documents_are_rated_on_the_page_and_can_be_rated_again(owner, vectors):
+    page = rate(owner, vectors, 12)
+    assert page.context["is_enough"]
+    assert rate(owner, vectors, 0).context["place"] == 12
+    back = {"column": "mine", "place": 12, "choice": "back"}
+    assert owner.post(f"/corpora/{vectors.corpus_id}/ratings/", back).context["given"] in (2, 7)
+    check = (
+        owner.get(f"/vector-sets/{vectors.id}/scores/?{POLES}&ratings=mine").context["result"].check
+    )
+    assert check.rated == 12
+    assert check.agreements[0].pearson > 0.6
+
+
+def test_columns_through_the_api(owner, vectors):
+    api, route = Caller(owner.user), f"corpora/{vectors.corpus_id}/columns"
+    body = {"analysis": "scores", "params": {"high": "apple", "low": "saw"}}
+    made = api("post", f"vector-sets/{vectors.id}/columns", body).json()
+    assert (made["name"], made["made"]["params"]) == ("score", body["params"])
+    assert (
+        api("patch", f"columns/{made['id']}", {"cells": {"2": None, "1": 3}}).json()["edited"] == 2
+    )
+    assert api("get", f"columns/{made['id']}").json()["values"][:2] == [3, None]
+    by_hand = {"name": "coded", "kind": "category", "cells": {"1": "a", "999": "b"}}
+    assert "There is no document 999" in api("post", route, by_hand).text
+    assert [each["name"] for each in api("get", route).json()] == ["score"]
+    assert api("post", route, by_hand | {"cells": {"1": "a"}}).status_code == 201
+    assert api("delete", f"columns/{made['id']}").status_code == 204
+    rows = api("get", f"corpora/{vectors.corpus_id}/rows.parquet").getvalue()
+    assert pd.read_parquet(io.BytesIO(rows))["coded"].dropna().tolist() == ["a"]
+
+
+@pytest.mark.slow
+def test_a_reports_notebook_makes_its_columns_again(owner, work, vectors, tmp_path):
+    rate(owner, vectors, 40)
+    column = saved_scores(owner, vectors, "tone", f"{POLES}&ratings=mine")
+    owner.post(f"/columns/{column.id}/", {"value-1": "123.25"})
+    rate(owner, vectors, 5)
+    report = add(owner, work, vectors, "scores", "high=wren&where=tone>3&ratings=mine")
+    assert "The column “tone” was computed with" in owner.get(f"/reports/{report.id}/").text
+    assert "123.25" not in everything(Client(), link_to(owner, report, allow_download="on"))
+    files = unzipped(owner.get(f"/reports/{report.id}/download.zip?text=on").getvalue())
+    ran = run_notebook(files, tmp_path / "zip")
+    assert "The same numbers: [1]. Skipped: []." in ran.stdout, ran.stderr
