@@ -18,5 +18,5 @@ ANALYSIS = StudyOfWord(
     present=present,
     check=check,
     unavailable=design.lack_of_dates,
-    version=2,
+    version=3,
 )
