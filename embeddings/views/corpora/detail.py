@@ -47,6 +47,7 @@ def _context(request: HttpRequest, corpus: Corpus) -> dict[str, Any]:
             "unlisted": len(files[_LISTED_FILES:]),
             "skipped": sum(bool(file.error) for file in files),
             "warned": any(file.warnings for file in files),
+            "undecided": next((file for file in files if file.possible_text_columns), None),
             "zipf": charts.zipf(corpus.summary["zipf"]),
             "vector_sets": access.open_to(member(request), VectorSet)
             .filter(corpus=corpus)
@@ -84,7 +85,7 @@ def receipt(request: HttpRequest, id: UUID) -> HttpResponse:
         {
             name: " ".join(value) if isinstance(value, list) else value
             for name, value in asdict(file).items()
-            if name != "metadata"
+            if name not in ("metadata", "possible_text_columns")
         }
         for file in corpus.open().files
     ]
