@@ -17,6 +17,7 @@ from tests import files
 from tests.asking import answered, ask, verdict
 
 WORDS = ["peace", "calm", "war", "battle", "treaty", "bread", "salt"]
+ABSENT = {"typed": "zebra", "reason": "unknown", "suggestions": []}
 TEXTS = [
     "calm calm",
     "battle battle",
@@ -151,6 +152,7 @@ def test_the_map_says_what_it_found(speeches):
     assert f"the largest holds {max(c['share'] for c in found['clusters']):.0%}" in sentence
     assert f"is marked by “{found['clusters'][0]['words'][0]}”" in sentence
     assert f"{found['purity']['share']:.0%} of the documents drawn have the same" in sentence
+    assert "as their nearest document; chance" in sentence
     assert f"chance would give {found['purity']['chance']:.0%}" in sentence
 
 
@@ -221,6 +223,7 @@ def test_the_verdicts_on_synonyms_atoms_and_a_source(small):
     alone = {"word": "a", "count": 1, "rank": 1, "unseen": False, "candidates": [], "usable": True}
     assert said("synonyms", words=[alone], **none) == "None of these words has a candidate."
     assert said("synonyms", words=[], **none).startswith("Too few words occur that often")
+    assert said("synonyms", words=[], missing=[ABSENT], **none).startswith("zebra has no vector")
     assert verdict(small, "synonyms", words="salt, war", top=1) == (
         "Found 2 candidates for 2 words. The closest pair is “war” and “battle”."
     )

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from embeddings.core.linear_algebra.scaling import SIF_A, unit
-from embeddings.core.statistics import clustered
+from embeddings.core.statistics import clustered, scoring
 from embeddings.core.statistics.cells import Cells
 from embeddings.core.statistics.differences import Contrast, Estimate, standardised
 from embeddings.core.statistics.held_out import Gaps
@@ -81,6 +81,44 @@ def test_the_interval_of_an_effect_holds_each_size_that_its_estimate_is_near():
     for end in (effect.low, effect.high):
         spread = (4 * end * unit(shift) @ noise @ unit(shift) + 2 * across) ** 0.5
         assert abs(effect.debiased - end) / spread == pytest.approx(stats.t.ppf(0.975, 29))
+
+
+def test_the_interval_of_a_cosine_is_the_jackknifes_over_units_of_unequal_size():
+    sizes, target = np.array([2, 3, 4, 9, 12]), np.eye(6)[0]
+    units = np.repeat(np.arange(5), sizes)
+
+    def cosine(kept):
+        pairs = [(a, b) for a, b in combinations(np.flatnonzero(kept), 2) if units[a] != units[b]]
+        length = np.mean([ROWS[a] @ ROWS[b] for a, b in pairs]) ** 0.5
+        return ROWS[kept].mean(axis=0) @ target / length
+
+    whole, without_one = cosine(units >= 0), [cosine(units != n) for n in range(5)]
+    reach = stats.t.ppf(0.975, 30**2 / (sizes @ sizes) - 1) * (4 * np.var(without_one)) ** 0.5
+    expected = np.clip([whole, whole - reach, whole + reach], -1, 1)
+    assert -1 < expected[1] < whole
+    assert clustered.cosines_of_mean(ROWS, units, target[None])[0] == pytest.approx(expected)
+
+
+def test_a_bootstrap_draws_pairs_evenly_and_then_one_of_their_raters():
+    pairs = scoring.RatedPairs(["ab", "cd", "ab", "ef", "ab", "ef"])
+    drawn = pairs.draw(np.random.default_rng(0), 5000)
+    shares = np.bincount(drawn.ravel()) / drawn.size
+    assert shares == pytest.approx([1 / 9, 1 / 3, 1 / 9, 1 / 6, 1 / 9, 1 / 6], abs=0.015)
+
+
+def test_the_worst_misses_are_the_pairs_whose_ranks_differ_most():
+    pairs = [
+        scoring.ScoredPair(a=str(rating), b="", rating=rating, cosine=cosine)
+        for rating, cosine in enumerate([0.9, 0.2, 0.1, 0.4, 0.3])
+    ]
+    misses = [(miss.a, miss.too) for miss in scoring.worst_misses(pairs)]
+    assert (misses[0], sorted(misses[1:])) == (("0", "close"), [("2", "far"), ("4", "far")])
+
+
+def test_rivals_are_among_the_hundred_words_of_nearest_frequency(read):
+    corpus = read(" ".join(f"w{n}" for n in range(400)), tokenizer="whitespace")
+    gaps = Gaps.of(corpus, np.array([[0, 400]]), 400)
+    assert abs(gaps.rivals - gaps.words.clip(50, 349)[:, None]).max() == 50
 
 
 def test_a_gap_has_the_words_around_it_and_other_words_as_rivals(read):

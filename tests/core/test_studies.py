@@ -98,6 +98,7 @@ def test_groups_find_a_planted_difference_and_no_other(speeches):
         "The contexts of “bank” differ between Blue and Red more than those of words of like "
         "frequency (p ≤ 0.0001; 240 uses in 120 rows)"
     )
+    assert f"nearer to “{red['distinctive'][0]['word']}” and" in found["sentence"]
     assert ask(speeches, "groups", word="the", by="party")["sentence"].startswith("No evidence")
     assert ask(speeches, "groups", word="bank", unit="speaker")["units"] == 30
 
@@ -205,6 +206,7 @@ def test_regression_answers_for_each_column_that_was_asked(eras):
     found = ask(eras, "regression", word="mouse", by="party, date, pages")
     first = found["sentence"].partition(". ")[0]
     assert "they vary with date (p ≤" in first
+    assert "Each column was judged with the others held constant." in found["sentence"]
     assert ", judged against those of words of like frequency: " in first
     assert all(
         f"no evidence that they vary with {name} (p =" in first for name in ("party", "pages")

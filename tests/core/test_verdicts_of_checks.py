@@ -75,6 +75,9 @@ def test_stability():
     assert "Most of them do not come back" in shown(subject(noisy(100)))
     assert "Only 1 of the 2 resamples have the word" in shown(subject(), subject(ROWS[:100]))
     assert shown(subject(ROWS[:100])).startswith("No resample has a vector")
+    for word, asks in {"": True, "zebra": False}.items():
+        blocks = answered(subject(others=(subject(),)), "stability", word=word)[1]
+        assert any(isinstance(block, Empty) for block in blocks) == asks
 
 
 def test_compare():
