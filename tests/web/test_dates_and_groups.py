@@ -45,7 +45,9 @@ def test_the_page_plots_counts_and_asks(talks, owner):
     }
     assert "1 of 4 files has no date" in page.text
     assert "02/01/1859 may have its day or its month first" in page.text
-    assert "only the years are known" in owner.get(url, {"period": "month"}).text
+    assert (
+        "only the years are used; set the column types" in owner.get(url, {"period": "month"}).text
+    )
 
     owner.post(f"{url}metadata/", {"column": "date", "type": "day-first"})
     page = owner.get(url, {"period": "month"})

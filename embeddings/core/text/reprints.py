@@ -140,8 +140,8 @@ def _proposals(signatures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
                 same = (signatures[later] == signatures[earlier]).sum(axis=1)
                 better = same > agreeing[later]
                 best[later[better]], agreeing[later[better]] = earlier[better], same[better]
-    later = np.flatnonzero(agreeing >= _FEWEST_AGREEING)
-    return later, best[later]
+    proposed = np.flatnonzero(agreeing >= _FEWEST_AGREEING)
+    return proposed, best[proposed]
 
 
 def _differences(first: Tokens, second: Tokens) -> list[tuple[slice, slice]]:

@@ -101,7 +101,7 @@ class Normalizer:
     @classmethod
     def for_options(cls, options: TextOptions, language: str) -> "Normalizer":
         options = options.in_effect
-        own = {"language": language, "persian_letters": True}
+        own: dict[str, Any] = {"language": language, "persian_letters": True}
         shared = (field.name for field in fields(cls) if field.name not in own)
         return cls(**{name: getattr(options, name) for name in shared} | own)
 

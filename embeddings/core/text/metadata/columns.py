@@ -134,7 +134,7 @@ class Column:
     @cached_property
     def _ends(self) -> np.ndarray:
         """The first and the last day of each label's opening, and then two NaT for a blank."""
-        style, places, ends = self.style, dict[str, int](), []
+        style, places, ends = self.style, dict[str, int](), list[tuple[int, ...]]()
         for text in dict.fromkeys(self._bare_dates):
             if period := dates.read_bare(text, style):
                 places[text] = len(ends)

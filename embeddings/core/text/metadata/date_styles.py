@@ -118,7 +118,7 @@ def _is_ancient(cells: Collection[str], numbers: list[int]) -> bool:
     """Whether a number such as 79 or -44 is a year here, and not a slip or a code for "unknown"."""
     given = [number for number in numbers if number and not dates.STAND_IN.fullmatch(str(number))]
     early = sum(number < 0 or 100 <= number < 1000 for number in given)
-    if 10 * early > len(given):
+    if 4 * early > len(given) or min(given, default=0) < -100:
         return True
     with_era = (text for text in cells if not re.search(r"\d{4}", text) or text[0] in "-0")
     periods = (dates.read_bare(text, Style()) for text in with_era)

@@ -42,7 +42,7 @@ _SPREADSHEET_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
 _UNIX_SIZES = {1: (1e8, 5e9), 1e3: (1e10, 1e13), 1e6: (1e14, 5e15), 1e9: (1e17, 5e18)}
 
 # What catalogues and surveys write for an unknown year.
-STAND_IN = re.compile(r"-1|-?9+|-?999[78]|-?8888")
+STAND_IN = re.compile(r"-\d|-7+|-8+|-?9+|-?999[78]|8888")
 YEAR_AND_TWO_DIGITS = re.compile(r"(\d{4}) ?[-–/] ?(\d\d)")
 YEAR_LAST = re.compile(r"(\d\d?)([-/._]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _TIME = re.compile(
@@ -63,6 +63,8 @@ _ASIDES = re.compile(
     rf"|\b(?:{_SEASONS})\b(?:[-/](?:{_SEASONS})\b)?,?"
 )
 _UNKNOWN_DIGITS = re.compile(r"(?<=[-/.])(?:xx|uu|\?\?)|^(?:xx|\?\?)(?=[-/.])")
+# 99 is no month or day, but 1898-99 is a span of years.
+_NINES = re.compile(r"(?<=^\d{4}-)99(?=-)|(?<=^\d{4}-\d\d-)99$")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e\+?\d\d?)?")
 _COMPACT = re.compile(r"((?:1[4-9]|2[0345])\d\d)(\d\d)(\d\d)(?:[0-2]\d[0-5]\d[0-5]\d)?(?:\.0+)?")
 _YEAR_FIRST = re.compile(
@@ -72,7 +74,7 @@ _RIS = re.compile(r"(\d{4})/(\d\d?)?/(\d\d?)?(?:/\D*)?")
 _MONTH_AND_YEAR = re.compile(r"(\d\d?)[-/](\d{4})")
 _DECADE = re.compile(r"(\d{3})(?:0['’]?s|[-ux])")
 _QUARTER = re.compile(r"(\d{4})[- ]?q([1-4])|q([1-4])[- /]?(\d{4})")
-_DASH = re.compile(r" ?[-–—/] ?| (?:to|or) ")
+_DASH = re.compile(r" ?[-–—/] ?| (?:to|or|and|&) ")
 _AROUND_DIGITS = re.compile(r"(\D*)(\d(?:.*\d)?)(\D*)")
 _ORDINAL_ENDING = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|o|e)\b")
 _NUMBER_OR_WORD = re.compile(r"\d+|[^\d\s.,،/'’-]+")
@@ -212,7 +214,7 @@ def bare(text: str) -> str:
 
 @lru_cache(maxsize=2**14)
 def _without_asides(text: str) -> str:
-    return _ASIDES.sub("", _UNKNOWN_DIGITS.sub("00", text.strip())).strip()
+    return _ASIDES.sub("", _UNKNOWN_DIGITS.sub("00", _NINES.sub("00", text.strip()))).strip()
 
 
 def _numbers_and_month(text: str) -> tuple[list[str], int] | None:
@@ -294,6 +296,8 @@ def _in_digits(text: str, style: Style) -> Period | None:
         return _from_number(text, style)
     if match := YEAR_AND_TWO_DIGITS.fullmatch(text):
         return _year_and_two_digits(int(match[1]), int(match[2]), style)
+    if style.spans and re.fullmatch(r"\d{4}[-–/]\d", text):
+        return _year_and_two_digits(int(text[:4]), int(text[2] + text[5]), style)
     if match := _YEAR_FIRST.fullmatch(text) or _RIS.fullmatch(text):
         # Programs write 0001-01-01 where there is no date.
         if 0 <= int(match[1]) < 100 and not style.ancient:

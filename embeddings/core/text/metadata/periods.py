@@ -132,8 +132,8 @@ def by_period(column: Column, known: np.ndarray, period: str, start: int) -> Par
         label = _years_label(max(first, earliest), min(last, latest))
         if years == 10 and first % 10 == 0 and first >= 100:
             label = f"{first}s"
-        ends = _years(max(first, dates.YEARS[0]), min(last, dates.YEARS[-1]))
-        names.append((label, _range(column, *map(dates.years_in_words, ends))))
+        span = _years(max(first, dates.YEARS[0]), min(last, dates.YEARS[-1]))
+        names.append((label, _range(column, *map(dates.years_in_words, span))))
     if years == 1 and 0 in starts:
         del names[starts.index(0)]
         codes[codes > starts.index(0)] -= 1
