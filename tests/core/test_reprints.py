@@ -5,9 +5,13 @@ import random
 import numpy as np
 import pytest
 
+import firth
+from embeddings.core.questions.subject import Subject
 from embeddings.core.text import copies
-from tests import data
+from tests import data, skipping
+from tests.asking import ask
 from tests.files import csv_of
+from tests.training import train
 
 MISREADINGS = {"m": "rn", "h": "b", "e": "c", "l": "1", "i": "l", "n": "u", "o": "0", "t": "f"}
 
@@ -115,3 +119,28 @@ def test_a_file_joins_another_only_if_it_is_mostly_a_copy(read, stories):
     reprint = [scanned(story, 0.05, random.Random(0)) for story in [stories[20], *first]]
     corpus = read(*map("\n".join, [first, second, reprint]), documents="line")
     assert copies.joined(corpus, corpus.metadata.files).tolist() == [0] * 6 + [1] * 7 + [0] * 7
+
+
+def test_planted_copies_raise_no_false_alarms(read, stories, monkeypatch):
+    """The sides are drawn by lot, so every discovery is false."""
+    rng, words = random.Random(0), " ".join(stories).split()
+    texts = [" ".join(words[at : at + 40]) for at in range(0, len(words) - 40, 40)]
+    rows = [{"text": text, "side": rng.choice("AB")} for text in texts]
+    planted = [row | {"text": scanned(row["text"], 0.03, rng)} for row in rows[:4] * 30]
+    corpus = read(("t.csv", csv_of(rows + planted)))
+    subject = Subject(train(corpus, "ppmi-svd", dim=20)[0], corpus=corpus)
+    assert ask(subject, "changes", by="side")["discoveries"] == 0
+    joined = ask(subject, "groups", word="the", by="side")["units"]
+    assert joined <= len(rows)
+    monkeypatch.setattr(copies, "joined", lambda corpus, units: units)
+    assert ask(subject, "changes", by="side")["discoveries"] > 0
+
+
+@pytest.mark.accept
+def test_real_corpora_with_similar_documents():
+    if not (data.FOLDER / "banking77_train.csv").exists():
+        skipping.skip(skipping.DATA, "banking77_train.csv is not in FIRTH_TEST_DATA")
+    tickets = firth.read(data.FOLDER / "banking77_train.csv")
+    assert len(tickets.reprints) < 0.006 * len(tickets)
+    addresses = firth.read(data.FOLDER / "state-of-the-union.zip")._encoded
+    assert len(set(copies.joined(addresses, addresses.metadata.files))) == 237

@@ -76,7 +76,9 @@ def _named(label: str) -> str:
 
 
 def _start_of(label: str) -> str:
-    return _named(label.removeprefix("from ").partition("–")[0])
+    first, _, last = label.removeprefix("from ").partition("–")
+    # In 431–404 BCE, the era is that of both years.
+    return _named(first + last.lstrip("0123456789") if first.isdecimal() else first)
 
 
 def _rate(per_million: float) -> str:

@@ -11,6 +11,7 @@ from embeddings.core.errors import InputError, NotShared
 from embeddings.core.params import Params, param
 from embeddings.core.questions.fields import id_param, word_param
 from embeddings.core.questions.subject import Subject
+from embeddings.core.text import copies
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.metadata import conditions, cuts, periods
 from embeddings.core.text.metadata.columns import Column
@@ -271,4 +272,8 @@ def grouping_for(corpus: Corpus, params: GroupingParams, by: str = "") -> Groupi
 
 
 def units_for(corpus: Corpus, params: GroupingParams, *groupings: Grouping) -> Units:
-    return Units.of(corpus.metadata_to_count_by, params.unit, [each.by for each in groupings])
+    """A text and its reprints are one unit, since they are not independent evidence."""
+    units = Units.of(corpus.metadata_to_count_by, params.unit, [each.by for each in groupings])
+    if units.of_document is None:
+        return units
+    return Units(copies.joined(corpus, units.of_document), units.name)
