@@ -24,6 +24,8 @@ from embeddings.core.vectors import Vectors
 from tests import data, skipping
 from tests.asking import ask, trained
 
+pytestmark = pytest.mark.slow
+
 MINI, GPT = "sentence-transformers/all-MiniLM-L6-v2", "distilbert/distilgpt2"
 MODELS = Models({"mini": MINI, "gpt": GPT}, {"mini": MINI})
 BARE = Subject(Vectors(["x"], np.ones((1, 2), np.float32)), models=MODELS)

@@ -16,6 +16,8 @@ from embeddings.core.text.metadata.sheet import Sheet
 from embeddings.core.vectors import Vectors
 from tests.asking import answered, ask, trained, verdict
 
+pytestmark = pytest.mark.slow
+
 COIN = ["heads", "tails"]
 
 

@@ -17,6 +17,8 @@ from embeddings.jobs import claim, submit
 from embeddings.models import Corpus, Invitation, Job, Quota, ShareLink, Tally, Usage, VectorSet
 from tests import data
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "a-long-secret"
 
 

@@ -9,6 +9,8 @@ from embeddings.core.pretrained import Models
 from embeddings.models import Benchmark, Corpus, Job, Result, ShareLink, VectorSet, WordList
 from tests import data
 
+pytestmark = pytest.mark.slow
+
 
 def share(owner, url, tab, query="", **options):
     assert owner.post(f"{url}/links/?{query}", {"tab": tab, **options}).status_code == 302

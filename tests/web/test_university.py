@@ -22,6 +22,8 @@ from embeddings.backup import rows
 from embeddings.models import ApiKey, Invitation
 from tests import identity_provider
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "a-long-test-password"
 DISCOVERY = "/.well-known/openid-configuration"
 
