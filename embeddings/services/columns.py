@@ -13,7 +13,6 @@ from embeddings.accounts.grants import Grant
 from embeddings.accounts.limits import SAVED_COLUMNS
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.analyses.shared.view import View
-from embeddings.blocks.kinds import leaves
 from embeddings.core import limits
 from embeddings.core.documents import rows
 from embeddings.core.errors import InputError
@@ -94,7 +93,8 @@ def save_answer(
         raise InputError("This corpus is not open to you, so you cannot add a column to it.")
     if not (inputs.corpus and (column := answer.result.column())):
         raise InputError("This answer has no value for each document, so it cannot be a column.")
-    shown = leaves(analysis.blocks(answer.result, params, View(inputs.subject())))
+    # A method that stands within a section is about that section, and not about the values.
+    shown = analysis.blocks(answer.result, params, View(inputs.subject()))
     making = Making(
         analysis=analysis.name,
         params=params.model_dump(exclude_defaults=True, exclude={"corpus"}),

@@ -71,7 +71,7 @@ def test_a_long_document_is_the_mean_of_its_passages(vectors):
 def test_a_difference_is_found_only_where_there_is_one(vectors, corpus):
     dated = firth.ask("scores", vectors, corpus, **POLES, period=50)
     assert "They differ by year" in said(dated)
-    assert "for 1800–1849 to" in said(dated)
+    assert "(1800–1849) to" in said(dated)
     assert dated.tables["Means"]["mean"].is_monotonic_increasing
     assert "no evidence that they differ by coin" in said(
         firth.ask("scores", vectors, corpus, **POLES, by="coin")
@@ -85,7 +85,9 @@ def test_a_difference_is_set_beside_those_on_random_axes(vectors, corpus):
         return said(firth.ask("scores", vectors, corpus, by="region", **poles))
 
     assert "a larger difference than on" in regions(high=BIRDS[:4], low=RIVERS[:4])
-    assert "may come from their language or topics" in regions(high=[*FRUIT, *BIRDS[:3]], low=TOOLS)
+    assert "no more than they do on axes of random words" in regions(
+        high=[*FRUIT, *BIRDS[:3]], low=TOOLS
+    )
 
 
 def test_ratings_check_the_scores_beside_counting_and_improve_them(vectors, corpus, table):

@@ -66,15 +66,16 @@ def _placed_words(result: DirectionResult, params: DirectionParams, vocabulary: 
     listed = words(row.word for row in shown)
     if not any(row.cosine for row in shown):
         return [blocks.Note(["These all have a cosine of 0: ", listed])] if shown else []
-    first, second = result.concept.ends
     rows = [(row.word, row.cosine, row.category) for row in shown]
-    bars = charts.word_bars(rows, f"← {second}     {first} →", [row[2] for row in rows])
+    bars = charts.word_bars(rows, result.concept.arrows, [row[2] for row in rows])
     lead = "" if shown is result.words else "The words at both ends of your list: "
     if not params.words:
         among = f" among the first {result.among:,}" if result.among != vocabulary else ""
         lead = f"The words that lean furthest{among}, apart from the seeds: "
     if shown[0].low is not None:
         ranges = [(row.low, row.cosine, row.high) for row in shown]
+        for trace in bars["data"]:
+            trace["marker"]["opacity"] = 0.55
         bars["data"].append(showing.ranges_across(ranges, charts.INK, size=1))
         lead = f"Lines hold 95% of the cosines when the seeds are resampled. {lead}"
     title = f"Words on the axis {result.concept.title}"
@@ -116,7 +117,7 @@ def _seed_table(result: DirectionResult, params: DirectionParams, view: View) ->
         blocks.Column("Turn", lambda seed: "" if seed.turn is None else f"{seed.turn:.0f}°", True),
         blocks.Column("Change", removal, True),
     ]
-    guide = "Each seed's lean to its own side of the others' axis, and how far that axis is turned."
+    guide = "How far each leans to its own pole, and how far the axis turns without it."
     return blocks.Section("Seeds", [blocks.Table("Seeds", result.seeds, columns, "Seeds")], guide)
 
 
@@ -127,7 +128,7 @@ def _suggestions(result: DirectionResult, params: DirectionParams, view: View) -
         rejected = view.changed_url(rejected=", ".join(filter(None, [params.rejected, word])))
         return [
             Action("Add", added, f"Add {word}"),
-            " ",
+            " · " if added else "",
             Action("Reject", rejected, f"Reject {word}"),
         ]
 

@@ -27,7 +27,7 @@ from embeddings.core.studies import design
 from embeddings.core.text import passages
 from embeddings.core.text.corpus import Corpus
 
-_AT_EACH_END, _DRIVERS, _SHOWN_CHARACTERS, _BINS = 5, 4, 320, 40
+_AT_EACH_END, _DRIVERS, _SHOWN_CHARACTERS, _BINS = 5, 4, 600, 40
 # Each control axis has this many words in a pole, from a pool of the text's common words.
 _CONTROLS, _CONTROL_SEEDS, _CONTROL_POOL = 40, 7, 200
 _MOST_RATED = 20_000

@@ -23,12 +23,12 @@ def _difference(found: ByGroup) -> str:
         return f"Too few groups of “{found.by}” have enough texts to compare."
     if found.p_value > LEVEL:
         return f"There is no evidence that they differ by {found.by} ({p_text(found.p_value)})."
+    differ = f"They differ by {found.by} ({p_text(found.p_value)})"
+    if found.controls_as_large > _USUAL_SHARE * found.controls:
+        return f"{differ}, but no more than they do on axes of random words."
     tested = [(group.mean or 0, group.value) for group in found.groups if group.low is not None]
     (low, lowest), (high, highest) = min(tested), max(tested)
-    return (
-        f"They differ by {found.by} ({p_text(found.p_value)}), from a mean of {number(low, 2)} for "
-        f"{lowest} to {number(high, 2)} for {highest}."
-    )
+    return f"{differ}, from a mean of {number(low, 2)} ({lowest}) to {number(high, 2)} ({highest})."
 
 
 def _verdict(result: ScoresResult) -> blocks.Verdict:
@@ -57,11 +57,6 @@ def _on_controls(found: ByGroup | None) -> blocks.Note | None:
     return blocks.Note(text, "notice")
 
 
-def _scale(result: ScoresResult) -> str:
-    high, low = result.concept.ends
-    return "Predicted rating" if result.check.is_improved else charts.label(f"← {low}   {high} →")
-
-
 def _distribution(result: ScoresResult, model: str) -> blocks.Figure:
     bins = result.distribution
     bars = {
@@ -72,7 +67,8 @@ def _distribution(result: ScoresResult, model: str) -> blocks.Figure:
         "marker": {"color": charts.ACCENT},
         "hovertemplate": "%{y:,} near %{x:.2f}<extra></extra>",
     }
-    layout = {"xaxis": charts.axis(_scale(result)), "yaxis": charts.axis("Documents")}
+    scale = "Predicted rating" if result.check.is_improved else charts.label(result.concept.arrows)
+    layout = {"xaxis": charts.axis(scale), "yaxis": charts.axis("Documents")}
     plot = {"data": [bars], "layout": layout | {"meta": {"height": 240}}}
     title = f"The documents' scores on {result.concept.title}"
     return blocks.Figure("figure", "How many have each score", charts.titled(plot, title, model))
@@ -96,7 +92,7 @@ def _means(result: ScoresResult, found: ByGroup, params: ScoresParams, view: Vie
         ranges = [(group.low, group.mean, group.high) for group in groups]
         traces = [showing.ranges_across(ranges, charts.ACCENT, 8, hover)]
         layout = {
-            "xaxis": charts.axis(_scale(result)),
+            "xaxis": charts.axis("Mean score"),
             "yaxis": showing.row_names([group.value for group in groups]),
         }
     traces[-1]["customdata"] = urls
@@ -115,7 +111,11 @@ def _means(result: ScoresResult, found: ByGroup, params: ScoresParams, view: Vie
     table = blocks.Folded("The numbers", [blocks.Table(title, groups, columns)])
     left_out = f" Only the largest groups are shown; {found.smaller_groups:,} are left out."
     guide = about + left_out if found.smaller_groups else about
-    return blocks.Section(f"By {found.by}", [figure, table], guide)
+    method = blocks.Method(
+        f"Intervals of means were by jackknife over whole texts (by {found.unit}), and means were "
+        f"compared by Welch's test (Welch 1951), beside {found.controls} axes of random words."
+    )
+    return blocks.Section(f"By {found.by}", [figure, table, method], guide)
 
 
 def _rater(result: ScoresResult, params: ScoresParams, view: View) -> Block:
@@ -139,12 +139,6 @@ def _method(result: ScoresResult, params: ScoresParams) -> blocks.Method:
         f"{concepts.definition_of(result.concept, params.concept)} A passage of up to 200 tokens "
         f"was scored by projecting {read} on that axis, and a document by the mean of its passages."
     )
-    if found := result.by_group:
-        text += (
-            f" Intervals of means were by jackknife over whole texts (by {found.unit}), and means "
-            f"were compared by Welch's test (Welch 1951), beside {found.controls} axes of random "
-            "words."
-        )
     return blocks.Method(text)
 
 
@@ -167,12 +161,12 @@ def present(result: ScoresResult, params: ScoresParams, view: View) -> list[Bloc
         _rater(result, params, view),
         blocks.Note(unscored, "notice") if result.unscored else None,
         *on_reading(result.reading, params.model, "the documents"),
+        _method(result, params),
         _distribution(result, params.model),
         _means(result, found, params, view) if found else None,
         blocks.Download("Means", found.groups) if found else None,
         blocks.Columns(ends),
         blocks.Download("Passages at the ends", [*result.highest, *result.lowest]),
         blocks.Download("Distribution", result.distribution),
-        _method(result, params),
         *concepts.agreement_table(result.check, "document"),
     ]

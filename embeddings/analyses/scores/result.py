@@ -1,6 +1,7 @@
 """The question and its result."""
 
 from embeddings.analyses.shared.texts import ModelReading, Stretch
+from embeddings.blocks import interval, number
 from embeddings.core.concepts.axes import Seeds
 from embeddings.core.concepts.definition import ConceptParams, word_ratings_param
 from embeddings.core.concepts.ratings import Check
@@ -34,9 +35,9 @@ class ScoredPassage(Stretch):
 
     @property
     def remark(self) -> str:
-        reach = "" if self.low is None else f" ({self.low:z.2f} to {self.high:z.2f})"
+        reach = "" if self.low is None else f" ({interval(self.low, self.high, 2)})"
         driven = f" · driven by {', '.join(self.drivers)}" if self.drivers else ""
-        return f"score {self.score:z.2f}{reach}{driven}"
+        return f"score {number(self.score, 2)}{reach}{driven}"
 
 
 class Bin(Record):

@@ -45,6 +45,15 @@ class Seeds(Record):
         return high or "other words", low or "other words"
 
     @property
+    def arrows(self) -> str:
+        """For a chart's axis, so it is short enough for a phone."""
+        high, low = (
+            ", ".join(each[:2]) + ("…" if each[2:] else "") or "others"
+            for each in (self.high, self.low)
+        )
+        return f"← {low}   {high} →"
+
+    @property
     def title(self) -> str:
         """It always has a dash, by which it can be told from a word."""
         if self.name:
