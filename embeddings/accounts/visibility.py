@@ -16,6 +16,7 @@ from embeddings.core.errors import NotShared
 from embeddings.core.pretrained import Models
 from embeddings.core.questions.benchmarks import Benchmark
 from embeddings.core.questions.subject import Subject
+from embeddings.core.text import copies
 from embeddings.core.text.cleaning import masking
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.metadata.table import Metadata
@@ -99,7 +100,8 @@ def has_personal_columns(corpus: Corpus) -> bool:
 
 def receipt(corpus: Corpus) -> list[FileReport]:
     """Each file's report, with only the cells of a sheet that this view of the corpus shows."""
-    return [replace(file, metadata=corpus.shown_metadata(file.metadata)) for file in corpus.files]
+    files = copies.noted(corpus, corpus.files) if corpus.has_quick_originals else corpus.files
+    return [replace(file, metadata=corpus.shown_metadata(file.metadata)) for file in files]
 
 
 def without_private_names(record: TrainingRecord) -> TrainingRecord:

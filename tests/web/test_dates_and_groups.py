@@ -202,3 +202,19 @@ def test_the_api(talks, owner, stranger, work):
     assert other("get", f"{url}/parts?by=contact").status_code == 422
     assert other("delete", f"{url}/sheet").status_code == 404
     assert api("delete", f"{url}/sheet").status_code == 204
+
+
+def test_the_receipt_lists_reprints(owner, work):
+    story = (
+        "The ferry sank off the point on Tuesday, and all <b>hands</b> were saved by the lifeboat."
+    )
+    owner.upload(story, data.topic_text(5), story.replace("Tuesday", "Tucsday"), documents="file")
+    work()
+    corpus = Corpus.objects.get()
+    assert (corpus.open().folder / "originals.npy").exists()
+    page = owner.get(corpus.get_absolute_url()).text
+    assert "It is a copy of file0.txt." in page
+    assert "1 document repeats an earlier one" in page
+    assert "<b>hands" not in page
+    listed = owner.get(f"{corpus.get_absolute_url()}receipt.csv", {"reprints": ""}).text
+    assert listed.splitlines()[1:] == ["2,file2.txt,0,file0.txt"]

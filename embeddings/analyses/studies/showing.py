@@ -96,7 +96,10 @@ def method(study: Study, test: str | None = None) -> list[Block]:
         "embedding (Khodak et al. 2018; Rodriguez, Spirling and Stewart 2023)."
     )
     if test is not None:
-        counted = f"Tests and intervals counted whole texts (by {study.unit}), and not single uses."
+        counted = (
+            f"Tests and intervals counted whole texts (by {study.unit}), and not single uses. A "
+            "text and any reprints of it counted as one."
+        )
         if study.unit == "occurrence":
             counted = "Each use was taken as independent, which overstates the evidence."
         written = f"{written} {counted} {_TEST} {test}"
