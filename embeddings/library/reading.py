@@ -4,9 +4,8 @@ import os
 import tempfile
 import warnings
 import weakref
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
@@ -14,7 +13,6 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 import numpy as np
 
 from embeddings.core import wording
-from embeddings.core.archives.unpacking import Source
 from embeddings.core.documents import rows
 from embeddings.core.errors import InputError
 from embeddings.core.system import folders
@@ -22,10 +20,11 @@ from embeddings.core.text import copies
 from embeddings.core.text import corpus as stored
 from embeddings.core.text.encoder import encode
 from embeddings.core.text.metadata import describing, saved
-from embeddings.core.text.metadata.conditions import as_conditions
+from embeddings.core.text.metadata.conditions import as_conditions, select
 from embeddings.core.text.metadata.cuts import CutParams
 from embeddings.core.text.metadata.types import as_option, types_in
 from embeddings.core.text.options import TEXT_PRESETS, TextOptions
+from embeddings.core.text.slicing import Slicer
 from embeddings.library import sources
 from embeddings.library.arguments import parse
 from embeddings.library.errors import ReadingWarning
@@ -47,15 +46,9 @@ class Corpus:
     It is kept in a temporary folder, which is removed when the object is no longer used.
     """
 
-    def __init__(
-        self, encoded: stored.Corpus, files: Sequence[Source] = (), origin: "Corpus | None" = None
-    ) -> None:
-        # A sub-corpus reads the `files` again. They may lie in the folder of the corpus that this
-        # one came from, its `origin`, which is kept alive for that reason.
-        self._encoded, self._files, self._origin = encoded, files, origin
-        self._states: list[tuple[int, int] | None] = (
-            list(map(_state_of, files)) if origin is None else origin._states
-        )
+    def __init__(self, encoded: stored.Corpus, origin: "Corpus | None" = None) -> None:
+        # A corpus with other columns shares the folder of its `origin`, and so keeps that alive.
+        self._encoded, self._origin = encoded, origin
 
     @property
     def tokens(self) -> int:
@@ -136,7 +129,7 @@ class Corpus:
         )
         encoded.check_sheet()
         _warn(describing.warnings(encoded.metadata, option))
-        return Corpus(encoded.with_saved(old.saved), self._files, self)
+        return Corpus(encoded.with_saved(old.saved), self)
 
     def with_column(self, name: str, values: Iterable[Any]) -> "Corpus":
         """The same text with one more column, such as an answer's `column`. There must be a value
@@ -149,7 +142,7 @@ class Corpus:
                 f"{wording.counted(len(column.values), 'value')}; give one for each row of "
                 "`corpus.metadata`. A row of a table that has no text is no document."
             )
-        return Corpus(self._encoded.with_saved([column]), self._files, self)
+        return Corpus(self._encoded.with_saved([column]), self)
 
     def save_rows(self, path: str | os.PathLike[str]) -> None:
         """Write a row for each document, with its text and its columns, as .csv, .xlsx or
@@ -162,7 +155,9 @@ class Corpus:
     def where(self, conditions: str) -> "Corpus":
         """The sub-corpus that meets the conditions, such as "date < 1900; party = Whig"."""
         own = as_conditions(self._encoded.options.where, self._encoded.metadata)
-        return self._part(f"{own}; {conditions}" if own else conditions)
+        documents = np.flatnonzero(select(conditions, self._encoded.metadata))
+        where = f"{own}; {conditions}" if own else conditions
+        return _part(Slicer(self._encoded), documents, where)
 
     def cut(self, by: str = "", **params: Any) -> dict[str, "Corpus"]:
         """A sub-corpus for each value or period of a column, by its label.
@@ -171,19 +166,11 @@ class Corpus:
         begins. `parts=4` gives four with about equal tokens. `where` limits them all.
         """
         cut = self._encoded.cut(parse(CutParams, {"by": by, **params}))
-        return {part.label or cut.name_of(part): self._part(cut.where(part)) for part in cut.filled}
-
-    def _part(self, where: str) -> "Corpus":
-        for file, state in zip(self._files, self._states, strict=True):
-            if _state_of(file) != state:
-                raise InputError(
-                    f"{file.name} was changed or removed after it was read, so a sub-corpus would "
-                    "not be a part of this corpus; read the files again."
-                )
-        options = parse(TextOptions, self.options | {"where": where})
-        with _temporary_corpus() as folder, progress_bar() as run:
-            encoded = encode(self._files, options, folder, run, sheet=self._encoded.sheet)
-        return _owning(encoded, self._files, self)
+        slicer = Slicer(self._encoded)
+        return {
+            part.label or cut.name_of(part): _part(slicer, np.sort(part.documents), cut.where(part))
+            for part in cut.filled
+        }
 
     def __len__(self) -> int:
         return self.documents
@@ -201,12 +188,9 @@ class Corpus:
         raise TypeError("A corpus is temporary and cannot be pickled; read the text again.")
 
 
-def _state_of(file: Source) -> tuple[int, int] | None:
-    try:
-        status = file.path.stat()
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns
+def _part(slicer: Slicer, documents: np.ndarray, where: str) -> Corpus:
+    with _temporary_corpus() as folder:
+        return _owning(slicer.part(documents, where, folder))
 
 
 def read_quietly(
@@ -225,8 +209,8 @@ def read_quietly(
         chosen = parse(TextOptions, {**suited, **TEXT_PRESETS.get(preset or "", {}), **options})
         encoded = encode(files, chosen, folder, run, sheet=sheet)
         encoded.check_sheet()
-    # The paths must still hold if the program changes its directory.
-    return _owning(encoded, [replace(file, path=file.path.absolute()) for file in files])
+        folders.remove(inputs)
+    return _owning(encoded)
 
 
 @contextmanager
@@ -240,11 +224,9 @@ def _temporary_corpus() -> Iterator[Path]:
         raise
 
 
-def _owning(
-    encoded: stored.Corpus, files: Sequence[Source], origin: Corpus | None = None
-) -> Corpus:
+def _owning(encoded: stored.Corpus) -> Corpus:
     weakref.finalize(encoded, _remove, encoded.folder, os.getpid())
-    return Corpus(encoded, files, origin)
+    return Corpus(encoded)
 
 
 def metadata_warnings(corpus: Corpus) -> list[str]:

@@ -1,10 +1,14 @@
 import gc
+import io
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import firth
+from embeddings.core.text import passages
+from tests import data, files
 
 FRAME = pd.DataFrame(
     {
@@ -100,5 +104,41 @@ def test_a_few_dates_of_another_kind_do_not_date_the_corpus_and_long_paths_diffe
 def test_a_sub_corpus_is_never_made_of_other_text(speeches, change):
     early = firth.read(speeches).where("year < 1864")
     change(speeches / "speech-1862.txt")
-    with pytest.raises(firth.InputError, match=r"speech-1862\.txt was changed or removed"):
-        early.cut("year", period=1)
+    assert [words for part in early.cut("year", period=1).values() for words in part] == list(early)
+
+
+@pytest.mark.parametrize("where", ["party = Red", "date >= 1900; party = Blue", "file = b.csv"])
+@pytest.mark.parametrize("documents", ["row", "line"])
+def test_a_part_is_what_reading_it_from_the_files_gives(tmp_path, where, documents):
+    table = pd.read_csv(io.StringIO(data.speech_table(24)))
+    table["text"] = table["text"].str.replace(" saw ", " saw.\n— Ça, ").str.slice(0, 9000)
+    for name, rows in {"a": table[::2], "b": table[1::2]}.items():
+        rows.to_csv(tmp_path / f"{name}.csv", index=False)
+    whole, read = (firth.read(tmp_path, documents=documents, where=w) for w in ("", where))
+    for file in tmp_path.iterdir():
+        file.unlink()
+    part = whole.where(where)
+    assert (part.checksum, part.options) == (read.checksum, read.options)
+    pd.testing.assert_frame_equal(part.metadata, read.metadata)
+    assert part._encoded.facets == read._encoded.facets
+    assert part._encoded.metadata.rows.tolist() == read._encoded.metadata.rows.tolist()
+    for position in (0, part.tokens // 3, part.tokens - 1):
+        assert passages.quote(part._encoded, position) == passages.quote(read._encoded, position)
+
+
+def test_a_part_of_a_pdf_keeps_its_pages(tmp_path):
+    pages = [[f"word{page} line{n} of it." for n in range(3)] for page in "abcde"]
+    for name, content in {
+        "a.txt": b"before",
+        "b.pdf": files.pdf(*pages),
+        "c.txt": b"after",
+    }.items():
+        (tmp_path / name).write_bytes(content)
+    for unit, step in (("line", 1), ("line", 2), ("line", 4), ("file", 1)):
+        whole = firth.read(tmp_path, documents=unit)
+        kept = [n // step % 2 for n in range(len(whole))]
+        part = whole.with_column("kept", kept).where("kept = 1")._encoded
+        positions = np.flatnonzero(np.repeat(kept, whole._encoded.sizes)).tolist()
+        expected = list(map(whole._encoded.page_at, positions))
+        assert list(map(part.page_at, range(part.tokens))) == expected
+        assert max(expected) >= 4

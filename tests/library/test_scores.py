@@ -126,6 +126,8 @@ def test_an_answer_serves_as_a_column_in_the_studies(vectors, corpus):
     kept = firth.ask("scores", vectors, both, **POLES, where="tone > 0.2").data["documents"]
     assert kept == (scores > 0.2).sum()
     assert firth.ask("documents", vectors, both, label="side", method="pca").data["label"] == "side"
+    assert both.where("tone > 0.2").metadata["tone"].tolist() == scores[scores > 0.2].tolist()
+    assert len(both.cut("side")["fruit"]) == (scores > 0).sum()
     assert "tone" in both.with_metadata(types={"share": "category"}).metadata
 
 

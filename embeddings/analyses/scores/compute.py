@@ -76,7 +76,7 @@ def _checked(scoring: Scoring, params: ScoresParams) -> tuple[ratings.Checked, n
     rated = passages.spread(np.flatnonzero(~np.isnan(given) & scoring.has_score), _MOST_RATED)
     if not len(rated):
         return ratings.Checked(ratings.Check()), rated
-    units = design.Units.of(corpus.metadata_to_count_by, params.unit, [params.ratings])
+    units = design.units_of(corpus, params.unit, [params.ratings])
     numbered = ratings.numbered_units(units.of_uses(rated))
     found = ratings.checked(scoring.documents(rated), scoring.axis, given[rated], numbered)
     if found.check.agreements:

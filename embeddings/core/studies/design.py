@@ -272,8 +272,12 @@ def grouping_for(corpus: Corpus, params: GroupingParams, by: str = "") -> Groupi
 
 
 def units_for(corpus: Corpus, params: GroupingParams, *groupings: Grouping) -> Units:
+    return units_of(corpus, params.unit, [each.by for each in groupings])
+
+
+def units_of(corpus: Corpus, asked: str, columns: list[str]) -> Units:
     """A text and its reprints are one unit, since they are not independent evidence."""
-    units = Units.of(corpus.metadata_to_count_by, params.unit, [each.by for each in groupings])
+    units = Units.of(corpus.metadata_to_count_by, asked, columns)
     if units.of_document is None:
         return units
     return Units(copies.joined(corpus, units.of_document), units.name)

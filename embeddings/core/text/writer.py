@@ -126,19 +126,21 @@ class Writer(ExitStack):
             boundaries -= np.searchsorted(joined, boundaries)
             for rows in (anchors, pages):
                 rows[:, 0] -= np.searchsorted(joined, rows[:, 0])
-        checksum = hashlib.sha256(boundaries.data)
-        words, counts = _sort_by_frequency(self.folder / "ids.i32", words, checksum)
-        # `json.dumps` is several times faster than `json.dump`.
-        (self.folder / "words.json").write_text(json.dumps(words, ensure_ascii=False), "utf-8")
-        for name, values in {
-            "counts": counts,
-            "boundaries": boundaries,
-            "anchors": anchors,
-        }.items():
-            np.save(self.folder / f"{name}.npy", values)
+        np.save(self.folder / "anchors.npy", anchors)
         if len(pages):
             np.save(self.folder / "pages.npy", pages)
-        return boundaries, checksum.hexdigest()
+        return boundaries, write_vocabulary(self.folder, words, boundaries)
+
+
+def write_vocabulary(folder: Path, words: list[str], boundaries: np.ndarray) -> str:
+    """Give the folder's tokens their final ids, and return the corpus's checksum."""
+    checksum = hashlib.sha256(boundaries.data)
+    words, counts = _sort_by_frequency(folder / "ids.i32", words, checksum)
+    # `json.dumps` is several times faster than `json.dump`.
+    (folder / "words.json").write_text(json.dumps(words, ensure_ascii=False), "utf-8")
+    np.save(folder / "counts.npy", counts)
+    np.save(folder / "boundaries.npy", boundaries)
+    return checksum.hexdigest()
 
 
 def _sort_by_frequency(

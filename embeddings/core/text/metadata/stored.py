@@ -22,22 +22,25 @@ def write_for_part(folder: Path, types: dict[str, str], from_names: dict[str, Ro
     folders.write_json(folder / _FROM_THE_WHOLE, {"types": types, "from_names": from_names})
 
 
+def from_the_whole(folder: Path, files: Sequence[FileReport], is_part: bool) -> dict[str, Any]:
+    if (folder / _FROM_THE_WHOLE).exists():
+        return dict(folders.read_json(folder / _FROM_THE_WHOLE))
+    # System files such as .DS_Store have neither a format nor an error.
+    named = file_names.cells_in([file.name for file in files if file.format or file.error])
+    # A sub-corpus from the first release cannot tell which level each of its folders was at.
+    for cells in named.values() if is_part else ():
+        for name in list(filter(file_names.FOLDER_LEVEL.fullmatch, cells)):
+            del cells[name]
+    return {"types": {}, "from_names": named}
+
+
 def load(folder: Path, files: Sequence[FileReport], is_part: bool) -> Metadata:
     if (folder / "metadata.jsonl").stat().st_size > limits.METADATA_BYTES:
         raise InputError(
             f"This corpus has more than {wording.size(limits.METADATA_BYTES)} of metadata, which "
             "is too much to load; read a part of it with the option “Part to read” (where)."
         )
-    if (folder / _FROM_THE_WHOLE).exists():
-        kept = folders.read_json(folder / _FROM_THE_WHOLE)
-    else:
-        # System files such as .DS_Store have neither a format nor an error.
-        named = file_names.cells_in([file.name for file in files if file.format or file.error])
-        # A sub-corpus from the first release cannot tell which level each of its folders was at.
-        for cells in named.values() if is_part else ():
-            for name in list(filter(file_names.FOLDER_LEVEL.fullmatch, cells)):
-                del cells[name]
-        kept = {"types": {}, "from_names": named}
+    kept = from_the_whole(folder, files, is_part)
     texts = [file for file in files if file.documents]
     described = [FileCells(f.name, f.metadata, kept["from_names"].get(f.name, {})) for f in texts]
     return build(described, _rows(texts, _lines(folder / "metadata.jsonl"))).with_types(

@@ -102,7 +102,8 @@ class Metadata(Mapping[str, Column]):
         names = {catalog.key(each.name) for each in saved}
         columns = {name: each for name, each in self.items() if catalog.key(name) not in names}
         for each in saved:
-            columns[each.name] = Column(each.name, *each.coded, given_for, self.rows, each.kind)
+            column = Column(each.name, *each.coded, given_for, self.rows, each.kind)
+            columns[each.name] = column.with_type() if each.kind == "category" else column
         return replace(self, columns=columns)
 
     def match_for(self, sheet: Sheet) -> Match | None:
