@@ -16,7 +16,7 @@ run: $(VENV)/.installed
 quick: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest --numprocesses $(JOBS) -m 'not (portal or slow or accept)' $(ARGS)
 
-# SlipCover takes its probe out of each line that has run, so it costs next to no time.
+# SlipCover takes its probe out of each line that has run, so it adds only about a tenth.
 # numba compiles a kernel from its bytecode, which must have no probes in it.
 coverage: MEASURED := -m slipcover --source embeddings,project --omit '*/kernels/*,*/migrations/*' --skip-covered --missing-width 200
 test coverage: $(VENV)/.installed-dev

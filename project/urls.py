@@ -1,9 +1,11 @@
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import URLPattern, include, path
 
 from embeddings.api import v1
+from embeddings.models import Corpus, Group, VectorSet, WordList
 from embeddings.views import deleting, groups, guide, home, jobs, lists, shelf, sweeps
 from embeddings.views.accounts import profile, signing_in, university
+from embeddings.views.common import editing
 from embeddings.views.corpora import adding, columns, metadata, rating, splitting, training
 from embeddings.views.corpora import detail as corpus
 from embeddings.views.reports import adding as adding_to_report
@@ -48,11 +50,20 @@ group_routes = [
     path("<uuid:id>/", groups.show, name="group"),
     path("<uuid:id>/hand-ins.zip", groups.download, name="download-hand-ins"),
     path("<uuid:id>/invitation/", groups.set_invitation, name="group-invitation"),
-    path("<uuid:id>/rename/", groups.rename, name="rename-group"),
+    path("<uuid:id>/rename/", editing.rename, {"model": Group}, name="rename-group"),
     path("<uuid:id>/leave/", groups.leave, name="leave-group"),
     path("<uuid:id>/members/<int:member_id>/remove/", groups.remove_member, name="remove-member"),
     path("<uuid:id>/delete/", groups.end, name="end-group"),
 ]
+
+
+def _editing(model: type[Corpus | VectorSet], noun: str) -> list[URLPattern]:
+    views = {"rename": editing.rename, "delete": editing.delete, "publish": editing.publish}
+    return [
+        path(f"{verb}/", view, {"model": model}, name=f"{verb}-{noun}")
+        for verb, view in views.items()
+    ]
+
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -79,11 +90,11 @@ urlpatterns = [
     ),
     path("admin/", admin.site.urls),
     path("api/v1/", v1.urls),
-    path("corpora/<uuid:id>/publish/", corpus.publish, name="publish-corpus"),
-    path("vector-sets/<uuid:id>/publish/", vector_set.publish, name="publish-vector-set"),
     path("corpora/new/", adding.add_text, name="add-text"),
     path("samples/<slug:name>/", adding.add_sample, name="add-sample"),
     path("corpora/<uuid:id>/", corpus.show, name="corpus"),
+    path("corpora/<uuid:id>/", include(_editing(Corpus, "corpus"))),
+    path("vector-sets/<uuid:id>/", include(_editing(VectorSet, "vector-set"))),
     path("corpora/<uuid:id>/readings/", corpus.reread, name="reread"),
     path("corpora/<uuid:id>/receipt.csv", corpus.receipt, name="receipt"),
     path("corpora/<uuid:id>/words.csv", corpus.words, name="words"),
@@ -96,8 +107,6 @@ urlpatterns = [
     path("columns/<uuid:id>/", columns.show, name="column"),
     path("columns/<uuid:id>/delete/", columns.delete, name="delete-column"),
     path("corpora/<uuid:id>/files/", adding.add_files, name="add-files"),
-    path("corpora/<uuid:id>/rename/", corpus.rename, name="rename-corpus"),
-    path("corpora/<uuid:id>/delete/", corpus.delete, name="delete-corpus"),
     path("corpora/<uuid:id>/train/", training.train, name="train"),
     path("jobs/<uuid:id>/", jobs.show, name="job"),
     path("jobs/<uuid:id>/cancel/", jobs.cancel, name="cancel-job"),
@@ -108,8 +117,6 @@ urlpatterns = [
     path("ready-made/<slug:name>/", shelf.show, name="ready-made"),
     path("vector-sets/import/", importing.import_vectors, name="import-vectors"),
     path("vector-sets/<uuid:id>/", overview.show, name="vector-set"),
-    path("vector-sets/<uuid:id>/rename/", vector_set.rename, name="rename-vector-set"),
-    path("vector-sets/<uuid:id>/delete/", vector_set.delete, name="delete-vector-set"),
     path("vector-sets/<uuid:id>/links/", links.links, name="links"),
     path("vector-sets/<uuid:id>/resamples/", resamples.runs, name="resample"),
     path("vector-sets/<uuid:id>/benchmarks/", lists.add_benchmark, name="add-benchmark"),
@@ -121,7 +128,7 @@ urlpatterns = [
     path("r/<slug:token>/download.<slug:extension>", reports.download, name="shared-file"),
     path("report-links/<int:id>/revoke/", reports.revoke, name="revoke-report-link"),
     path("groups/", include(group_routes)),
-    path("lists/<uuid:id>/publish/", lists.publish_list, name="publish-list"),
+    path("lists/<uuid:id>/publish/", editing.publish, {"model": WordList}, name="publish-list"),
     path("lists/", lists.index, name="materials"),
     path("lists/save/", lists.save_list, name="save-list"),
     path("lists/concepts/", lists.save_concept, name="save-concept"),

@@ -16,12 +16,11 @@ from django.urls import get_script_prefix, reverse
 
 from embeddings.accounts import access, disguises, rates
 from embeddings.accounts.access import may_read, open_to, own
-from embeddings.accounts.inputs import Inputs, record_for
+from embeddings.accounts.inputs import Inputs
 from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
-from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.core.vectors import Vectors
 from embeddings.models import Benchmark, Corpus, Job, SavedColumn, ShareLink, VectorSet
 
@@ -58,10 +57,6 @@ class Grant:
     @property
     def reader_id(self) -> int | None:
         return None if self.link else self.member.id
-
-    @cached_property
-    def record(self) -> TrainingRecord:
-        return record_for(self.vector_set, self.reader_id)
 
     @property
     def may_download(self) -> bool:
@@ -102,6 +97,9 @@ class Grant:
         return (
             disguises.vectors_of(self.vector_set) if self.is_disguised else self.vector_set.open()
         )
+
+    def owns(self, text: Corpus | None) -> bool:
+        return not self.link and text is not None and text.owner_id == self.member.id
 
     def may_quote_from(self, text: Corpus | None) -> bool:
         if self.link:
@@ -187,7 +185,7 @@ class Grant:
             next(iter(self._named(params, "benchmark")), None),
             may_quote=may_quote,
             reader_id=self.reader_id,
-            owns_text=not self.link and text is not None and text.owner_id == self.member.id,
+            owns_text=self.owns(text),
             disguised=frozenset(each.vector_set.id for each in grants if each.is_disguised),
             columns=tuple(each for each in columns if each.is_named_in(naming)),
             concepts=tuple(each.concept.text for each in concepts[:_MOST_CONCEPTS] if each.concept),
@@ -201,7 +199,7 @@ class Grant:
             corpus=text if text and text.folder else None,
             may_quote=self.may_quote_from(text) if text else self.may_quote,
             reader_id=self.reader_id,
-            owns_text=not self.link and text is not None and text.owner_id == self.member.id,
+            owns_text=self.owns(text),
             disguised=frozenset([self.vector_set.id] if self.is_disguised else []),
             columns=tuple(self.saved_columns(text)),
         )

@@ -4,6 +4,7 @@ import hashlib
 import json
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
@@ -94,6 +95,10 @@ class Inputs:
         return corpus and corpus.with_saved([each.open() for each in self.columns])
 
     def subject(self) -> VisibleSubject:
+        return self._subject
+
+    @cached_property
+    def _subject(self) -> VisibleSubject:
         first, *others = (
             VisibleSubject(
                 self._vectors(each),

@@ -12,7 +12,7 @@ from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.api import errors, schemas
 from embeddings.core.params import Params
 from embeddings.models import Job
-from embeddings.services.asking import ask
+from embeddings.services.asking import ask_about
 from embeddings.views.common.requests import member
 
 router = Router(tags=["analyses"])
@@ -50,7 +50,8 @@ def _add(analysis: AnyAnalysis) -> None:
     def analyze(request: HttpRequest, response: HttpResponse, id: UUID) -> Any:
         grant = grants.for_member(member(request), id)
         given = {name: ",".join(request.GET.getlist(name)) for name in request.GET}
-        answer = ask(grant, analysis, question(grant, analysis, given))
+        params = question(grant, analysis, given)
+        answer = ask_about(grant, grant.inputs(analysis, params), analysis, params)
         if answer.result is not None:
             return HttpResponse(answer.result.model_dump_json(), content_type="application/json")
         assert answer.job

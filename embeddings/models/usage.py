@@ -72,7 +72,9 @@ class Usage:
         used, most = self.bytes, self.most_bytes
         if used + promised + max(more, 1) > most:
             needed = f"This takes at least {wording.size(more)}, and you" if more else "You"
-            waiting = f" Unfinished runs will take {wording.size(promised)} more." * bool(promised)
+            waiting = (
+                f" Unfinished runs will take {wording.size(promised)} more." if promised else ""
+            )
             raise OverQuota(
                 f"{needed} have used {wording.size(used)} of your {wording.size(most)}; delete "
                 f"what you no longer need, or ask the administrator for more.{waiting}"

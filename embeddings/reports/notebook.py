@@ -190,8 +190,8 @@ def _reading(number: int, text: Text, enclosed: Enclosures) -> str:
     named = _literals({name: value for name, value in given.items() if value} | options)
     call = _call("read", repr(f"text/{number}"), repr(text.checksum), **named)
     withheld = [name for name, value in text.options.items() if value == NOT_SHARED]
-    comment = f"# The owner has not shared these options: {', '.join(withheld)}.\n" * bool(withheld)
-    return f"{comment}corpus_{number} = {call}"
+    comment = f"# The owner has not shared these options: {', '.join(withheld)}.\n"
+    return f"{comment if withheld else ''}corpus_{number} = {call}"
 
 
 class _Code:

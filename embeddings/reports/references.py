@@ -36,7 +36,7 @@ class Reference:
 
     def __str__(self) -> str:
         venue = f"{self.venue} {self.volume}" if self.volume else self.venue
-        title = self.title + "." * (not self.title.endswith("?"))
+        title = self.title if self.title.endswith("?") else f"{self.title}."
         return f"{self.authors.replace(' and ', '; ')} ({self.year}). {title} {venue}."
 
     @property

@@ -64,7 +64,7 @@ class Table(Part):
     @property
     def shortened(self) -> str:
         is_cut = self.total > len(self.rows)
-        return f"The first {len(self.rows)} of {self.total:,} rows." * is_cut
+        return f"The first {len(self.rows)} of {self.total:,} rows." if is_cut else ""
 
 
 class Passage(BaseModel):

@@ -35,17 +35,6 @@ def _stored(key: str) -> str | None:
     return Result.objects.filter(key=key).values_list("text", flat=True).first()
 
 
-def ask(
-    grant: Grant,
-    analysis: AnyAnalysis,
-    params: Params,
-    retry: bool = False,
-    starts_long_work: bool = True,
-) -> Answer:
-    inputs = grant.inputs(analysis, params)
-    return ask_about(grant, inputs, analysis, params, retry, starts_long_work)
-
-
 def ask_about(
     grant: Grant,
     inputs: Inputs,
@@ -54,7 +43,7 @@ def ask_about(
     retry: bool = False,
     starts_long_work: bool = True,
 ) -> Answer:
-    """The same as `ask`, for a caller that has narrowed what the `inputs` show."""
+    """`inputs` are those of `grant.inputs`, which the caller may have narrowed."""
     subject, params = inputs.subject(), inputs.with_file_names(params)
     seconds = analysis.estimate(subject, params)
     if seconds <= QUICK_SECONDS:

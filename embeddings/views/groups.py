@@ -13,7 +13,6 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from embeddings.accounts import access
 from embeddings.models import Corpus, Group, Report, VectorSet, WordList
 from embeddings.services import groups
-from embeddings.views.common import editing
 from embeddings.views.common.forms import NameForm
 from embeddings.views.common.requests import chosen, member
 from embeddings.views.common.responses import INVALID, hand_ins_download
@@ -109,11 +108,6 @@ def set_invitation(request: HttpRequest, id: UUID) -> HttpResponse:
         else "Nobody else can join now.",
     )
     return redirect(group)
-
-
-@require_POST
-def rename(request: HttpRequest, id: UUID) -> HttpResponse:
-    return editing.rename(request, access.own_one(member(request), Group, id))
 
 
 @require_POST

@@ -15,7 +15,6 @@ from embeddings.core.questions import benchmarks
 from embeddings.models import Benchmark, SavedColumn, WordList
 from embeddings.models.owned import NAME_LENGTH
 from embeddings.services import uploads, word_lists
-from embeddings.views.common import editing
 from embeddings.views.common.requests import files, member
 from embeddings.views.common.responses import INVALID, htmx
 from embeddings.views.templating.fields import concept_tools
@@ -85,11 +84,6 @@ def save_list(request: HttpRequest) -> HttpResponse:
     return render(
         request, "parts/list_field.html#tools", context, status=INVALID if problem else 200
     )
-
-
-@require_POST
-def publish_list(request: HttpRequest, id: UUID) -> HttpResponse:
-    return editing.publish(request, access.own_one(member(request), WordList, id))
 
 
 @require_POST

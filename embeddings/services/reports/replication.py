@@ -56,7 +56,7 @@ class _Packing:
             may_quote = is_theirs and exports.may_keep_names(grant)
             resamples = row.resamples.filter(id__in=drawn).order_by("created")
             for n, each in enumerate([row, *resamples]):
-                path = f"vectors/{number}{f'-resample-{n}' * bool(n)}.npz"
+                path = f"vectors/{number}-resample-{n}.npz" if n else f"vectors/{number}.npz"
                 self.enclosed.vectors[str(each.id)] = path
                 yield path, _vector_blocks(each, may_quote)
 

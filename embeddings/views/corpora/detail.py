@@ -14,7 +14,6 @@ from embeddings.core.text import copies, reading_names
 from embeddings.core.text.options import TextOptions
 from embeddings.jobs import submit
 from embeddings.models import Corpus, VectorSet
-from embeddings.views.common import editing
 from embeddings.views.common.forms import ParamsForm
 from embeddings.views.common.requests import member
 from embeddings.views.common.responses import INVALID, csv_download, htmx, page_or_fragment
@@ -124,18 +123,3 @@ def reread(request: HttpRequest, id: UUID) -> HttpResponse:
     if not corpus.folder:
         corpus.delete()
     return redirect(again)
-
-
-@require_POST
-def rename(request: HttpRequest, id: UUID) -> HttpResponse:
-    return editing.rename(request, access.own_one(member(request), Corpus, id))
-
-
-@require_POST
-def delete(request: HttpRequest, id: UUID) -> HttpResponse:
-    return editing.delete(request, access.own_one(member(request), Corpus, id))
-
-
-@require_POST
-def publish(request: HttpRequest, id: UUID) -> HttpResponse:
-    return editing.publish(request, access.own_one(member(request), Corpus, id))

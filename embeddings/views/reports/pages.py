@@ -106,8 +106,8 @@ def _names(things: list[Corpus | VectorSet]) -> str:
 @require_POST
 def publish(request: HttpRequest, id: UUID) -> HttpResponse:
     """The POST values `also` name the vectors and corpora that are to be opened with it."""
+    response = common.publish(request, id, Report)
     report = access.own_one(member(request), Report, id)
-    response = common.publish(request, report)
     if opened := publishing.open_needs(report, request.POST.getlist("also")):
         messages.success(request, f"They can also open {_names(opened)}.")
     if closed := publishing.still_closed(report):

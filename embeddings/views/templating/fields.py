@@ -182,8 +182,7 @@ def column_field(
     if corpus and corpus.folder:
         text = _opened(grant, corpus)
         if automatic:
-            is_own = not grant.link and corpus.owner_id == grant.member.id
-            ordered = texts.ordered_columns(corpus_for_member(text, is_own))
+            ordered = texts.ordered_columns(corpus_for_member(text, grant.owns(corpus)))
             may_quote = grant.may_quote_from(corpus)
             names = list(dict.fromkeys([*text.facets, *(ordered if may_quote else ())]))
         elif not values_of:
@@ -210,8 +209,7 @@ def _study_columns(context: template.Context, field: BoundField) -> tuple[dict[s
     following = {"follows": chooser.auto_id, "url": grant.url("form", tab=context["tab"].name)}
     if not (corpus := grant.corpus_named(chooser.value())) or not corpus.folder:
         return {}, following
-    is_own = not grant.link and corpus.owner_id == grant.member.id
-    metadata = corpus_for_member(_opened(grant, corpus), is_own).metadata
+    metadata = corpus_for_member(_opened(grant, corpus), grant.owns(corpus)).metadata
     names = cuts.offered(metadata)
     return {name: metadata[name].kind if name in metadata else "place" for name in names}, following
 

@@ -1,15 +1,9 @@
-from uuid import UUID
-
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
-from embeddings.accounts import access
 from embeddings.accounts.grants import Grant
 from embeddings.core.words import lookup
-from embeddings.models import VectorSet
-from embeddings.views.common import editing
-from embeddings.views.common.requests import member
 from embeddings.views.common.responses import document_vectors_download, vectors_download
 from embeddings.views.vector_sets.shareable import shareable
 
@@ -32,18 +26,3 @@ def download(request: HttpRequest, grant: Grant, extension: str) -> HttpResponse
 @require_safe
 def download_documents(request: HttpRequest, grant: Grant) -> HttpResponseBase:
     return document_vectors_download(grant, request.GET.dict())
-
-
-@require_POST
-def rename(request: HttpRequest, id: UUID) -> HttpResponse:
-    return editing.rename(request, access.own_one(member(request), VectorSet, id))
-
-
-@require_POST
-def delete(request: HttpRequest, id: UUID) -> HttpResponse:
-    return editing.delete(request, access.own_one(member(request), VectorSet, id))
-
-
-@require_POST
-def publish(request: HttpRequest, id: UUID) -> HttpResponse:
-    return editing.publish(request, access.own_one(member(request), VectorSet, id))

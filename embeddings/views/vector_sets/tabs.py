@@ -24,7 +24,7 @@ from embeddings.blocks.kinds import has_answer
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.questions.records import Result
-from embeddings.services.asking import Answer, ask
+from embeddings.services.asking import Answer, ask_about
 from embeddings.services.sharing import terms_for
 from embeddings.views import guide
 from embeddings.views.common.responses import (
@@ -67,15 +67,17 @@ def _is_just_opened(request: HttpRequest) -> bool:
 
 def _answer(
     request: HttpRequest, grant: Grant, tab: AnyAnalysis, values: Mapping[str, Any]
-) -> tuple[QuestionForm, Answer]:
+) -> tuple[QuestionForm, Inputs, Answer]:
+    """If the question is at fault, the inputs are the set and its own text."""
     form = QuestionForm(tab.params, values)
     if form.is_valid():
         try:
-            retry = request.method == "POST"
-            return form, ask(grant, tab, form.params, retry, not _is_just_opened(request))
+            inputs, retry = grant.inputs(tab, form.params), request.method == "POST"
+            answer = ask_about(grant, inputs, tab, form.params, retry, not _is_just_opened(request))
+            return form, inputs, answer
         except InputError as error:
             form.refuse(error)
-    return form, Answer()
+    return form, grant.own_inputs(), Answer()
 
 
 def _answered(
@@ -106,13 +108,6 @@ def _answered(
     }
 
 
-def _inputs(grant: Grant, tab: AnyAnalysis, form: QuestionForm) -> Inputs:
-    """What the question names, or the set and its own text if the question is at fault."""
-    if not form.errors:
-        return grant.inputs(tab, form.params)
-    return grant.own_inputs()
-
-
 def _scope_facts(grant: Grant, inputs: Inputs, params: Params) -> list[str]:
     corpus = inputs.corpus
     # A corpus is usually named after its file, so a link gives the name only with the passages.
@@ -131,10 +126,15 @@ def _form_context(grant: Grant, tab: AnyAnalysis, form: QuestionForm) -> dict[st
 
 
 def _render(
-    request: HttpRequest, grant: Grant, tab: AnyAnalysis, form: QuestionForm, answer: Answer
+    request: HttpRequest,
+    grant: Grant,
+    tab: AnyAnalysis,
+    form: QuestionForm,
+    inputs: Inputs,
+    answer: Answer,
 ) -> HttpResponse:
     params = getattr(form, "params", None) or tab.params()
-    query, inputs = params.model_dump(exclude_defaults=True), _inputs(grant, tab, form)
+    query = params.model_dump(exclude_defaults=True)
     scope = scopes.of(tab, params, request.GET)
     passed_on = scopes.unused_by(tab, scope)
     own = grant.own_inputs(query.get("corpus", "") if not form.errors else "").subject()
@@ -198,12 +198,10 @@ def form_only(request: HttpRequest, grant: Grant, tab: str) -> HttpResponse:
 def table(request: HttpRequest, grant: Grant, tab: str) -> HttpResponse:
     """Download as CSV the table that `?table=` names, or else the first one that has rows."""
     shown = tab_named(tab)
-    form, answer = _answer(request, grant, shown, request.GET)
+    form, inputs, answer = _answer(request, grant, shown, request.GET)
     if answer.result is None:
-        return _render(request, grant, shown, form, answer)
-    blocks = shown.blocks(
-        answer.result, form.params, View(grant.inputs(shown, form.params).subject())
-    )
+        return _render(request, grant, shown, form, inputs, answer)
+    blocks = shown.blocks(answer.result, form.params, View(inputs.subject()))
     tables = {slugify(title): rows for title, rows in downloads_of(blocks).items()}
     name = request.GET.get("table") or max(tables, key=lambda name: bool(tables[name]))
     if name not in tables:
@@ -215,8 +213,8 @@ def table(request: HttpRequest, grant: Grant, tab: str) -> HttpResponse:
 @shareable
 @require_safe
 def synonym_file(request: HttpRequest, grant: Grant) -> HttpResponse:
-    form, answer = _answer(request, grant, synonyms.ANALYSIS, request.GET)
+    form, inputs, answer = _answer(request, grant, synonyms.ANALYSIS, request.GET)
     if not isinstance(answer.result, synonyms.SynonymsResult):
-        return _render(request, grant, synonyms.ANALYSIS, form, answer)
+        return _render(request, grant, synonyms.ANALYSIS, form, inputs, answer)
     text = "".join(f"{rule}\n" for rule in answer.result.rules)
     return HttpResponse(text, "text/plain; charset=utf-8", headers=attachment("synonyms", "txt"))
