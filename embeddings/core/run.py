@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,7 +61,9 @@ class Run:
         self.seconds_left = elapsed * (1 - self.fraction) / done if done > 0 else None
         self.listener(self)
 
-    def in_order(self, work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
+    def in_order(
+        self, work: Callable[[Task], Outcome], tasks: Iterable[Task]
+    ) -> Generator[Outcome, None, None]:
         """Map `work` over `tasks` on threads, and yield the results in order. Only a few tasks run
         ahead of the caller."""
         if self.threads == 1:

@@ -14,7 +14,16 @@ from itertools import islice
 from pathlib import Path
 
 from tests import data
-from tests.benchmarks import concepts, first_result, load, maps, quality, queries, search
+from tests.benchmarks import (
+    concepts,
+    first_result,
+    load,
+    maps,
+    quality,
+    queries,
+    search,
+    transformers_speed,
+)
 from tests.benchmarks.contestants import AVX2_ALONE, WORD2VEC
 
 # Stanford's C program after ten iterations on wikipedia-16m. It is not run here.
@@ -219,6 +228,9 @@ class Suite:
     def search(self):
         return search.run(data.FOLDER / "banking77_train.csv", data.FOLDER / "banking77_test.csv")
 
+    def transformers(self):
+        return transformers_speed.run()
+
     def quality(self):
         return quality.run()
 
@@ -273,6 +285,7 @@ def main():
         "queries",
         "maps",
         "search",
+        "transformers",
         "quality",
         "concepts",
         "studies",

@@ -1,19 +1,28 @@
 """Vectors from a transformer: of one word in its passage at every layer, or of whole texts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
+from itertools import islice
 from typing import Any
 
 import numpy as np
+import regex
 import torch
+from torch.nn.functional import pad
+from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 
 from embeddings.core.errors import InputError
-from embeddings.core.linear_algebra.devices import device_for
-from embeddings.core.pretrained import whole_texts
+from embeddings.core.pretrained import batches, whole_texts
 from embeddings.core.pretrained.loading import check_tokenizer, load
 from embeddings.core.run import Run
+from embeddings.core.text.tokenizers import UNSPACED
 
 _MOST_PIECES = 512
+# Where a script has no spaces, two characters count as a word.
+_WORD = rf"(?V1){UNSPACED}{{1,2}}|[[\w'’]--{UNSPACED}]+"
+_WORDS_FORWARD, _WORDS_BACKWARD = regex.compile(_WORD), regex.compile(_WORD, regex.REVERSE)
 
 
 def _read_contextual(folder: str) -> tuple[Any, Any]:
@@ -65,32 +74,106 @@ def window(
     return kept, [n - left + len(opening) for n in own]
 
 
+def around(text: str, start: int, stop: int, words: int) -> tuple[str, int, int]:
+    """The same occurrence, with at most so many words to each side."""
+    before = list(islice(_WORDS_BACKWARD.finditer(text, 0, start), words + 1))
+    after = list(islice(_WORDS_FORWARD.finditer(text, stop), words + 1))
+    left = [start, *(word.start() for word in before)][words] if len(before) > words else 0
+    right = [stop, *(word.end() for word in after)][words] if len(after) > words else len(text)
+    return text[left:right], start - left, stop - left
+
+
+def depth_of(source: str, run: Run) -> int:
+    """The number of the model's last layer."""
+    return int(load(source, _read_contextual, run)[1].config.num_hidden_layers)
+
+
+class _DeepEnough(Exception):
+    """Ends a pass through the model at the first layer that is not needed."""
+
+
+# The states that have entered each layer, in the pass that this thread is making.
+_entered: ContextVar[list[torch.Tensor]] = ContextVar("entered")
+
+
+@contextmanager
+def _states_up_to(model: Any, last: int) -> Iterator[Callable[[batches.Features], Sequence[Any]]]:
+    """Gives a function from a batch to its states, from those that enter the first layer to those
+    that leave the layer `last`."""
+    depth = model.config.num_hidden_layers
+    lists = (each for each in model.modules() if isinstance(each, torch.nn.ModuleList))
+    layers = next((each for each in lists if len(each) == depth), None)
+    # A model such as ALBERT uses one layer many times, and has no list of them to stop in.
+    if last == depth or layers is None:
+        yield lambda features: model(**features, output_hidden_states=True).hidden_states
+        return
+
+    def note(layer: Any, args: tuple[Any, ...], named: dict[str, Any]) -> None:
+        _entered.get().append(args[0] if args else named["hidden_states"])
+        if layer is layers[last]:
+            raise _DeepEnough
+
+    def states_of(features: batches.Features) -> list[torch.Tensor]:
+        _entered.set([])
+        with suppress(_DeepEnough):
+            model(**features)
+        return _entered.get()
+
+    with ExitStack() as hooks:
+        for layer in layers:
+            hooks.enter_context(layer.register_forward_pre_hook(note, with_kwargs=True))
+        yield states_of
+
+
 def in_context(
-    source: str, occurrences: Sequence[tuple[str, int, int]], run: Run
+    source: str,
+    occurrences: Sequence[tuple[str, int, int]],
+    run: Run,
+    layers: Sequence[int] | None = None,
+    words: int | None = None,
 ) -> tuple[list[str], np.ndarray, list[list[str]]]:
     """Returns the layers' names, each occurrence's vector at each layer, and the word pieces that
-    were averaged for each occurrence. An occurrence is a text with the word's start and end."""
+    were averaged for each occurrence. An occurrence is a text with the word's start and end.
+
+    `layers` count from 1, or from -1 for the last, and 0 is the input with its positions. No layer
+    above them is run. By default all are given, after the static input. `words` is how many words
+    the model reads to each side, and by default it reads as many as it can.
+    """
     tokenizer, model = load(source, _read_contextual, run)
-    limit = _limit(tokenizer, model)
+    limit, every = _limit(tokenizer, model), range(model.config.num_hidden_layers + 1)
+    wanted = every if layers is None else [every[number] for number in layers]
     run.begin("Reading the passages")
-    vectors, pieces = [], []
-    with device_for(run, run.threads) as device, torch.inference_mode():
-        model.to(device)
-        for text, start, stop in occurrences:
-            ids, own = window(tokenizer, limit, text, start, stop)
-            batch = torch.tensor([ids], device=device)
-            layers = [
-                model.get_input_embeddings()(batch),
-                *model(batch, output_hidden_states=True).hidden_states,
-            ]
-            vectors.append([layer[0, own].mean(0).cpu().numpy() for layer in layers])
-            pieces.append(tokenizer.convert_ids_to_tokens([ids[n] for n in own]))
-            run.report(len(vectors) / len(occurrences))
-    width = max(map(len, vectors[0]))
-    # Some models have input embeddings narrower than their layers.
-    padded = np.array([[np.pad(v, (0, width - len(v))) for v in each] for each in vectors])
-    names = ["Static input", "With positions", *(f"Layer {n}" for n in range(1, len(layers) - 1))]
-    return names, padded.swapaxes(0, 1), pieces
+    windows = []
+    for occurrence in occurrences:
+        read = occurrence if words is None else around(*occurrence, words)
+        windows.append(window(tokenizer, limit, *read))
+        run.report(0)
+
+    def features_of(numbers: list[int]) -> batches.Features:
+        ids = [torch.tensor(windows[number][0]) for number in numbers]
+        mask = pad_sequence(list(map(torch.ones_like, ids)), batch_first=True)
+        padded = pad_sequence(ids, batch_first=True, padding_value=tokenizer.pad_token_id or 0)
+        return {"input_ids": padded, "attention_mask": mask}
+
+    def means(numbers: list[int], features: batches.Features) -> torch.Tensor:
+        states, ids = states_of(features), features["input_ids"]
+        chosen = [states[number] for number in wanted]
+        if layers is None:
+            static = model.get_input_embeddings()(ids)
+            # Some models have input embeddings narrower than their layers.
+            chosen.insert(0, pad(static, (0, chosen[-1].shape[-1] - static.shape[-1])))
+        shares = torch.zeros(ids.shape)
+        for row, number in enumerate(numbers):
+            shares[row, windows[number][1]] = 1 / len(windows[number][1])
+        shares = shares.to(ids.device)[..., None]
+        return torch.stack([(layer * shares).sum(dim=1) for layer in chosen], dim=1)
+
+    with _states_up_to(model, max(wanted)) as states_of:
+        sizes = [len(ids) for ids, _ in windows]
+        vectors = batches.run_model(model, sizes, features_of, means, run)
+    names = [f"Layer {number}" if number else "With positions" for number in wanted]
+    pieces = [tokenizer.convert_ids_to_tokens([ids[n] for n in own]) for ids, own in windows]
+    return ["Static input", *names] if layers is None else names, vectors.swapaxes(0, 1), pieces
 
 
 def of_texts(source: str, texts: Sequence[str], run: Run, stage: str = "Encoding") -> np.ndarray:

@@ -11,4 +11,4 @@ from embeddings.core.run import Run
 def encode(source: str, words: Sequence[str], run: Run) -> np.ndarray:
     """Unit vectors. A phrase such as new_york is given to the model with a space."""
     texts = [word.replace("_", " ").strip() or word for word in words]
-    return whole_texts.encode(source, texts, run, "document", "Encoding the words", 256).rows
+    return whole_texts.encode(source, texts, run, "document", "Encoding the words").rows

@@ -11,9 +11,10 @@ from typing import Any, Literal
 
 import numpy as np
 import torch
+from scipy import sparse
 
-from embeddings.core.linear_algebra.devices import device_for
 from embeddings.core.linear_algebra.scaling import unit
+from embeddings.core.pretrained import batches
 from embeddings.core.pretrained.loading import check_tokenizer, load
 from embeddings.core.run import Run
 
@@ -22,7 +23,6 @@ Role = Literal["query", "document", "peer"]
 
 # These name the pooling, the longest input and the prompts.
 _SETTINGS = ("modules.json", "sentence_bert_config.json", "config_sentence_transformers.json")
-_PARTS_AT_ONCE = 256
 # The names under which a model's configuration may give each role's prompt.
 _PROMPT_NAMES = {"query": ["query"], "document": ["document", "passage", "corpus"], "peer": []}
 # The E5 models were trained with these prompts, but name them only in their model cards.
@@ -61,7 +61,7 @@ def _read(folder: str) -> _Loaded:
         for path in sorted(Path(folder).rglob("*"))
         if path.is_file()
     ]
-    return _Loaded(model, hashlib.sha256(repr(files).encode()).hexdigest())
+    return _Loaded(model.eval(), hashlib.sha256(repr(files).encode()).hexdigest())
 
 
 def _load(source: str, run: Run) -> Any:
@@ -115,7 +115,6 @@ def encode(
     run: Run,
     role: Role = "peer",
     stage: str = "Encoding",
-    batch_size: int = 32,
 ) -> Encoded:
     """A unit vector for each text. A text that is past the model's limit is read in parts, and gets
     the mean of their vectors, weighted by their numbers of pieces."""
@@ -132,21 +131,19 @@ def encode(
             sizes.append(len(pieces) or 1)
             unknown += pieces.count(model.tokenizer.unk_token_id) if pieces else 0
         run.report(0)
-    read = {"query": model.encode_query, "document": model.encode_document}.get(role, model.encode)
-    # Batch parts of similar length together, to keep padding to a minimum.
-    order, blocks = np.argsort(sizes, kind="stable"), []
-    with device_for(run, run.threads) as device:
-        for at in range(0, len(parts), _PARTS_AT_ONCE):
-            block = [parts[n] for n in order[at : at + _PARTS_AT_ONCE]]
-            options = {"prompt": prompt, "batch_size": batch_size, "device": str(device)}
-            blocks.append(read(block, normalize_embeddings=True, **options))
-            run.report((at + len(block)) / len(parts))
-    sums = np.zeros((len(texts), blocks[0].shape[1]), np.float32)
-    np.add.at(sums, np.array(owners)[order], np.concatenate(blocks) * np.array(sizes)[order, None])
+    task = {} if role == "peer" else {"task": role}
+    rows = batches.run_model(
+        model,
+        sizes,
+        lambda numbers: model.preprocess([parts[n] for n in numbers], prompt=prompt, **task),
+        lambda _, features: model(features, **task)["sentence_embedding"],
+        run,
+    )
+    shares = sparse.csr_array((np.array(sizes, np.float32), (owners, np.arange(len(parts)))))
     reading = {
         "limit": limit,
         "prompt": prompt,
         "in_parts": int(np.count_nonzero(np.bincount(owners) > 1)),
         "unknown_share": unknown / sum(sizes),
     }
-    return Encoded(unit(sums), reading)
+    return Encoded(unit(shares @ unit(rows)), reading)
