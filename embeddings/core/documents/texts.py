@@ -128,8 +128,10 @@ class Texts:
     def sif(self) -> np.ndarray:
         return averaging.without(self.common, self._weighted)
 
-    def embedded(self) -> np.ndarray:
-        return embedding.of_counts(self.subject.vectors, self.table, self.counts)
+    def embedded(self, numbers: np.ndarray | None = None) -> np.ndarray:
+        """Of all the passages, or of those with these numbers."""
+        counts = self.counts if numbers is None else self.counts[numbers]
+        return embedding.of_counts(self.subject.vectors, self.table, counts)
 
     def counts_of(self, query: str) -> np.ndarray:
         """The row that `counts` would have for this text."""
