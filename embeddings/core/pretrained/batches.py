@@ -20,7 +20,7 @@ from embeddings.core.run import Run
 # The pieces in a batch. On a processor, its numbers should stay in one core's cache.
 _BATCH_PIECES = {"cpu": 512, "cuda": 16_384}
 # A smaller job runs in full precision, since rounding the weights would take what it saves.
-_ROUNDED_FROM_PIECES = 4096
+_ROUNDED_FROM_PIECES = 1024
 
 Features = dict[str, Any]
 
