@@ -211,6 +211,19 @@ def test_a_faulty_concept_gets_a_clear_message(params, message):
         ask(VECTORS, "direction", **params)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "word,valence\rcalm,6.9\rangry,2",
+        "6.9,calm\n2,angry",
+        "calm,6.9E+00\nangry,２\nodd,#DIV/0!",
+        "# Exported: 2015-01-24\ncalm\t6,9\nangry\t2\nTotal\t8,9",
+    ],
+)
+def test_ratings_are_read_as_spreadsheets_write_them(text):
+    assert ratings.parse(text, "ratings") == {"calm": 6.9, "angry": 2}
+
+
 word = st.from_regex(r"[a-zé][a-zé0-9'-]{0,6}[a-z]( [a-z]{2,5})?", fullmatch=True)
 
 

@@ -8,7 +8,7 @@ from embeddings.core import limits
 from embeddings.core.params import Params, param
 from embeddings.core.questions.fields import axis_param, list_param
 
-_PART = re.compile(r"(?i)(?:^|[;\n])\s*(name|high|low|pairs|ratings)\s*:")
+_PART = re.compile(r"(?i)(?:^\s*|[;\n] *)(name|high|low|pairs|ratings) *:")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Checks an axis against people's ratings, and improves it with them."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,24 +16,43 @@ SEEDS, FITTED, COUNTED = "seeds", "ratings", "counting"
 _FOLDS, _RESAMPLES = 10, 1000
 # For rows of length 1.
 _PENALTIES = np.logspace(-1, 3, 9)
-_RATED = re.compile(
-    r"""(\d*[^\W\d][^\n\t,;:=|"]*?)["']?[ ]*[\t,;:=| ][ ]*["']?([-−+]?\d*[.,]?\d+)(?![\w.])"""
-)
+_WORD = r"""(?<!\w)(?P<word>\d{0,9}[^\W\d][^\n\t,;:=|"]{0,100}?)"""
+_NUMBER = r"(?P<number>[-−+]?\d{0,15}[.,]?\d{1,20}(?:[eE][-+]?\d{1,2})?)"
+_BETWEEN = r"""["']?(?: *+[\t,;:=|] *+| ++)["']?"""
+_WORD_FIRST = re.compile(rf"{_WORD}{_BETWEEN}{_NUMBER}(?![\w.])")
+_NUMBER_FIRST = re.compile(rf"""(?m)^"?{_NUMBER}{_BETWEEN}{_WORD}["']? ?$""")
+# A comment, and a spreadsheet's error in place of a number.
+_IGNORED = re.compile(r"(?m)^# .*|#[A-Z][A-Z/0]*[!?]")
+
+
+def _rated_words(text: str, field: str) -> list[tuple[str, float]]:
+    text = _IGNORED.sub("", "\n".join(unicodedata.normalize("NFKC", text).splitlines()))
+    strays = []
+    for pattern in (_WORD_FIRST, _NUMBER_FIRST):
+        lines = text.splitlines()
+        strays.append([line for line in lines if re.search(r"(?<!\w)\d", pattern.sub("", line))])
+        if not strays[-1]:
+            return [
+                (each["word"].strip(), float(each["number"].replace(",", ".").replace("−", "-")))
+                for each in pattern.finditer(text)
+            ]
+    raise InputError(
+        f"“{min(strays, key=len)[0][:60]}” has a number that belongs to no word; give each word "
+        "one rating, and leave other columns out.",
+        field,
+    )
 
 
 def parse(text: str, field: str) -> dict[str, float]:
     """Each word with its rating, or with the mean of several. The two may be parted as in any
-    table. A header is passed over, as is a word with no number."""
-    if stray := next((line for line in text.splitlines() if _has_stray_number(line)), ""):
-        raise InputError(
-            f"“{stray[:60]}” has a number that belongs to no word; give each word one rating, "
-            "and leave other columns out.",
-            field,
-        )
+    table. A header is passed over, as are a word with no number and a last row that is a total."""
+    rows = _rated_words(text, field)
+    if rows[2:] and rows[-1][0].lower() in ("total", "sum"):
+        is_sum = np.isclose(rows[-1][1], sum(rating for _, rating in rows[:-1]), 0.01)
+        rows = rows[:-1] if is_sum else rows
     given: dict[str, list[float]] = {}
-    for word, number in _RATED.findall(text):
-        rating = float(number.replace(",", ".").replace("−", "-"))
-        given.setdefault(word.strip(), []).append(rating)
+    for word, rating in rows:
+        given.setdefault(word, []).append(rating)
     if text and not given:
         raise InputError("Write a word and its rating on each line, as in: calm 6.9", field)
     ratings = {word: float(np.mean(each)) for word, each in given.items()}
@@ -46,10 +66,6 @@ def parse(text: str, field: str) -> dict[str, float]:
                 field,
             )
     return ratings
-
-
-def _has_stray_number(line: str) -> bool:
-    return bool(re.search(r"(?<!\w)\d", _RATED.sub("", line)))
 
 
 def check_variety(ratings: np.ndarray, field: str) -> None:
