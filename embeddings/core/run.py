@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,6 +30,8 @@ class Run:
     resume_from: Path | None = None
     # Called with the estimated seconds of a slow step, when its result was not in the cache.
     expect: Callable[[float], None] = lambda seconds: None
+    # A portal's sentence models by name, which are then the only teachers that may be loaded.
+    sentence_models: Mapping[str, str] | None = None
 
     stage: str = ""
     fraction: float = 0.0

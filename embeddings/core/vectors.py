@@ -1,7 +1,7 @@
 """What every method returns."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,6 +15,7 @@ from embeddings.core.system import folders
 from embeddings.core.text.folding import FoldedIndex
 from embeddings.core.text.phrases import with_phrases
 from embeddings.core.text.tokenizers import Normalizer
+from embeddings.core.vector_parts.distilled import Distilled
 from embeddings.core.vector_parts.subwords import Subwords
 from embeddings.core.vector_parts.training_record import TrainingRecord
 
@@ -86,6 +87,7 @@ class Vectors:
     start_context: np.ndarray | None = None
     # A continued run's `counts` are of all its texts together, and these are of the latest alone.
     latest_counts: np.ndarray | None = None
+    distilled: Distilled | None = None
     # A folder for what can be made again from these very rows. `replace` does not pass it on.
     cache: Path | None = field(default=None, init=False)
 
@@ -99,7 +101,7 @@ class Vectors:
     @property
     def parts(self) -> list[str]:
         """The optional parts that are present. Analyses and exports list those that they need."""
-        optional = (*_ARRAY_PARTS, "normalizer", "subwords", "network")
+        optional = (*_ARRAY_PARTS, "normalizer", "subwords", "network", "distilled")
         present = [name for name in optional if getattr(self, name) is not None]
         return [*present, "dense"] if isinstance(self.rows, np.ndarray) else present
 
@@ -162,6 +164,19 @@ class Vectors:
             return self.rows[chosen] * self._scales[chosen, None]
         return self.rows[chosen].multiply(self._scales[chosen, None]).tocsr()
 
+    @property
+    def spells(self) -> bool:
+        """Whether a word outside the vocabulary can get a vector from its spelling."""
+        return bool(self.subwords or self.distilled)
+
+    def from_spelling(self, words: Sequence[str]) -> np.ndarray:
+        """Vectors for words outside the vocabulary, with zeros for those that can have none."""
+        if self.distilled:
+            return self.distilled.vectors(words, self.index, dense(self.rows))
+        if self.subwords:
+            return self.subwords.vectors(words)
+        return np.zeros((len(words), self.dim), np.float32)
+
     def tokens_of(self, text: str) -> list[str]:
         """Tokenize `text` the way that the training text was tokenized."""
         normalizer = self.normalizer or Normalizer("words", lowercase=False)
@@ -179,6 +194,8 @@ class Vectors:
         arrays |= {f"network.{name}": array for name, array in (self.network or {}).items()}
         if table := self.subwords:
             arrays |= {"subwords.keys": table.keys, "subwords.rows": table.rows}
+        if more := self.distilled:
+            arrays |= {f"distilled.{each.name}": getattr(more, each.name) for each in fields(more)}
         return arrays
 
     def description(self) -> dict[str, Any]:
@@ -210,6 +227,10 @@ class Vectors:
             vectors.normalizer = Normalizer.from_stored(description["normalizer"])
         if ngrams := description["subwords"]:
             vectors.subwords = Subwords(arrays["subwords.keys"], arrays["subwords.rows"], **ngrams)
+        if "distilled.pairs" in arrays:
+            vectors.distilled = Distilled(
+                *(arrays[f"distilled.{f.name}"] for f in fields(Distilled))
+            )
         return vectors
 
     def save(self, folder: Path) -> None:

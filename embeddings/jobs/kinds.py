@@ -80,6 +80,7 @@ def train(attempt: Attempt, run: Run, out: Path) -> None:
     encoded, params = corpus.open(), submit.resolve(corpus, method, job.params, start_dim)
     attempt.write(params=params.model_dump())
     run.cache = storage.path(storage.cache_key(corpus.folder))
+    run.sentence_models = settings.MODELS.sentence
     checkpointing.attach(attempt, run)
     if job.kind == Job.Kind.RESAMPLE:
         run.begin("Resampling")

@@ -7,7 +7,8 @@ from embeddings.core.system import folders
 from tests import data
 from tests.training import train
 
-RUNS = [(name, {}) for name, method in METHODS.items() if method.loss] + [
+# The epochs of a distilled run take a second in all, so it keeps no checkpoints.
+RUNS = [(name, {}) for name, method in METHODS.items() if method.loss and name != "distilled"] + [
     ("skipgram", {"objective": "hierarchical"}),
     ("skipgram", {"engine": "torch"}),
     ("fasttext", {"engine": "torch"}),

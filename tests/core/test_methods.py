@@ -109,5 +109,7 @@ def test_each_transferable_choice_changes_the_vectors(name, topics):
 def test_a_word_that_never_had_a_neighbor_is_not_given_any(name, read):
     corpus = read(data.topic_text(300) + "\nxqz" * 9, documents="line")
     vectors, _ = train(corpus, name, **small(name, epochs=2))
-    # Under these two, its vector comes from its spelling.
-    assert bool(vectors.lengths[vectors.index["xqz"]]) == (name in ("fasttext", "elmo"))
+    # Under these three, its vector comes from its spelling.
+    assert bool(vectors.lengths[vectors.index["xqz"]]) == (
+        name in ("fasttext", "elmo", "distilled")
+    )

@@ -1,7 +1,6 @@
 """Makes a text's vector from its words' vectors, by a plain average or by SIF (Arora, Liang and Ma
 2017)."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -9,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import svds
 
+from embeddings.core.documents import tokenizing
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.scaling import SIF_A, unit
 from embeddings.core.vectors import Vectors
@@ -41,8 +41,8 @@ class Table:
         places = np.array([index.get(word, -1) for word in spelt], np.int64)
         rows = np.where(places[:, None] >= 0, vectors.rows[places], np.float32(0))
         unseen = [n for n in np.flatnonzero(places < 0) if spelt[n] not in vectors.stop_words]
-        if vectors.subwords and unseen:
-            rows[unseen] = vectors.subwords.vectors([spelt[n] for n in unseen])
+        if vectors.spells and unseen:
+            rows[unseen] = vectors.from_spelling([spelt[n] for n in unseen])
         weights = np.where(places >= 0, SIF_A / (SIF_A + frequencies(vectors)[places]), 1)
         return cls(words, rows, weights.astype(np.float32), places)
 
@@ -53,7 +53,7 @@ class Table:
     def unseen(self, vectors: Vectors) -> list[str]:
         """The words whose vectors were built from their spelling."""
         known = (word for word, has in zip(self.words, self.known, strict=True) if has)
-        return [word for word in known if vectors.subwords and word not in vectors.index]
+        return [word for word in known if vectors.spells and word not in vectors.index]
 
     def means(self, counts: sparse.csr_array, weighted: bool = False) -> np.ndarray:
         """`counts` has a row for each text and a column for each of the words."""
@@ -64,14 +64,8 @@ class Table:
 
 
 def bags_of(vectors: Vectors, texts: Sequence[str]) -> tuple[Table, sparse.csr_array]:
-    bags = [Counter(vectors.tokens_of(text)) for text in texts]
-    column = {word: n for n, word in enumerate(dict.fromkeys(word for bag in bags for word in bag))}
-    cells = (
-        np.array([count for bag in bags for count in bag.values()], np.float32),
-        np.array([column[word] for bag in bags for word in bag], np.int64),
-        np.cumsum([0, *map(len, bags)]),
-    )
-    return Table.of(vectors, list(column)), sparse.csr_array(cells, (len(texts), len(column)))
+    tokens = tokenizing.tokenize(vectors, texts)
+    return Table.of(vectors, tokens.words), tokens.counts()
 
 
 def check_room_for_sif(vectors: Vectors) -> None:

@@ -6,14 +6,20 @@ today can be compared with documents that were embedded last month.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
 
-from embeddings.core.documents import averaging
+from embeddings.core.documents import averaging, tokenizing
 from embeddings.core.linear_algebra.scaling import unit
+from embeddings.core.vector_parts.distilled import pair_counts
 from embeddings.core.vectors import Vectors
+
+# The sums of this many texts stay in the processor's cache.
+_TEXTS_AT_ONCE = 2048
+_TOKENS_AT_ONCE = 2**19
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,9 @@ def _weighting_of(vectors: Vectors) -> _Weighting:
 
 def parts_of(vectors: Vectors, table: averaging.Table) -> np.ndarray:
     """What one use of each of the table's words adds to a text's vector."""
+    if vectors.distilled:
+        # These rows were fitted to be added as they are.
+        return table.rows
     weighting = _weighting_of(vectors)
     # A word that was built from its spelling has the place -1, and so the rarest word's weight.
     weights = weighting.weights[table.places] * table.known
@@ -53,6 +62,53 @@ def of_counts(vectors: Vectors, table: averaging.Table, counts: sparse.csr_array
     return unit(counts.sqrt() @ parts_of(vectors, table))
 
 
+class Embedder:
+    """Embeds stretches of a sequence of ids. `columns` gives each id's place among the table's
+    words. By default that is the id itself, and an id past the table's end has no vector."""
+
+    def __init__(
+        self, vectors: Vectors, table: averaging.Table, columns: np.ndarray | None = None
+    ) -> None:
+        self._distilled = vectors.distilled
+        self._columns = np.arange(len(table.words) + 1) if columns is None else columns
+        self._places = np.append(table.places, -1)
+        # What one use of each word adds, and then zeros for an id that has no vector.
+        self.parts = np.vstack([parts_of(vectors, table), np.zeros(vectors.dim, np.float32)])
+
+    def rows(self, ids: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        """A unit vector for each stretch, or zeros if no word of it has a vector."""
+        rows = np.empty((len(starts), self.parts.shape[1]), np.float32)
+        for at in range(0, len(starts), _TEXTS_AT_ONCE):
+            block = slice(at, at + _TEXTS_AT_ONCE)
+            words, *pairs = self._counts(ids, starts[block], stops[block])
+            if self._distilled:
+                sums = words @ self.parts
+                sums += pairs[0] @ self._distilled.pair_rows
+            else:
+                sums = words.sqrt() @ self.parts
+            lengths = np.sqrt(np.einsum("ij,ij->i", sums, sums))[:, None]
+            np.multiply(sums, (lengths > 1e-9) / lengths.clip(1e-9), out=rows[block])
+        return rows
+
+    def _counts(
+        self, ids: np.ndarray, starts: np.ndarray, stops: np.ndarray
+    ) -> list[sparse.csr_array]:
+        """The counts of words and, in a distilled set, of pairs. One text may be far too long to
+        count at once."""
+        bounds, totals = np.append(0, np.cumsum(stops - starts)), list[sparse.csr_array]()
+        for first, end in pairwise(
+            [0, *range(_TOKENS_AT_ONCE, bounds[-1], _TOKENS_AT_ONCE), bounds[-1]]
+        ):
+            own = bounds.clip(first, end) - first
+            positions = np.arange(first, end) + np.repeat(starts - bounds[:-1], np.diff(own))
+            columns = self._columns.take(ids[positions], mode="clip")
+            counts = [tokenizing.counts_of(columns, own, len(self.parts))]
+            if self._distilled:
+                counts.append(pair_counts(self._distilled.pairs, self._places[columns], own))
+            totals = [a + b for a, b in zip(totals, counts, strict=True)] if totals else counts
+        return totals
+
+
 @dataclass(frozen=True)
 class Embedded:
     rows: np.ndarray
@@ -63,9 +119,11 @@ class Embedded:
 
 def of_texts(vectors: Vectors, texts: Sequence[str]) -> Embedded:
     vectors.require(["dense"])
-    table, counts = averaging.bags_of(vectors, texts)
+    tokens = tokenizing.tokenize(vectors, texts)
+    table, bounds = averaging.Table.of(vectors, tokens.words), tokens.bounds
+    known_before = np.append(0, table.known[tokens.ids].cumsum())
     return Embedded(
-        of_counts(vectors, table, counts),
-        counts.sum(axis=1).astype(int).tolist(),
-        (counts @ table.known.astype(np.float32)).astype(int).tolist(),
+        Embedder(vectors, table).rows(tokens.ids, bounds[:-1], bounds[1:]),
+        np.diff(bounds).tolist(),
+        np.diff(known_before[bounds]).tolist(),
     )

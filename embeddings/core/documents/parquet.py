@@ -57,8 +57,8 @@ def _typed(column: Column) -> "pa.Array":
     )
 
 
-def _counted(corpus: Corpus, bounds: np.ndarray) -> tuple[list[str], sparse.csr_array]:
-    """The words between the first and last of `bounds`, and their counts between each two."""
+def _counted(corpus: Corpus, bounds: np.ndarray) -> tuple[np.ndarray, sparse.csr_array]:
+    """The ids between the first and last of `bounds`, and their counts between each two."""
     shape = (len(bounds) - 1, len(corpus.counts))
     counts = sparse.csr_array(shape, dtype=np.float32)
     # One document may be far longer than a batch.
@@ -67,7 +67,7 @@ def _counted(corpus: Corpus, bounds: np.ndarray) -> tuple[list[str], sparse.csr_
         rows = np.searchsorted(bounds, at + np.arange(len(ids)), side="right") - 1
         counts += sparse.csr_array((np.ones(len(ids), np.float32), (rows, ids)), shape)
     present = np.unique(counts.indices)
-    return [corpus.words[id] for id in present.tolist()], counts[:, present]
+    return present, counts[:, present]
 
 
 def batches(
@@ -97,9 +97,13 @@ def batches(
             )
         cells["tokens"] = np.diff(edges)
         if vectors:
-            words, counts = _counted(corpus, edges)
-            table = averaging.Table.of(vectors, words)
-            rows = embedding.of_counts(vectors, table, counts)
+            present, counts = _counted(corpus, edges)
+            table = averaging.Table.of(vectors, [corpus.words[id] for id in present.tolist()])
+            places = np.zeros(len(corpus.counts), np.int64)
+            places[present] = np.arange(len(present))
+            rows = embedding.Embedder(vectors, table, places).rows(
+                corpus.ids, edges[:-1], edges[1:]
+            )
             cells["known_tokens"] = (counts @ table.known.astype(float)).astype(np.int64)
             cells["embedding"] = pa.FixedSizeListArray.from_arrays(rows.ravel(), vectors.dim)
         for name, column in columns.items():

@@ -10,6 +10,7 @@ _MODULES = [
     "fasttext",
     "glove",
     "elmo",
+    "distilled",
     "ppmi_svd",
     "lsa",
     "ppmi",

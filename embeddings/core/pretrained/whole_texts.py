@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from scipy import sparse
 
+from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.pretrained import batches
 from embeddings.core.pretrained.loading import check_tokenizer, load
@@ -71,6 +72,20 @@ def _load(source: str, run: Run) -> Any:
 def fingerprint(source: str, run: Run) -> str:
     """This changes when the model's files do, so that a cache can tell its versions apart."""
     return str(_load(source, run).fingerprint)
+
+
+def dimension(source: str, run: Run) -> int:
+    return int(_load(source, run).model.get_embedding_dimension())
+
+
+def word_pieces(source: str, run: Run) -> tuple[list[str], np.ndarray]:
+    """The model's vocabulary, and its table of input vectors for it."""
+    model = _load(source, run).model
+    if model.transformers_model is None:
+        raise InputError(f"The model {Path(source).name} is no transformer; choose one that is.")
+    table = model.transformers_model.get_input_embeddings().weight.detach().cpu().numpy()
+    pieces = model.tokenizer.convert_ids_to_tokens(range(min(len(table), len(model.tokenizer))))
+    return [piece or "" for piece in pieces], table
 
 
 def _prompt(model: Any, source: str, role: Role) -> str:

@@ -95,7 +95,7 @@ def find_word(vectors: Vectors, typed: str) -> Found | None:
     index = vectors.index.get(word)
     if index is not None:
         return found_at(vectors, index) if vectors.lengths[index] else None
-    built = vectors.subwords.vector(word) if vectors.subwords and " " not in word else None
+    built = vectors.from_spelling([word])[0] if vectors.spells and " " not in word else None
     return Found(word, None, built) if built is not None and 0 < built @ built < np.inf else None
 
 
