@@ -11,7 +11,15 @@ from embeddings.views.corpora import detail as corpus
 from embeddings.views.reports import adding as adding_to_report
 from embeddings.views.reports import pages as reports
 from embeddings.views.reports import writing
-from embeddings.views.vector_sets import debiasing, importing, links, overview, resamples, tabs
+from embeddings.views.vector_sets import (
+    curating,
+    debiasing,
+    importing,
+    links,
+    overview,
+    resamples,
+    tabs,
+)
 from embeddings.views.vector_sets import detail as vector_set
 
 # Served to the owner under /vector-sets/, and to a link's holder under /s/<token>/.
@@ -20,6 +28,8 @@ shareable = [
     path("<uuid:id>/suggestions/", vector_set.suggestions, name="suggestions"),
     path("<uuid:id>/download.<slug:extension>", vector_set.download, name="download"),
     path("<uuid:id>/documents.parquet", vector_set.download_documents, name="document-vectors"),
+    path("<uuid:id>/documents.dots", curating.dots, name="dots"),
+    path("<uuid:id>/passage.json", curating.passage, name="passage"),
     path("<uuid:id>/synonyms.txt", tabs.synonym_file, name="synonym-file"),
     path("<uuid:id>/<slug:tab>.csv", tabs.table, name="table"),
     path("<uuid:id>/<slug:tab>/", tabs.show, name="tab"),
@@ -51,6 +61,7 @@ group_routes = [
     path("<uuid:id>/hand-ins.zip", groups.download, name="download-hand-ins"),
     path("<uuid:id>/invitation/", groups.set_invitation, name="group-invitation"),
     path("<uuid:id>/rename/", editing.rename, {"model": Group}, name="rename-group"),
+    path("<uuid:id>/worksheet/", groups.add_worksheet, name="add-worksheet"),
     path("<uuid:id>/leave/", groups.leave, name="leave-group"),
     path("<uuid:id>/members/<int:member_id>/remove/", groups.remove_member, name="remove-member"),
     path("<uuid:id>/delete/", groups.end, name="end-group"),
@@ -104,9 +115,11 @@ urlpatterns = [
     path("corpora/<uuid:id>/columns/", columns.index, name="columns"),
     path("corpora/<uuid:id>/rows.<slug:extension>", columns.download, name="corpus-rows"),
     path("corpora/<uuid:id>/ratings/", rating.rate, name="rate"),
+    path("corpora/<uuid:id>/labels/", curating.label, name="label"),
     path("columns/<uuid:id>/", columns.show, name="column"),
     path("columns/<uuid:id>/delete/", columns.delete, name="delete-column"),
     path("corpora/<uuid:id>/files/", adding.add_files, name="add-files"),
+    path("corpora/<uuid:id>/start/", training.start, name="start"),
     path("corpora/<uuid:id>/train/", training.train, name="train"),
     path("jobs/<uuid:id>/", jobs.show, name="job"),
     path("jobs/<uuid:id>/cancel/", jobs.cancel, name="cancel-job"),
@@ -117,12 +130,15 @@ urlpatterns = [
     path("ready-made/<slug:name>/", shelf.show, name="ready-made"),
     path("vector-sets/import/", importing.import_vectors, name="import-vectors"),
     path("vector-sets/<uuid:id>/", overview.show, name="vector-set"),
+    path("vector-sets/<uuid:id>/<slug:tab>/verdict/", overview.finding, name="finding"),
     path("vector-sets/<uuid:id>/links/", links.links, name="links"),
     path("vector-sets/<uuid:id>/resamples/", resamples.runs, name="resample"),
     path("vector-sets/<uuid:id>/benchmarks/", lists.add_benchmark, name="add-benchmark"),
     path("vector-sets/<uuid:id>/debiased/", debiasing.save, name="save-debiased"),
     path("vector-sets/<uuid:id>/findings/", adding_to_report.add, name="add-finding"),
     path("vector-sets/<uuid:id>/columns/", columns.save_answer, name="save-column"),
+    path("vector-sets/<uuid:id>/keep/", curating.keep, name="keep"),
+    path("vector-sets/<uuid:id>/apply/", curating.apply, name="apply"),
     path("reports/", include(report_routes)),
     path("r/<slug:token>/", reports.show, name="shared-report"),
     path("r/<slug:token>/download.<slug:extension>", reports.download, name="shared-file"),

@@ -1,5 +1,6 @@
 // Draws the figures that the server sends as data, in the page's own colours.
 import { attachTicks } from "./cutting.js";
+import { attachDocuments, withoutDots } from "./documents.js";
 import { attachMap, forScreen } from "./maps.js";
 import "./question.js";
 import "./synonyms.js";
@@ -88,9 +89,10 @@ const draw = async (chart) => {
   const figure = themed(chart, chart);
   if (figure.layout.meta.height) chart.style.height = `${figure.layout.meta.height}px`;
   fitTicks(figure, chart.getBoundingClientRect());
-  const isMap = figure.layout.meta.wordUrl;
-  await Plotly.react(chart, isMap ? forScreen(figure) : figure.data, figure.layout, config(figure.layout));
+  const { wordUrl: isMap, dots } = figure.layout.meta;
+  await Plotly.react(chart, isMap ? forScreen(figure) : dots ? withoutDots(figure) : figure.data, figure.layout, config(figure.layout));
   if (isMap) await attachMap(chart, figure);
+  if (dots) await attachDocuments(chart);
   if (figure.layout.meta.ticks) attachTicks(chart);
   if (figure.layout.meta.opens) openOnClick(chart);
 };

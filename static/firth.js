@@ -46,6 +46,13 @@
   // The address may hold long word lists. The server does not read this copy of it, and would refuse
   // so long a header.
   on("htmx:configRequest", ({ detail }) => delete detail.headers["HX-Current-URL"]);
+  // The browser cannot restore a form that htmx has redrawn. So Back leads to an address that fills it in.
+  on("submit", ({ target }) => {
+    if (!("keptInHistory" in target.dataset)) return;
+    const values = new URLSearchParams(new FormData(target));
+    values.delete("csrfmiddlewaretoken");
+    history.replaceState(history.state, "", `${target.getAttribute("action")}?${values}`);
+  });
   // A sign-in form that is shown at a view's own address leads back to it, with the map's zoom.
   on("submit", ({ target: { elements } }) => {
     if (elements.next?.value === "#" && location.hash) elements.next.value = location.hash;
@@ -124,13 +131,17 @@
     if (!("fillsForm" in target.dataset) || !target.value) return;
     for (const [name, value] of Object.entries(JSON.parse(target.value))) target.form.elements[name].value = value;
   });
-  // Within `data-keys`, a key presses the control that has it as `data-key`.
+  // Within `data-keys`, a key presses the button, or enters the field, that has it as `data-key`.
   on("keydown", (event) => {
     const panel = [...document.querySelectorAll("[data-keys]")].find((each) => each.checkVisibility());
     const isTyping = event.target.matches("input, select, textarea") || event.ctrlKey || event.metaKey || event.altKey;
     // Until the next item has arrived, a key would go to the one that was just answered.
     if (!panel || isTyping || event.repeat || panel.matches(".htmx-request, :has(.htmx-request)")) return;
-    panel.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`)?.click();
+    const control = panel.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
+    if (!control) return;
+    event.preventDefault();
+    if (control.matches("input")) control.focus();
+    else control.click();
   });
   on("keydown", (event) => {
     if (event.key !== "Enter" || !event.target.dataset?.enter) return;

@@ -51,7 +51,7 @@ const paintDots = ({ figure, canvas }, { frame: { left, top, right, bottom }, pi
 };
 
 // The canvas lies over the axes or the scene, and under the labels and tooltips.
-const addCanvas = (chart) => {
+export const addCanvas = (chart) => {
   const canvas = Object.assign(document.createElement("canvas"), { className: "dots" });
   chart.querySelector(".gl-container").after(canvas);
   return canvas;
@@ -83,7 +83,7 @@ const followCamera = (chart, seen) => {
   requestAnimationFrame(() => followCamera(chart, now));
 };
 
-const inside = (x, y, outline) => outline.x.reduce((within, xi, i) => {
+export const inside = (x, y, outline) => outline.x.reduce((within, xi, i) => {
   const [yi, xj, yj] = [outline.y[i], outline.x.at(i - 1), outline.y.at(i - 1)];
   return within !== (yi > y !== yj > y && x < ((xj - xi) * (y - yi)) / (yj - yi) + xi);
 }, false);

@@ -35,8 +35,8 @@ QUESTIONS = {
     ],
     "Documents": [
         Page("Search", "By meaning and by words", "search", "sentences"),
-        Page("Themes", "A map of the documents, and their clusters", "documents"),
-        Page("Labels", "Whether the vectors can predict a column", "downstream"),
+        Page("Themes", "What the documents are about, on a map", "documents"),
+        Page("Labels", "A label for every document, from a few", "labels", "downstream"),
         Page("Synonyms", "A list for a search engine", "synonyms"),
     ],
     "Check": [

@@ -9,13 +9,17 @@ from pydantic import StrictFloat, StrictInt, StrictStr
 
 from embeddings.accounts import access, grants
 from embeddings.analyses.registry import ANALYSES
+from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.api import schemas
 from embeddings.api.analyses import question, waiting_for
+from embeddings.api.embedding import Texts, checked_texts
 from embeddings.api.schemas import answers
 from embeddings.core.errors import InputError
+from embeddings.core.params import Params
+from embeddings.core.questions.predictor import Prediction
 from embeddings.models import Job, SavedColumn
 from embeddings.models.owned import owner_locked
-from embeddings.services import columns
+from embeddings.services import columns, predicting
 from embeddings.views.common.requests import member
 from embeddings.views.common.responses import rows_download
 
@@ -56,10 +60,30 @@ class SavedColumnValues(SavedColumnSummary):
         return column.open().values
 
 
-class ColumnOfAnswer(schemas.Strict):
-    name: str = ""
+class Question(schemas.Strict):
     analysis: str
     params: dict[str, Any] = Field({})
+
+    def asked_of(self, grant: grants.Grant) -> tuple[AnyAnalysis, Params]:
+        if not (analysis := ANALYSES.get(self.analysis)):
+            raise InputError(
+                f"There is no such analysis; choose from {', '.join(ANALYSES)}.", "analysis"
+            )
+        return analysis, question(grant, analysis, self.params)
+
+
+class ColumnOfAnswer(Question):
+    name: str = ""
+    apply_to: UUID | None = Field(None, description="Another corpus to give the themes or labels.")
+
+
+class NewTexts(Question):
+    analysis: Literal["labels", "documents"] = "labels"
+    input: Texts = None
+
+
+class Predictions(schemas.Strict):
+    predictions: list[Prediction]
 
 
 class Cells(schemas.Strict):
@@ -80,12 +104,19 @@ def save_answer_as_column(
 ) -> Any:
     """For an analysis that has a value for each document. Answers 202 until its result is made."""
     grant = grants.for_member(member(request), id)
-    if not (analysis := ANALYSES.get(body.analysis)):
-        raise InputError(
-            f"There is no such analysis; choose from {', '.join(ANALYSES)}.", "analysis"
-        )
-    column = columns.save_answer(grant, analysis, question(grant, analysis, body.params), body.name)
+    column = columns.save_answer(grant, *body.asked_of(grant), body.name, body.apply_to)
     return waiting_for(column, response) if isinstance(column, Job) else Status(201, column)
+
+
+@router.post(
+    "/vector-sets/{uuid:id}/predictions", response=answers({200: Predictions, 202: schemas.Waiting})
+)
+def predict(request: HttpRequest, response: HttpResponse, id: UUID, body: NewTexts) -> Any:
+    """Gives new texts the labels or themes of a question. Answers 202 until its result is made."""
+    grant = grants.for_member(member(request), id)
+    texts = checked_texts(body.input, grant.vector_set.dim)
+    made = predicting.of_texts(grant, *body.asked_of(grant), texts)
+    return waiting_for(made, response) if isinstance(made, Job) else {"predictions": made}
 
 
 @router.get("/corpora/{uuid:id}/columns", response=answers({200: list[SavedColumnSummary]}))

@@ -21,11 +21,12 @@ from embeddings.views.common.responses import document_vectors_download
 router = Router(tags=["vector sets"])
 
 _TEXTS = {"anyOf": [schemas.TEXT, {"type": "array", "items": schemas.TEXT}]}
+# `checked_texts` checks this, so that each kind of mistake gets a message of its own.
+Texts = Annotated[Any, WithJsonSchema(_TEXTS)]
 
 
 class EmbeddingRequest(schemas.Strict):
-    # `_texts` checks this, so that each kind of mistake gets a message of its own.
-    input: Annotated[Any, WithJsonSchema(_TEXTS)] = None
+    input: Texts = None
     model: str | None = Field(None, description="Ignored: the address names the vectors.")
     encoding_format: Literal["float", "base64"] | None = "float"
     dimensions: int | None = Field(None, description="If given, it must be the set's own.")
@@ -51,7 +52,7 @@ class Embeddings(Schema):
     usage: EmbeddingUsage
 
 
-def _texts(given: Any, dim: int) -> list[str]:
+def checked_texts(given: Any, dim: int) -> list[str]:
     texts = [given] if isinstance(given, str) else given
     if not isinstance(texts, list) or not texts:
         raise InputError("Give `input` as a text, or as a list of one text or more.", "input")
@@ -87,7 +88,7 @@ def embed_texts(request: HttpRequest, id: UUID, body: EmbeddingRequest) -> Any:
             "leave `dimensions` out.",
             "dimensions",
         )
-    embedded = embedding.of_texts(vectors, _texts(body.input, vectors.dim))
+    embedded = embedding.of_texts(vectors, checked_texts(body.input, vectors.dim))
     rows = (
         [base64.b64encode(row.astype("<f4").tobytes()).decode() for row in embedded.rows]
         if body.encoding_format == "base64"

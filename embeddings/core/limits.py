@@ -65,6 +65,12 @@ EMBEDDED_TEXTS = 2_048
 EMBEDDED_CHARACTERS = 1_000_000
 EMBEDDED_NUMBERS = 2_048_000
 MAPPED_DOCUMENTS = 5_000
+# The page's map shows this many, each beside its nearest among those that were mapped.
+DRAWN_DOCUMENTS = 100_000
+THEMES = 200
+# The edits of themes and the descriptions of labels are in the URL too.
+EDIT_CHARACTERS = 20_000
+LABELS = 500
 CLASSIFIED_DOCUMENTS = 50_000
 # For a search by sentence-transformer, which reads the whole corpus once.
 TRANSFORMER_TOKENS = 5_000_000

@@ -1,6 +1,7 @@
 """What `firth.ask` returns."""
 
 import sys
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,11 +14,15 @@ from embeddings.blocks.downloads import downloads_of
 from embeddings.blocks.html import Html, tag
 from embeddings.blocks.kinds import leaves
 from embeddings.core import wording
+from embeddings.core.documents import predicting
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
+from embeddings.core.questions.predictor import Prediction
 from embeddings.core.questions.records import Result
 from embeddings.core.questions.subject import Subject
+from embeddings.core.run import Run
 from embeddings.library.figures import to_plotly
+from embeddings.library.reading import Corpus
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,6 +74,22 @@ class Answer:
             )
         kind = float if column.kind == "number" else object
         return pd.Series(column.values, name=column.name, dtype=kind)
+
+    def predict(self, texts: "Corpus | str | Iterable[str]") -> "pd.DataFrame":
+        """Give new texts, or another corpus's documents, this answer's themes or labels. Each gets
+        a row with its `label`, the `confidence` in that, and whether it `fits` any label."""
+        import pandas as pd
+
+        predictor, vectors = predicting.predictor_of(self._result), self._subject.vectors
+        if isinstance(texts, Corpus):
+            made = predicting.of_corpus(predictor, Subject(vectors, corpus=texts._encoded), Run())
+        else:
+            listed = [texts] if isinstance(texts, str) else list(texts)
+            if isinstance(texts, pd.DataFrame) or not all(isinstance(t, str) for t in listed):
+                raise InputError("Give texts as strings, or a corpus from `firth.read`.", "texts")
+            made = predicting.of_texts(predictor, vectors, listed)
+        index = texts.index if isinstance(texts, pd.Series) else None
+        return pd.DataFrame(list(map(dict, made)), index, list(Prediction.model_fields))
 
     @cached_property
     def figures(self) -> "dict[str, go.Figure]":

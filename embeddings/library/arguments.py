@@ -9,7 +9,7 @@ from embeddings.core.params import InvalidParams, Params
 Declared = TypeVar("Declared", bound=Params)
 
 # In these parameters each item is a line. The items of all others are words in one list.
-_ONE_A_LINE = {"sentences", "pairs", "equalize", "axis"}
+_ONE_A_LINE = {"sentences", "pairs", "equalize", "axis", "edits", "descriptions"}
 # These may be a concept, as in {"high": [...], "low": [...]}.
 _AXES = {"axis", "x", "y", "z", "towards"}
 

@@ -148,6 +148,8 @@ def _lack(entry: Entry, enclosed: Enclosures, numbers: dict[str, tuple[int, Text
         return "The benchmark is not included."
     if any(column.is_withheld for column in found.all_columns):
         return "It uses a column that another member saved."
+    if any(column.is_applied for column in found.all_columns):
+        return "It uses a column that was learned from another corpus."
     for source in found.all_sources:
         can_train = source.recipe and source.text and source.text.id in enclosed.files
         has_resamples = enclosed.vectors.keys() >= set(source.resamples)
@@ -231,7 +233,7 @@ class _Code:
             named["others"] = f"{{{', '.join(pairs)}}}"
         if found.text:
             named["corpus"] = self.corpus(found.text)
-        if any(column.is_withheld for column in found.all_columns):
+        if any(column.is_withheld or column.is_applied for column in found.all_columns):
             named["corpus"] = "None"
         elif found.columns:
             named["corpus"] = f"with_columns({named['corpus']}, {self.columns(found.columns)})"

@@ -313,11 +313,25 @@ WORKS = [
         kind="misc",
     ),
     Reference(
+        "Ward, Joe H.",
+        "1963",
+        "Hierarchical Grouping to Optimize an Objective Function",
+        "Journal of the American Statistical Association",
+        58,
+    ),
+    Reference(
         "Welch, B. L.",
         "1951",
         "On the Comparison of Several Mean Values: An Alternative Approach",
         "Biometrika",
         38,
+    ),
+    Reference(
+        "Zhou, Dengyong and Bousquet, Olivier and Lal, Thomas Navin and Weston, Jason and "
+        "Schölkopf, Bernhard",
+        "2003",
+        "Learning with Local and Global Consistency",
+        _NEURIPS,
     ),
 ]
 

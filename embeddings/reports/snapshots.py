@@ -111,6 +111,8 @@ class Making(BaseModel):
     method: str
     # The saved columns that the question used, as they were at the time.
     columns: list["MadeColumn"]
+    # Set if the question was about another corpus, and its answer was applied to this one.
+    is_applied: bool = False
 
 
 class MadeColumn(BaseModel):
@@ -135,6 +137,10 @@ class MadeColumn(BaseModel):
             f"The column “{self.name}” was computed with the vectors “{self.making.source.name}”. "
             f"{self.making.method}{edited}"
         )
+
+    @property
+    def is_applied(self) -> bool:
+        return bool(self.making and self.making.is_applied)
 
     @property
     def with_earlier(self) -> list["MadeColumn"]:

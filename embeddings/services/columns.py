@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from uuid import UUID
 
 from django.contrib.auth.models import User
 
@@ -14,9 +15,11 @@ from embeddings.accounts.limits import SAVED_COLUMNS
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.analyses.shared.view import View
 from embeddings.core import limits
-from embeddings.core.documents import rows
+from embeddings.core.documents import predicting, rows
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
+from embeddings.core.questions.subject import Subject
+from embeddings.core.run import Run
 from embeddings.core.text import catalog
 from embeddings.core.text import corpus as encoded
 from embeddings.core.text.metadata import numbers, saved
@@ -81,9 +84,10 @@ def create(
 
 
 def save_answer(
-    grant: Grant, analysis: AnyAnalysis, params: Params, name: str
+    grant: Grant, analysis: AnyAnalysis, params: Params, name: str, apply_to: UUID | None = None
 ) -> SavedColumn | Job:
-    """The column, or the job that its answer waits for or that failed."""
+    """The column, or the job that its answer waits for or that failed. With `apply_to`, the column
+    is of that other corpus, whose documents get the answer's themes or labels."""
     inputs = replace(grant.inputs(analysis, params), reader_id=None)
     answer = ask_about(grant, inputs, analysis, params)
     if answer.result is None:
@@ -102,9 +106,17 @@ def save_answer(
         method=" ".join(block.text for block in shown if isinstance(block, blocks.Method)),
         columns=findings.recipes(inputs, grant.member),
     )
-    computed = json.dumps(column.values, ensure_ascii=False, separators=(",", ":"))
+    corpus, values = inputs.corpus, column.values
+    if apply_to:
+        corpus = access.open_corpus(grant.member, apply_to)
+        predictor = predicting.predictor_of(answer.result)
+        subject = Subject(inputs.subject().vectors, corpus=corpus.open())
+        values = [each.label for each in predicting.of_corpus(predictor, subject, Run())]
+        making.is_applied, making.columns = True, []
+        making.method += " That was done on another corpus, and then applied to this one."
+    computed = json.dumps(values, ensure_ascii=False, separators=(",", ":"))
     made = making.model_dump_json()
-    return create(grant.member, inputs.corpus, name or column.name, column.kind, computed, made)
+    return create(grant.member, corpus, name or column.name, column.kind, computed, made)
 
 
 def _value(column: SavedColumn, typed: saved.Value) -> saved.Value:

@@ -1,16 +1,16 @@
-"""Where do a corpus's documents lie, and does their metadata follow their meaning?"""
+"""What are a corpus's documents about, and how does that differ by date or by group?"""
 
-from embeddings.analyses.documents import compute, present
+from embeddings.analyses.documents import compute, mapping, present
 from embeddings.analyses.documents.result import DocumentsParams, DocumentsResult
 from embeddings.analyses.shared.analysis import Analysis
 from embeddings.analyses.shared.texts import without_passages
 
 ANALYSIS = Analysis(
     name="documents",
-    title="Document map",
-    guide="Each dot is a document, near others that mean alike. Point at one to read it. Clusters "
-    "are named by the words that set them apart.",
-    button="Draw",
+    title="Themes",
+    guide="Gives every document a theme, named by the words that set it apart. Each dot is a "
+    "document, near others that mean alike. Point at one to read it.",
+    button="Find themes",
     params=DocumentsParams,
     result=DocumentsResult,
     compute=compute.compute,
@@ -18,11 +18,14 @@ ANALYSIS = Analysis(
     reads_corpus=True,
     check=compute.check,
     seconds=compute.seconds,
-    finish=compute.finish,
-    finish_params=("label",),
+    finish=mapping.finish,
+    finish_params=("label", "theme"),
     form_at_side=True,
     needs=("dense",),
     unavailable=without_passages,
     is_only_text=True,
-    version=3,
+    quotes=True,
+    cached_by=("model",),
+    resumed_by=("clusters", "model", "where", "edits", "by_hand"),
+    version=4,
 )

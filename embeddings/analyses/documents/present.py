@@ -1,234 +1,275 @@
-"""Shows the map of documents, and each cluster's typical ones."""
+"""Shows the themes, their map, and how they differ between groups."""
 
-from collections import defaultdict
 from dataclasses import replace
 
-import numpy as np
-
+from embeddings.analyses.documents import figures
 from embeddings.analyses.documents.result import (
+    NO_KNOWN_WORD,
     DocumentsParams,
     DocumentsResult,
-    MappedDocument,
     Theme,
+    ThemedPassage,
 )
 from embeddings.analyses.shared.texts import DOCUMENT_VECTORS, on_reading
 from embeddings.analyses.shared.view import View
+from embeddings.analyses.studies import group_means
 from embeddings.blocks import (
     Action,
     Block,
     Column,
     Columns,
+    Custom,
     Download,
     Empty,
-    Figure,
+    Link,
     Method,
     Note,
     Passages,
+    Quiet,
     Section,
     Table,
     Text,
     Verdict,
-    Word,
-    charts,
-    maps,
     number,
     percent,
     words,
 )
 from embeddings.blocks.kinds import Cell
-from embeddings.core import wording
-
-_LONGEST_LEGEND = 16
-
-
-def _dot(result: DocumentsResult) -> str:
-    return "passage" if result.cut else "document"
+from embeddings.core import pretrained, wording
+from embeddings.core.documents import themes
+from embeddings.core.studies.controls import LEVEL
 
 
-def _values(result: DocumentsResult) -> int:
-    return len({point.value for point in result.points})
-
-
-def _is_by_cluster(result: DocumentsResult, params: DocumentsParams) -> bool:
-    """Clusters give the colours if no column was chosen, and the likeliest has too few or too many
-    values to be of use."""
-    return bool(result.clusters) and not params.label and not 1 < _values(result) <= _LONGEST_LEGEND
-
-
-def _verdict(result: DocumentsResult) -> Verdict:
-    dot, purity = _dot(result), result.purity
-    drawn = wording.counted(len(result.points), dot)
-    said = [f"The map shows {drawn}."]
-    if len(result.clusters) > 1:
-        largest = result.clusters[0]
-        about = f" and is marked by {wording.listed(largest.words[:3])}" if largest.words else ""
+def _verdict(result: DocumentsResult, params: DocumentsParams) -> Verdict:
+    noun, purity, largest = figures.noun(result), result.purity, result.clusters[0]
+    counted = wording.counted(result.total - result.empty, noun)
+    if not result.has_themes:
         said = [
-            f"Of {len(result.clusters)} clusters among {drawn}, the largest holds "
-            f"{percent(largest.share)}{about}."
+            f"Firth finds no themes to speak of among {counted}: there is next to no sign that one "
+            "half of a text says anything about its other half."
+        ]
+    elif len(result.clusters) == 1:
+        said = [f"There is one theme among {counted}."]
+    else:
+        said = [
+            f"Of {len(result.clusters)} themes among {counted}, the largest is “{largest.name}”, "
+            f"with {percent(largest.share)}."
         ]
     # With one file to each value, no other file could have the same value. On a scale, near values
     # matter more than equal ones.
-    if purity and purity.chance and not result.scale:
+    if params.label and purity and purity.chance and not result.scale:
         elsewhere = f" from another {purity.from_another}" if purity.from_another else ""
         said.append(
-            f"In the full space, {purity.share:.0%} of the {dot}s drawn have the same "
-            f"“{result.label}” as their nearest {dot}{elsewhere}; chance would give "
+            f"In the full space, {purity.share:.0%} of the {noun}s that shape the map have the "
+            f"same “{result.label}” as their nearest {noun}{elsewhere}; chance would give "
             f"{purity.chance:.0%}."
         )
     return Verdict(" ".join(said))
 
 
-def _name_on_map(theme: Theme, points: list[MappedDocument]) -> dict[str, object]:
-    """The cluster's number and first word, on the dot nearest to the middle of its dots. The
-    middle itself may lie in another cluster."""
-    places = np.array([(p.x, p.y) for p in points if p.cluster == theme.cluster])
-    x, y = places[abs(places - np.median(places, axis=0)).sum(axis=1).argmin()].tolist()
-    return {
-        "x": x,
-        "y": y,
-        "text": charts.label(" ".join([str(theme.cluster), *theme.words[:1]])[:24]),
-        "showarrow": False,
-        "font": dict(charts.WORD_FONT),
-        "bgcolor": "var(--card)",
-        "bordercolor": charts.MUTED,
-        "opacity": 0.9,
-    }
+def _cautions(result: DocumentsResult, params: DocumentsParams) -> list[Block]:
+    found: list[Block] = []
+    if not result.has_themes:
+        text = (
+            "The first half of a text picks out its own second half from another's "
+            f"{percent(result.coherence or 0)} of the time, and shuffled words give 50%. Any "
+            "themes here group single words by chance, unless the texts are too few to tell or "
+            "these vectors do not suit them. To see some anyway, ask for a number of themes."
+        )
+        found.append(Note(text, "caution"))
+    if result.skipped:
+        text = (
+            f"Skipped {wording.listed(result.skipped, 3)}. An edit must name one of these themes, "
+            "and a theme to split must have enough different texts."
+        )
+        found.append(Note(text, "caution"))
+    if result.empty:
+        counted = wording.counted(result.empty, figures.noun(result))
+        text = f"In {counted}, no word has a vector. Such a document's theme is “{NO_KNOWN_WORD}”."
+        found.append(Note(text, "notice"))
+    return [*found, *on_reading(result.reading, params.model, "the documents")]
 
 
-def _groups(result: DocumentsResult, by_cluster: bool) -> dict[str, list[MappedDocument]]:
-    """The points of each trace, by its name."""
-    points = result.points
-    if by_cluster:
-        return {
-            f"{t.cluster} {t.name}": [p for p in points if p.cluster == t.cluster]
-            for t in result.clusters
-        }
-    groups = defaultdict(list)
-    for point in points:
-        on_scale = "" if point.level is None else result.label
-        groups[on_scale if result.scale else point.value or ""].append(point)
-    return dict(sorted(groups.items()))
-
-
-def _figure(result: DocumentsResult, params: DocumentsParams) -> Figure:
-    by_cluster = _is_by_cluster(result, params)
-    groups, scale = _groups(result, by_cluster), None if by_cluster else result.scale
-    ranks, traces = charts.ranks_by_size(list(map(len, groups.values()))), []
-    for (name, own), rank in zip(groups.items(), ranks, strict=True):
-        hover = [[p.text, p.value or p.citation or p.document] for p in own]
-        trace = maps.passage_dots([(p.x, p.y) for p in own], hover, name[:40] or "No value", rank)
-        if scale and name:
-            trace["marker"] |= charts.on_scale([p.level or 0 for p in own], name, scale == "date")
-            trace["showlegend"] = False
-        elif scale:
-            trace["marker"] |= {"color": charts.MUTED, "symbol": "circle-open"}
-        traces.append(trace)
-    plot = maps.passage_map(traces, legend=1 < len(groups) <= _LONGEST_LEGEND)
-    plot["layout"]["annotations"] = [_name_on_map(each, result.points) for each in result.clusters]
-    method = "t-SNE" if result.method == "tsne" else "PCA"
-    title = f"{method} of {wording.counted(len(result.points), _dot(result))}"
-    title += "" if params.model else ", each the SIF average of its words"
-    if len(groups) > 1 or scale:
-        title += ", coloured by cluster" if by_cluster else f", coloured by “{result.label}”"
-    return Figure(
-        "figure", "A map of the documents", charts.titled(plot, title, params.model), "map"
-    )
+def _map(result: DocumentsResult, params: DocumentsParams) -> Block:
+    """The page fetches every dot, and a dot's text when it is pointed at."""
+    figure = figures.map_of(result, params)
+    traces = [trace | {"hovertext": [], "hoverinfo": "skip"} for trace in figure.plot["data"]]
+    layout = figure.plot["layout"] | {"margin": dict.fromkeys("lrtb", 4)}
+    layout["meta"] = layout["meta"] | {"lasso": "caught", "dots": True}
+    for name in "xy":
+        values = [getattr(point, name) for point in result.points]
+        margin = 0.06 * (max(values) - min(values)) or 1
+        ends = [min(values) - margin, max(values) + margin]
+        layout[f"{name}axis"] = {"visible": False, "range": ends}
+    return Custom("analyses/documents.html#map", {"data": traces, "layout": layout}, [figure])
 
 
 def _on_the_map(result: DocumentsResult, params: DocumentsParams, view: View) -> Note:
     method = "t-SNE" if result.method == "tsne" else "PCA"
     if result.method != params.method:
         method = "Too few for t-SNE, so this is PCA"
-    drawn, values = len(result.points), _values(result)
-    sample = f"an even sample of {drawn:,} among " if drawn < result.total else ""
-    said: list[Text] = [f"{method} of {sample}{wording.counted(result.total, _dot(result))}."]
+    known, shaping = result.total - result.empty, len(result.points)
+    sample = f"a sample of {result.drawn:,} among " if result.drawn < known else ""
+    said: list[Text] = [f"{method} of {sample}{wording.counted(known, figures.noun(result))}."]
+    if shaping < result.drawn:
+        said.append(f" {shaping:,} shape the map, and a saved figure shows those.")
     if result.cut:
         said.append(" Documents of over 200 tokens are cut into passages.")
-    if result.empty:
-        has, is_ = ("has", "is") if result.empty == 1 else ("have", "are")
-        said.append(f" {result.empty:,} {has} no word with a vector, and {is_} left out.")
-    if _is_by_cluster(result, params) and values > 1:
-        said.append(f" Colours are clusters, since “{result.label}” has {values} values. ")
-        said.append(Action("Colour by it anyway", view.changed_url(label=result.label)))
-    elif _is_by_cluster(result, params):
-        said.append(" Colours are clusters.")
-    elif values > _LONGEST_LEGEND and not result.scale:
-        said.append(
-            f" With {values} values of “{result.label}”, colours repeat; "
-            "point at a dot to see its value."
-        )
-    elif not result.label:
-        said.append(" The corpus has no metadata to colour by.")
+    if params.clusters and params.clusters != result.suggested:
+        suggestion = f"Firth suggests {wording.counted(result.suggested, 'theme')}"
+        said += [" ", Link(suggestion, view.changed_url(clusters=None, edits=None)), "."]
+    values = len({point.value for point in result.points})
+    if params.label and values > figures.LONGEST_LEGEND and not result.scale:
+        said.append(f" With {values} values of “{result.label}”, colours repeat.")
     return Note(said)
 
 
-def _themes(result: DocumentsResult) -> Section:
-    dot = _dot(result)
+def _size(result: DocumentsResult, theme: Theme) -> str:
+    return f"{wording.counted(theme.size, figures.noun(result))} · {percent(theme.share, 1)}"
 
-    def section(theme: Theme) -> Section:
-        also = [" · also ", words(theme.words[3:])] if theme.words[3:] else ""
-        size = Note([f"{wording.counted(theme.size, dot)} · {percent(theme.share)}", also])
-        typical = Passages(f"Typical of cluster {theme.cluster}", theme.typical)
-        return Section([f"{theme.cluster}. ", Word(theme.name, "")], [size, typical])
 
-    return Section(
-        wording.counted(len(result.clusters), "cluster"),
-        [Columns(list(map(section, result.clusters)), "close")],
-        "k-means finds as many as you ask for, in the full space, whether or not the text has that "
-        f"many topics. Each shows its size among the {dot}s drawn, its distinctive words and its "
-        f"most central {dot}s.",
+def _difference(theme: Theme, by: str) -> str:
+    if theme.q_value is None:
+        return f"Too few groups of “{by}” have enough texts to compare."
+    if theme.q_value > LEVEL:
+        return f"There is no evidence that its share differs by {by}."
+    tested = [(group.mean or 0, group.value) for group in theme.groups if group.low is not None]
+    (low, lowest), (high, highest) = min(tested), max(tested)
+    return (
+        f"Its share differs by {by}, from {percent(low, 1)} ({lowest}) to {percent(high, 1)} "
+        f"({highest})."
     )
 
 
+def _opened(result: DocumentsResult, params: DocumentsParams, view: View) -> Block:
+    if not (theme := result.theme_named(params.theme)):
+        return None
+    close = Action("Close this theme", view.changed_url(theme=None))
+    ends = {"Most typical": theme.typical, "Least typical": theme.fringe}
+    shown: list[Block] = [
+        Note([_size(result, theme), " · ", words(theme.words), " · ", close]),
+        Custom("analyses/documents.html#editing", theme),
+        Columns([Section(title, [Passages(title, own)]) for title, own in ends.items()]),
+    ]
+    if found := result.by_group:
+        title = f"The share of “{theme.name}”, by {found.by}"
+        shown += [
+            Note(f"{_difference(theme, found.by)} {found.on_intervals}", "notice"),
+            *group_means.shown(found, theme.groups, "Share", title, params.model, view),
+        ]
+    return Section(theme.name, shown)
+
+
+def _link(theme: Theme, view: View) -> Link:
+    return Link(theme.name, view.changed_url(theme=theme.name))
+
+
+def _listed(result: DocumentsResult, view: View) -> list[Block]:
+    def card(theme: Theme) -> Section:
+        unnamed = [word for word in theme.words if word not in theme.name.split(", ")][:5]
+        about = Note([_size(result, theme), [" · ", words(unnamed)] if unnamed else ""])
+        typical = theme.typical[:1] if result.broader else theme.typical
+        return Section(_link(theme, view), [about, Passages(f"Typical of “{theme.name}”", typical)])
+
+    def cards(broader: int | None) -> Columns:
+        return Columns([card(t) for t in result.clusters if t.broader == broader], "close trio")
+
+    nested = [
+        Section([each.name, Quiet(f" {percent(each.share)}")], [cards(place)])
+        for place, each in enumerate(result.broader, 1)
+    ]
+    columns: list[Column[Theme]] = [
+        Column("Theme", lambda theme: theme.name),
+        Column("Within", lambda t: result.broader[t.broader - 1].name if t.broader else ""),
+        Column(f"{figures.noun(result).capitalize()}s", lambda theme: number(theme.size), True),
+        Column("Distinctive words", lambda theme: words(theme.words)),
+    ]
+    title = wording.counted(len(result.clusters), "theme")
+    title += f", within {len(nested)} broader ones" if nested else ""
+    return [
+        Section(
+            title, nested or [cards(None)], "Open a theme to read more of it, or to change it."
+        ),
+        # A report has no sections, so it gets the themes' sizes and words as a table.
+        replace(DOCUMENT_VECTORS, instead=[Table("Themes", result.clusters, columns)]),
+    ]
+
+
+def _by_group(result: DocumentsResult, params: DocumentsParams) -> Block:
+    if not (found := result.by_group):
+        return None
+    rates = [theme.q_value for theme in result.clusters if theme.q_value is not None]
+    said = f"Too few groups of “{found.by}” have enough texts to compare."
+    if rates:
+        said = (
+            f"The shares of {sum(rate <= LEVEL for rate in rates)} of the {len(result.clusters)} "
+            f"themes differ by {found.by}, at a false discovery rate of {percent(LEVEL)}."
+        )
+    method = (
+        f"A theme's share of a group was its mean share of the group's documents, with a Wilson "
+        f"interval whose variance was by jackknife over whole texts (by {found.unit}). Shares were "
+        "compared by Welch's test (Welch 1951), and corrected for the number of themes (Benjamini "
+        "and Hochberg 1995)."
+    )
+    figure = figures.shares_by_group(result, found, params.model)
+    shown = [Note(said + found.on_left_out, "notice"), figure, Method(method)]
+    return Section(f"By {found.by}", shown, "Open a theme to see its intervals.")
+
+
 def _downloads(result: DocumentsResult) -> list[Download]:
-    names = {theme.cluster: theme.name for theme in result.clusters}
     order = ("document", "text", "position", "length", "x", "y", "cluster", "citation", "value")
 
-    def row(point: MappedDocument) -> dict[str, Cell]:
-        cells = point.model_dump()
-        named = {"cluster_name": names[point.cluster]} if point.cluster else {}
-        return {key: cells[key] for key in order if key in cells} | named
+    def row(point: ThemedPassage) -> dict[str, Cell]:
+        cells, name = point.model_dump(), result.clusters[point.cluster - 1].name
+        return {key: cells[key] for key in order if key in cells} | {"cluster_name": name}
+
+    def summary(theme: Theme) -> dict[str, Cell]:
+        broader = result.broader[theme.broader - 1].name if theme.broader else None
+        cells = theme.model_dump(exclude={"typical", "fringe", "groups", "can_split"})
+        return cells | {"broader": broader}
 
     return [
         Download("Documents", list(map(row, result.points))),
-        Download(
-            "Clusters",
-            [
-                t.model_dump(exclude={"typical"}) | {"words": " ".join(t.words)}
-                for t in result.clusters
-            ],
-        ),
-        *(
-            Download(
-                "Typical documents",
-                list(map(row, t.typical)),
-                {"cluster": t.cluster, "cluster_name": t.name},
-            )
-            for t in result.clusters
-        ),
+        Download("Themes", list(map(summary, result.clusters))),
+        Download("Typical documents", [row(p) for t in result.clusters for p in t.typical]),
+        *(Download("Shares", t.groups, {"theme": t.name}) for t in result.clusters),
     ]
+
+
+def _method(result: DocumentsResult, params: DocumentsParams) -> Method:
+    embedded = "the weighted mean of their words' vectors"
+    if params.model:
+        embedded = f"{params.model} ({pretrained.citation_of(params.model)})"
+    mapped = "t-SNE (van der Maaten and Hinton 2008)" if result.method == "tsne" else "PCA"
+    count = f"{params.clusters} themes"
+    if not params.clusters:
+        count = "the number of themes that gave the graph of neighbors the highest modularity"
+    text = (
+        f"Passages of up to 200 tokens were embedded by {embedded}, and each was averaged with its "
+        f"nearest neighbors. They were clustered by k-means and then by Ward's method (Ward 1963), "
+        f"into {count}. A document got the theme that most of its passages had. The map was by "
+        f"{mapped}."
+    )
+    if edits := len(themes.edits_in(params.edits)) - len(result.skipped):
+        text += f" Themes were renamed, merged or split by hand {wording.counted(edits, 'time')}."
+    if result.moved:
+        text += f" {wording.counted(result.moved, 'document was', 'documents were')} moved by hand."
+    return Method(text)
 
 
 def present(result: DocumentsResult, params: DocumentsParams, view: View) -> list[Block]:
     if not result.points:
         return [Empty("No document has a word with a vector here.")]
-    dots = f"{_dot(result).capitalize()}s"
-    embedded = params.model or "SIF (Arora, Liang and Ma 2017)"
-    mapped = "t-SNE (van der Maaten and Hinton 2008)" if result.method == "tsne" else "PCA"
-    columns: list[Column[Theme]] = [
-        Column("Cluster", lambda theme: str(theme.cluster)),
-        Column(dots, lambda theme: number(theme.size), True),
-        Column("Distinctive words", lambda theme: words(theme.words)),
-    ]
     return [
-        _verdict(result),
-        _figure(result, params),
+        _verdict(result, params),
+        _method(result, params),
+        *_cautions(result, params),
+        _map(result, params),
         _on_the_map(result, params, view),
-        *on_reading(result.reading, params.model, "the documents drawn"),
-        _themes(result),
-        # A report has no sections, so it gets the clusters' sizes and words as a table.
-        replace(DOCUMENT_VECTORS, instead=[Table("Clusters", result.clusters, columns)]),
+        Custom("analyses/documents.html#changes", themes.edits_in(params.edits)),
+        _opened(result, params, view),
+        _by_group(result, params),
+        *_listed(result, view),
+        Custom("analyses/applying.html"),
         *_downloads(result),
-        Method(f"{dots} were embedded by {embedded} and mapped by {mapped}."),
-        Method("Clusters were found by k-means in the full space.") if result.clusters else None,
     ]

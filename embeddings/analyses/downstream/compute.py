@@ -1,6 +1,6 @@
 """Splits the labelled documents, and trains and tests a classifier on each kind of features."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,11 +19,11 @@ from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.scaling import unit as unit_rows
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
-from embeddings.core.statistics import scoring
+from embeddings.core.statistics import classifiers, fine_tuning, folds, scoring
 from embeddings.core.text import units
 from embeddings.core.text.corpus import Corpus
+from embeddings.core.vectors import Rows
 
-_FOLDS = 5
 _FEWEST_OF_A_LABEL = 5
 # Where a label covers many documents, further fifths are held out in turn until this many files or
 # rows have been tested. One fifth of a few novels would say too little.
@@ -56,15 +56,12 @@ class _Split:
 
 
 def _split(corpus: Corpus, column: str, given_for: units.Units, test_file: str) -> _Split:
-    """Documents that got their label together are never on both sides of a round. A classifier
-    would learn to recognize their file, and so seem to predict any label at all."""
     order = np.random.default_rng(0).permutation(corpus.documents)
     order = order[: limits.CLASSIFIED_DOCUMENTS].tolist()
     metadata, unit_of = corpus.metadata_of(set(order)), given_for.numbers
     labelled = [n for n in order if metadata[n].get(column)]
-    # Duplicates are dropped, because a classifier could memorize a text on both sides of the split.
-    distinct = {corpus.ids[slice(*corpus.boundaries[n : n + 2])].tobytes(): n for n in labelled}
-    labels = {n: metadata[n][column] for n in distinct.values()}
+    distinct = dict.fromkeys(folds.originals(corpus, labelled))
+    labels = {n: metadata[n][column] for n in distinct}
     left_out = {
         "beyond the limit": corpus.documents - len(order),
         "without a label": len(order) - len(labelled),
@@ -81,15 +78,15 @@ def _split(corpus: Corpus, column: str, given_for: units.Units, test_file: str) 
     leave_out(rare, f"with a label that has under {_FEWEST_OF_A_LABEL}")
     if test_file:
         in_file = {n for n in labels if metadata[n]["file"] == test_file}
-        folds = [{unit_of[n] for n in in_file}]
-        beside = [n for n in labels if unit_of[n] in folds[0] and n not in in_file]
+        held = [{unit_of[n] for n in in_file}]
+        beside = [n for n in labels if unit_of[n] in held[0] and n not in in_file]
         leave_out(beside, "labelled together with a held-out one")
         taught = {label for n, label in labels.items() if n not in in_file}
         untaught = [n for n in labels if labels[n] not in taught]
         leave_out(untaught, "with a label that is only in the held-out file")
     else:
-        by_label = _units_by_label(labels, unit_of)
-        lone = [n for n, label in labels.items() if len(by_label[label]) < 2]
+        unit_counts = Counter({unit_of[n]: label for n, label in labels.items()}.values())
+        lone = [n for n, label in labels.items() if unit_counts[label] < 2]
         leave_out(lone, f"with a label that only one {given_for.name} has")
         if lone and len(set(labels.values())) < 2:
             raise InputError(
@@ -98,10 +95,10 @@ def _split(corpus: Corpus, column: str, given_for: units.Units, test_file: str) 
                 f"the {given_for.name}. Add more, or choose another column.",
                 "label",
             )
-        folds = _folds(_units_by_label(labels, unit_of), len(labels))
+        held = _held_out(np.array(list(labels.values())), unit_of[list(labels)])
     rounds = [
         ([n for n in labels if unit_of[n] not in fold], [n for n in labels if unit_of[n] in fold])
-        for fold in folds
+        for fold in held
     ]
     if len(set(labels.values())) < 2 or not rounds[0][1]:
         raise InputError(
@@ -111,46 +108,30 @@ def _split(corpus: Corpus, column: str, given_for: units.Units, test_file: str) 
     return _Split(labels, rounds, {why: number for why, number in left_out.items() if number})
 
 
-def _units_by_label(labels: dict[int, str], unit_of: np.ndarray) -> dict[str, list[int]]:
-    by_label = defaultdict(list)
-    for unit, label in {int(unit_of[n]): label for n, label in labels.items()}.items():
-        by_label[label].append(unit)
-    return by_label
+def _held_out(labels: np.ndarray, unit_of: np.ndarray) -> list[set[int]]:
+    """The units that each round holds out."""
+    fold_of, unit_count = folds.dealt(labels, unit_of), len(np.unique(unit_of))
+    rounds = _rounds(unit_count, fold_of.max() + 1) if unit_count < len(labels) else 1
+    return [set(unit_of[fold_of == fold].tolist()) for fold in range(rounds)]
 
 
-def _folds(by_label: dict[str, list[int]], documents: int) -> list[set[int]]:
-    """The units that each round holds out, with a like share of every label's."""
-    total = sum(map(len, by_label.values()))
-    if total == documents:
-        return [{unit for own in by_label.values() for unit in own[: round(len(own) / _FOLDS)]}]
-    count = min(_FOLDS, max(map(len, by_label.values())))
-    dealt = [unit for own in by_label.values() for unit in own]
-    return [set(dealt[n::count]) for n in range(_rounds(total, count))]
-
-
-def _rounds(unit_count: int, folds: int) -> int:
-    return min(folds, -(-_ENOUGH_UNITS * folds // unit_count))
+def _rounds(unit_count: int, fold_count: int) -> int:
+    return min(fold_count, -(-_ENOUGH_UNITS * fold_count // unit_count))
 
 
 def score(
     features: Features, truth: np.ndarray, predicted: np.ndarray, classes: int, unit_of: np.ndarray
 ) -> ClassifierScore:
-    """The interval is Wilson's, with each unit as one observation. Units of unequal sizes count as
-    fewer (Kish's effective sample size), because the large ones decide the accuracy."""
-    from scipy.stats import norm
-    from sklearn import metrics
-
-    accuracy, sizes = float(np.mean(truth == predicted)), np.unique(unit_of, return_counts=True)[1]
-    weight = float(norm.ppf(0.975) ** 2 * (sizes @ sizes) / sizes.sum() ** 2)
-    centre = (accuracy + weight / 2) / (1 + weight)
-    margin = (weight * accuracy * (1 - accuracy) + weight**2 / 4) ** 0.5 / (1 + weight)
+    accuracy, low, high = folds.accuracy(truth == predicted, unit_of)
+    matrix = np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, -1)
+    sizes = matrix.sum(axis=0) + matrix.sum(axis=1)
     return ClassifierScore(
         features=features,
         accuracy=accuracy,
-        low=max(0.0, centre - margin),
-        high=min(1.0, centre + margin),
-        macro_f1=metrics.f1_score(truth, predicted, average="macro", zero_division=0),
-        matrix=metrics.confusion_matrix(truth, predicted, labels=range(classes)).tolist(),
+        low=low,
+        high=high,
+        macro_f1=np.mean(2 * matrix.diagonal()[sizes > 0] / sizes[sizes > 0]),
+        matrix=matrix.tolist(),
     )
 
 
@@ -158,20 +139,23 @@ def _predict(
     table: averaging.Table, train: sparse.csr_array, y: np.ndarray, test: sparse.csr_array, run: Run
 ) -> dict[str, np.ndarray]:
     """The labels that each kind of features gives to the word counts in `test`."""
-    from embeddings.core.statistics import classifiers
+
+    def classified(rows: Rows, held_rows: Rows) -> np.ndarray:
+        model = classifiers.fit(rows, classifiers.one_hot(y, y.max() + 1))
+        return np.asarray(model.scores(held_rows).argmax(axis=1))
 
     def on_frozen(table: averaging.Table) -> np.ndarray:
         means = table.means(train)
         centre, spread = means.mean(axis=0), means.std(axis=0).clip(1e-9)
         x, held_x = (unit_rows((part - centre) / spread) for part in (means, table.means(test)))
-        return np.asarray(classifiers.fit(x, y).predict(held_x))
+        return classified(x, held_x)
 
     def shares(counts: sparse.csr_array) -> sparse.csr_array:
         # Words without a vector are left out here too. Otherwise fine-tuning would learn vectors
         # for them from scratch.
         known = counts.multiply(table.known).tocsr()
         known.eliminate_zeros()
-        return known.multiply(1 / known.sum(axis=1).clip(1)[:, None]).tocsr()
+        return known.multiply(1 / known.sum(axis=1).clip(1)[:, None]).tocsr().astype(np.float32)
 
     predictions = {}
     run.begin("Classifying with frozen vectors")
@@ -181,10 +165,9 @@ def _predict(
     predictions["random"] = on_frozen(replace(table, rows=noise * table.known[:, None]))
     run.begin("Classifying with TF-IDF")
     idf = texts.inverse_frequencies(train)
-    model = classifiers.fit(texts.tf_idf(train, idf), y)
-    predictions["tfidf"] = model.predict(texts.tf_idf(test, idf))
+    predictions["tfidf"] = classified(texts.tf_idf(train, idf), texts.tf_idf(test, idf))
     run.begin("Fine-tuning")
-    predictions["tuned"] = classifiers.fine_tune(table.rows, shares(train), y, shares(test), run)
+    predictions["tuned"] = fine_tuning.fine_tune(table.rows, shares(train), y, shares(test), run)
     return predictions
 
 
@@ -242,6 +225,6 @@ def seconds(subject: Subject, params: DownstreamParams) -> float:
     documents, rounds = min(corpus.documents, limits.CLASSIFIED_DOCUMENTS), 1
     if corpus.has_quick_metadata and not params.test_file:
         unit_count = len(np.unique(units.of_label(corpus, column).numbers))
-        rounds = _rounds(unit_count, _FOLDS) if unit_count < corpus.documents else 1
-    each = 1e-3 + 1.5e-5 * len(corpus.facets.get(column, ()))
-    return 5 + texts.seconds(subject, "") + rounds * documents * each
+        rounds = _rounds(unit_count, folds.FOLDS) if unit_count < corpus.documents else 1
+    each = 2e-4 + 3e-6 * len(corpus.facets.get(column, ()))
+    return 2 + texts.seconds(subject, "") + rounds * documents * each

@@ -1,19 +1,18 @@
 """Scores every document, and compares the scores with ratings and between groups."""
 
 import math
-from contextlib import suppress
 
 import numpy as np
 
 from embeddings.analyses.scores.result import (
     Bin,
     ByGroup,
-    GroupMean,
     ScoredPassage,
     ScoresParams,
     ScoresResult,
 )
 from embeddings.analyses.shared.texts import ModelReading
+from embeddings.analyses.studies import group_means
 from embeddings.core import pretrained
 from embeddings.core.concepts import axes, ratings
 from embeddings.core.concepts.documents import ByModel, ByWordVectors, Scoring
@@ -21,7 +20,6 @@ from embeddings.core.documents import texts
 from embeddings.core.errors import InputError
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
-from embeddings.core.statistics import means
 from embeddings.core.statistics.cells import sums_by
 from embeddings.core.studies import design
 from embeddings.core.text import passages
@@ -31,17 +29,6 @@ _AT_EACH_END, _DRIVERS, _SHOWN_CHARACTERS, _BINS = 5, 4, 600, 40
 # Each control axis has this many words in a pole, from a pool of the text's common words.
 _CONTROLS, _CONTROL_SEEDS, _CONTROL_POOL = 40, 7, 200
 _MOST_RATED = 20_000
-
-
-def _grouping(corpus: Corpus, params: ScoresParams) -> design.Grouping | None:
-    """Unasked, the scores are shown by date, or else by the likeliest groups, if there are any."""
-    if params.by or params.period:
-        return design.grouping_for(corpus, params)
-    with suppress(InputError):
-        return design.grouping_for(corpus, params, design.default_date(corpus))
-    with suppress(InputError):
-        return design.grouping_for(corpus, params)
-    return None
 
 
 def _ratings(corpus: Corpus, name: str) -> np.ndarray:
@@ -62,7 +49,7 @@ def check(subject: Subject, params: ScoresParams) -> None:
     corpus = texts.corpus_of(subject)
     if corpus.has_quick_metadata:
         design.selected(corpus, params.where)
-        _grouping(corpus, params)
+        group_means.grouping_for(corpus, params)
         if params.ratings:
             _ratings(corpus, params.ratings)
 
@@ -111,26 +98,15 @@ def _shares_between(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
 def _by_group(
     grouping: design.Grouping, units: design.Units, scores: np.ndarray, controls: np.ndarray
 ) -> ByGroup | None:
-    kept = np.flatnonzero((grouping.of_document >= 0) & ~np.isnan(scores) & units.has_one)
-    if not len(kept):
+    groups = group_means.Groups(grouping, units, ~np.isnan(scores))
+    if not len(kept := groups.kept):
         return None
-    codes, of_unit = grouping.of_document[kept], units.of_uses(kept)
-    groups, found = [], []
-    for code, (label, where) in enumerate(zip(grouping.labels, grouping.conditions, strict=True)):
-        inside = codes == code
-        groups.append(group := GroupMean(value=label, where=where, documents=inside.sum(), units=0))
-        if inside.any():
-            found.append(mean := means.Mean.of(scores[kept[inside]], of_unit[inside]))
-            group.mean, group.units, (group.low, group.high) = mean.value, mean.units, mean.interval
+    codes, (means, p_value) = groups.codes, groups.means(scores)
     share = _shares_between(codes, scores[kept, None])[0]
     return ByGroup(
-        by=grouping.by,
-        is_ordered=grouping.is_ordered,
-        has_public_labels=grouping.has_public_labels,
-        unit=units.name,
-        groups=groups,
-        smaller_groups=grouping.smaller_groups,
-        p_value=means.p_value(found),
+        **dict(groups.described),
+        groups=means,
+        p_value=p_value,
         share=share,
         controls=controls.shape[1],
         controls_as_large=np.sum(_shares_between(codes, controls[kept]) >= share),
@@ -189,7 +165,10 @@ def compute(subject: Subject, params: ScoresParams, run: Run) -> ScoresResult:
         return ScoresResult()
     scoring, corpus = _scoring(subject, params, run), texts.corpus_of(subject)
     run.begin("Scoring")
-    is_selected, grouping = design.selected(corpus, params.where), _grouping(corpus, params)
+    is_selected, grouping = (
+        design.selected(corpus, params.where),
+        group_means.grouping_for(corpus, params),
+    )
     if not (is_shown := is_selected & scoring.has_score).any():
         raise InputError(
             "No document has a word that these vectors know; choose vectors for its language.",

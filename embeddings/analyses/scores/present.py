@@ -4,11 +4,11 @@ import re
 from urllib.parse import urlencode
 
 from embeddings import blocks
-from embeddings.analyses.scores.result import ByGroup, GroupMean, ScoresParams, ScoresResult
+from embeddings.analyses.scores.result import ByGroup, ScoresParams, ScoresResult
 from embeddings.analyses.shared import concepts
 from embeddings.analyses.shared.texts import on_reading
 from embeddings.analyses.shared.view import View
-from embeddings.analyses.studies import showing
+from embeddings.analyses.studies import group_means
 from embeddings.analyses.studies.verdicts import p_text
 from embeddings.blocks import Block, charts, number
 from embeddings.core import pretrained, wording
@@ -75,47 +75,15 @@ def _distribution(result: ScoresResult, model: str) -> blocks.Figure:
 
 
 def _means(result: ScoresResult, found: ByGroup, params: ScoresParams, view: View) -> Block:
-    groups = found.groups
-    hover = [f"{group.value}: {number(group.mean)}" for group in groups]
-    urls = [
-        view.changed_url(where=g.where, by=None, period=None) if g.where else "" for g in groups
-    ]
-    if found.is_ordered:
-        line = charts.dots(range(len(groups)), [group.mean for group in groups], hover, opacity=1)
-        line |= {"mode": "lines+markers", "line": {"color": charts.ACCENT, "width": 2}}
-        traces = [*showing.band([(group.low, group.high) for group in groups], charts.ACCENT), line]
-        layout = {
-            "xaxis": showing.period_names([group.value for group in groups]),
-            "yaxis": charts.axis("Mean score"),
-        }
-    else:
-        ranges = [(group.low, group.mean, group.high) for group in groups]
-        traces = [showing.ranges_across(ranges, charts.ACCENT, 8, hover)]
-        layout = {
-            "xaxis": charts.axis("Mean score"),
-            "yaxis": showing.row_names([group.value for group in groups]),
-        }
-    traces[-1]["customdata"] = urls
-    about = f"With 95% intervals over whole texts (by {found.unit}), where there are four or more."
-    height = 300 if found.is_ordered else 110 + 26 * len(groups)
-    meta = {"opens": True, "caption": about, "height": height}
-    plot = {"data": traces, "layout": layout | {"showlegend": False, "meta": meta}}
     title = f"Mean score on {result.concept.title}, by {found.by}"
-    figure = blocks.Figure("means", title, charts.titled(plot, title, params.model))
-    columns: list[blocks.Column[GroupMean]] = [
-        blocks.Column(found.by, lambda group: group.value),
-        blocks.Column("Mean", lambda group: number(group.mean), True),
-        blocks.Column("95% interval", lambda group: blocks.interval(group.low, group.high), True),
-        blocks.Column("Texts", lambda group: number(group.units), True),
-    ]
-    table = blocks.Folded("The numbers", [blocks.Table(title, groups, columns)])
-    left_out = f" Only the largest groups are shown; {found.smaller_groups:,} are left out."
-    guide = about + left_out if found.smaller_groups else about
+    shown = group_means.shown(found, found.groups, "Mean score", title, params.model, view)
     method = blocks.Method(
         f"Intervals of means were by jackknife over whole texts (by {found.unit}), and means were "
         f"compared by Welch's test (Welch 1951), beside {found.controls} axes of random words."
     )
-    return blocks.Section(f"By {found.by}", [figure, table, method], guide)
+    return blocks.Section(
+        f"By {found.by}", [*shown, method], found.on_intervals + found.on_left_out
+    )
 
 
 def _rater(result: ScoresResult, params: ScoresParams, view: View) -> Block:

@@ -1,13 +1,14 @@
 """The question and its result."""
 
 from embeddings.analyses.shared.texts import ModelReading, Stretch
+from embeddings.analyses.studies.group_means import Grouped, GroupMean
 from embeddings.blocks import interval, number
 from embeddings.core.concepts.axes import Seeds
 from embeddings.core.concepts.definition import ConceptParams, word_ratings_param
 from embeddings.core.concepts.ratings import Check
 from embeddings.core.params import param
 from embeddings.core.questions.fields import word_param
-from embeddings.core.questions.records import GroupName, Quoted, Record, Result, optional
+from embeddings.core.questions.records import Record, Result, optional
 from embeddings.core.studies.design import GroupingParams
 from embeddings.core.text.metadata.saved import ColumnValues
 
@@ -48,26 +49,8 @@ class Bin(Record):
     documents: int
 
 
-class GroupMean(Record):
-    value: GroupName
-    where: Quoted
-    documents: int
-    units: int
-    # None for a period without any text.
-    mean: float | None = None
-    # The ends of its 95% interval, unless it has too few units.
-    low: float | None = None
-    high: float | None = None
-
-
-class ByGroup(Record):
-    by: str
-    is_ordered: bool
-    has_public_labels: bool
-    unit: str
+class ByGroup(Grouped):
     groups: list[GroupMean]
-    # How many groups were left out to keep only the largest.
-    smaller_groups: int
     # Of the test that all groups have one mean. None if fewer than two have an interval.
     p_value: float | None
     # The share of the scores' variance that lies between the groups.

@@ -73,6 +73,9 @@ class Analysis(Generic[P, R]):
     finish_params: tuple[str, ...] = ()
     # After one answer for a corpus and these parameters, the slow part is in the corpus's cache.
     cached_by: tuple[str, ...] = ()
+    # The parameters that hold a person's own work. Opened without any, the page takes them from the
+    # member's newest saved column of this analysis.
+    resumed_by: tuple[str, ...] = ()
     # Raise this when the result changes, so that stored results are computed again.
     version: int = 1
 

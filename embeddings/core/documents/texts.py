@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 # A longer document is cut into equal parts, because one vector cannot stand for a whole novel.
 LONGEST = 200
 _MOST_WORDS = 200_000
+_BATCH = 8192
 _TRANSFORMER_TOKENS_A_SECOND = 2500
 # Raise this when the same model would give other vectors, so that cached ones are not used.
 _ENCODING_VERSION = 2
@@ -87,6 +88,17 @@ def seconds(subject: Subject, model: str) -> float:
     return counting + bool(model) * (15 + corpus.tokens / _TRANSFORMER_TOKENS_A_SECOND)
 
 
+def sample_of(numbers: np.ndarray, most: int) -> np.ndarray:
+    """At random, but always the same, and in order. Even steps could fall in with a pattern of the
+    rows, such as a question and its answer by turns."""
+    return np.sort(np.random.default_rng(0).permutation(numbers)[:most])
+
+
+def in_batches(numbers: np.ndarray) -> list[np.ndarray]:
+    """The vectors of a whole corpus may not fit in memory."""
+    return [numbers[at : at + _BATCH] for at in range(0, len(numbers), _BATCH)]
+
+
 def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
     weighted = counts.multiply(idf).tocsr()
     return weighted.multiply(1 / np.sqrt(weighted.power(2).sum(axis=1)).clip(1e-9)[:, None]).tocsr()
@@ -114,6 +126,10 @@ class Texts:
     @cached_property
     def table(self) -> averaging.Table:
         return averaging.Table.of(self.subject.vectors, self.corpus.words[: self.counts.shape[1]])
+
+    @cached_property
+    def has_vector(self) -> np.ndarray:
+        return np.asarray(self.counts @ self.table.known.astype(np.float32) > 0)
 
     @cached_property
     def _weighted(self) -> np.ndarray:

@@ -13,6 +13,8 @@ from embeddings.core.vectors import Rows, dense
 # t-SNE and UMAP build a neighbor graph, which is meaningless for fewer points than this.
 FEWEST_FOR_GRAPH = 5
 _BLOCK = 512
+# A row is placed among this many, within about this share of the map's width from the nearest.
+_PLACED_AMONG, _PLACING_REACH, _PLACING_SHARPNESS = 5, 0.07, 10
 
 
 def pca(units: Rows, dimensions: int) -> tuple[np.ndarray, float]:
@@ -89,6 +91,30 @@ def umap(units: Rows, start: np.ndarray, neighbors: int, run: Run | None = None)
     # UMAP counts a point as its own first neighbor.
     found, distances = nearest(units, neighbors - 1)
     return graph_layouts.umap(found, distances, _jitter(start), run or Run())
+
+
+def on_same_axes(units: np.ndarray, places: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Where other rows lie on the plane in which `pca` put the units at these places."""
+    mean = units.mean(axis=0)
+    axes = (units - mean).T @ places / np.sum(places**2, axis=0).clip(1e-12)
+    return np.asarray((others - mean) @ axes.astype(others.dtype))
+
+
+def beside_nearest(units: np.ndarray, places: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Places for other rows on a map of the units. Each goes among its nearest, less those that lie
+    in another part of the map, which would pull it into empty space."""
+    cosines, rows = others @ units.T, np.arange(len(others))
+    near, weights = [], []
+    for _ in range(min(_PLACED_AMONG, len(units))):
+        near.append(places[best := cosines.argmax(axis=1)])
+        weights.append(cosines[rows, best])
+        cosines[rows, best] = -np.inf
+    reach = _PLACING_REACH * np.ptp(places, axis=0).max() + 1e-9
+    apart = np.linalg.norm(np.array(near) - near[0], axis=2) / reach
+    shares = np.exp(_PLACING_SHARPNESS * (np.array(weights) - weights[0]) - apart**2)
+    placed = np.einsum("kn,knd->nd", shares / shares.sum(axis=0), near)
+    # Without this, the rows that have only one near would all cover its dot.
+    return np.asarray(placed + np.random.default_rng(0).normal(0, reach / 20, placed.shape))
 
 
 def _jitter(points: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from embeddings.core.questions.predictor import Predictor
 from embeddings.core.text.metadata.saved import ColumnValues
 
 
@@ -132,4 +133,8 @@ class Result(Record):
 
     def column(self) -> ColumnValues | None:
         """Its value for each document, if it has one, under a name to suggest."""
+        return None
+
+    def predictor(self) -> Predictor | None:
+        """What gives a new text its value in that column, if anything can."""
         return None

@@ -1,93 +1,79 @@
-"""A linear classifier, trained on fixed features or together with the word vectors."""
+"""Logistic regression on dense or sparse rows, and the calibration of its scores."""
 
-import warnings
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import torch
-from scipy import sparse
-from sklearn.linear_model import LogisticRegression
-from torch.nn import functional
-
-from embeddings.core.linear_algebra.devices import device_for
-from embeddings.core.methods.torch_engine import new_table
-from embeddings.core.run import Run
+from scipy import special
 
 # Features have length 1, for which this much regularization suits a wide range of tasks.
 _C = 20
-_EPOCHS, _BATCH, _PATIENCE = 30, 64, 4
-_RATE, _VECTOR_RATE = 3e-3, 1e-2
-_VALIDATION_SHARE = 0.1
+_MOST_STEPS, _TOLERANCE = 100, 1e-3
+# Biases are fitted as the weights of a constant feature of this size.
+_CONSTANT = 0.3
 
 
-def fit(features: Any, labels: np.ndarray) -> LogisticRegression:
-    with warnings.catch_warnings(action="ignore"):
-        return LogisticRegression(C=_C, max_iter=200, tol=1e-3 / len(labels) ** 0.5).fit(
-            features, labels
-        )
+@dataclass(frozen=True)
+class Linear:
+    # A row for each class.
+    weights: np.ndarray
+    biases: np.ndarray
+
+    def scores(self, rows: Any) -> np.ndarray:
+        return np.asarray(rows @ self.weights.T + self.biases)
 
 
-def fine_tune(
-    rows: np.ndarray,
-    shares: sparse.csr_array,
-    labels: np.ndarray,
-    held_out: sparse.csr_array,
-    run: Run,
-) -> np.ndarray:
-    """Train the classifier and the word vectors together, and return predictions for `held_out`.
+def one_hot(labels: np.ndarray, classes: int) -> np.ndarray:
+    return np.eye(classes, dtype=np.float32)[labels]
 
-    A text's vector is the mean of `rows`, weighted by its row of `shares`. Early stopping uses a
-    part of the training texts, so the held-out texts have no influence on the model.
-    """
-    rng = np.random.default_rng(0)
-    checking, training = np.split(
-        rng.permutation(len(labels)), [max(1, int(_VALIDATION_SHARE * len(labels)))]
+
+def _minimum(loss: Any, start: np.ndarray, tolerance: float, bounds: Any = None) -> np.ndarray:
+    from scipy import optimize
+
+    options = {"maxiter": _MOST_STEPS, "ftol": tolerance, "maxcor": 4}
+    found = optimize.minimize(
+        loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options
     )
-    with device_for(run, run.threads) as device:
-        scale = np.sqrt(np.mean((shares @ rows) ** 2)).clip(1e-9)
-        table = new_table(rows / scale, device)
-        weights = new_table(np.zeros((labels.max() + 1, rows.shape[1])), device)
-        biases = new_table(np.zeros(labels.max() + 1), device)
-        optimizers: Sequence[torch.optim.Optimizer] = (
-            torch.optim.SparseAdam([table], _VECTOR_RATE),
-            torch.optim.Adam([weights, biases], _RATE),
-        )
+    return np.asarray(found.x, np.float32)
 
-        def scores(texts: sparse.csr_array) -> torch.Tensor:
-            words, starts, amounts = (
-                torch.tensor(part, device=device)
-                for part in (texts.indices, texts.indptr[:-1], texts.data)
-            )
-            means = functional.embedding_bag(
-                words.long(),
-                table,
-                starts.long(),
-                mode="sum",
-                sparse=True,
-                per_sample_weights=amounts.float(),
-            )
-            return functional.linear(means, weights, biases)
 
-        def predict(texts: sparse.csr_array) -> np.ndarray:
-            return scores(texts).detach().argmax(1).cpu().numpy()
+def _cross_entropy(scores: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
+    """Its sum over the rows, and its gradient by the scores."""
+    scores = scores - scores.max(axis=1, keepdims=True)
+    chances, weights = np.exp(scores), targets.sum(axis=1)
+    totals = chances.sum(axis=1)
+    chances *= (weights / totals)[:, None]
+    return float(weights @ np.log(totals) - np.vdot(targets, scores)), chances - targets
 
-        targets = torch.tensor(labels, device=device)
-        # With few training texts, an epoch makes several passes so that it has at least 50 steps.
-        passes = -(-50 * _BATCH // len(training))
-        best, best_epoch, predictions = -1.0, 0, predict(held_out)
-        for epoch in range(_EPOCHS):
-            order = np.concatenate([rng.permutation(training) for _ in range(passes)])
-            for batch in np.array_split(order, -(-len(order) // _BATCH)):
-                torch.autograd.backward(
-                    functional.cross_entropy(scores(shares[batch]), targets[batch])
-                )
-                for optimizer in optimizers:
-                    optimizer.step()
-                    optimizer.zero_grad()
-            run.report((epoch + 1) / _EPOCHS)
-            if (accuracy := float(np.mean(predict(shares[checking]) == labels[checking]))) > best:
-                best, best_epoch, predictions = accuracy, epoch, predict(held_out)
-            elif epoch - best_epoch >= _PATIENCE:
-                break
-    return predictions
+
+def fit(rows: Any, targets: np.ndarray) -> Linear:
+    """`targets` has a column for each class. A row of it may be shared between classes, and its sum
+    is that example's weight."""
+    classes = targets.shape[1]
+
+    def model(flat: np.ndarray) -> Linear:
+        table = flat.astype(np.float32).reshape(-1, classes)
+        return Linear(table[:-1].T, _CONSTANT * table[-1])
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        value, errors = _cross_entropy(model(flat).scores(rows), targets)
+        gradient = np.append(rows.T @ errors, _CONSTANT * errors.sum(axis=0))
+        return value + flat @ flat / (2 * _C), gradient + flat / _C
+
+    return model(_minimum(loss, np.zeros((rows.shape[1] + 1) * classes), _TOLERANCE))
+
+
+def blend(kinds: np.ndarray, targets: np.ndarray, usual: list[float]) -> np.ndarray:
+    """A weight for each kind of scores, so that the softmax of their sum best predicts `targets`.
+    With one kind this is temperature scaling. With few targets, the weights stay near `usual`."""
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        value, errors = _cross_entropy(np.tensordot(weights.astype(np.float32), kinds, 1), targets)
+        apart = weights - usual
+        return value + 2 * apart @ apart, np.tensordot(kinds, errors) + 4 * apart
+
+    return _minimum(loss, np.array(usual), 1e-6, [(0, None)] * len(usual))
+
+
+def chances(scores: np.ndarray) -> np.ndarray:
+    return np.asarray(special.softmax(scores, axis=1))

@@ -1,6 +1,6 @@
 """The means of groups of documents, with intervals and a test that count whole units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -33,6 +33,34 @@ class Mean:
             return None, None
         reach = float(special.stdtrit(self.freedom, 0.975) * self.variance**0.5)
         return self.value - reach, self.value + reach
+
+    @property
+    def interval_of_share(self) -> tuple[float, float] | tuple[None, None]:
+        """For values from 0 to 1. It is Wilson's, on as many observations as would give this
+        variance, so a share of 0 has an interval too (Korn and Graubard 1998)."""
+        if self.variance is None or self.freedom is None:
+            return None, None
+        count = self.freedom + 1
+        if self.variance > 1e-12:
+            wider = (special.stdtrit(self.freedom, 0.975) / special.ndtri(0.975)) ** 2
+            count = self.value * (1 - self.value) / (self.variance * wider)
+        return wilson(self.value, count)
+
+    def at_least_as_noisy_as(self, whole: "Mean") -> "Mean":
+        """A group that has almost none of something has almost no variance, and would seem to
+        differ from any other. This gives it the variance of a like-sized part of the whole."""
+        if not (self.freedom and whole.freedom):
+            return self
+        least = (whole.variance or 0) * (whole.freedom + 1) / (self.freedom + 1)
+        return replace(self, variance=max(self.variance or 0, least))
+
+
+def wilson(share: float, count: float) -> tuple[float, float]:
+    """The 95% interval of a share among so many independent observations."""
+    weight = float(special.ndtri(0.975)) ** 2 / count
+    centre = (share + weight / 2) / (1 + weight)
+    margin = (weight * share * (1 - share) + weight**2 / 4) ** 0.5 / (1 + weight)
+    return max(0.0, centre - margin), min(1.0, centre + margin)
 
 
 def p_value(means: list[Mean]) -> float | None:

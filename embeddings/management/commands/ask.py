@@ -105,6 +105,14 @@ class Command(OfflineCommand):
                 metavar="FILE",
                 help="Also write the corpus's rows with this column: .csv, .xlsx or .parquet.",
             )
+        if analysis.result.predictor is not Result.predictor:
+            params.add_argument(
+                "--apply-to",
+                nargs="+",
+                type=Path,
+                metavar="FILE",
+                help="Other texts, whose rows --column-out then writes with their predictions.",
+            )
         if "where" in specs and "window" in specs:
             params.add_argument(
                 "--transform",
@@ -132,6 +140,8 @@ class Command(OfflineCommand):
             self.refuse(f"{flag(next(iter(text_options)))} is a text option; give --corpus too.")
         if options["metadata"] and not options["corpus"]:
             self.refuse("--metadata describes the text; give --corpus too.")
+        if options.get("apply_to") and not options["column_out"]:
+            self.refuse("--apply-to needs a file for its predictions; give --column-out too.")
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: print(message, file=sys.stderr)
             vectors, corpus = load(options["vectors"]), None
@@ -143,5 +153,11 @@ class Command(OfflineCommand):
                 )
             answer = ask(analysis.name, vectors, corpus, **params)
         if (out := options.get("column_out")) and corpus:
-            corpus.with_column(str(answer.column.name), answer.column).save_rows(out)
+            column = answer.column
+            if options.get("apply_to"):
+                corpus = read_with_receipt(
+                    options["apply_to"], text_options_of(vectors), None, None
+                )
+                column = answer.predict(corpus)["label"].rename(column.name)
+            corpus.with_column(str(column.name), column).save_rows(out)
         self.stdout.write(json.dumps(answer.data))

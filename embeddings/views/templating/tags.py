@@ -82,6 +82,11 @@ def tab_url(context: template.Context, tab: str, id: str = "", **query: Any) -> 
 
 
 @register.simple_tag(takes_context=True)
+def other_corpora(context: template.Context) -> list[Any]:
+    return list(context["grant"].choices("corpus").exclude(id=context["text_row"].id))
+
+
+@register.simple_tag(takes_context=True)
 def audience(context: template.Context, thing: Openable) -> dict[str, Any]:
     """The owner's groups, each with whether the thing is open to it."""
     opened = set(thing.groups.all())

@@ -1,11 +1,13 @@
 """The one dispatcher behind every tab of a vector set."""
 
+import math
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.template import TemplateDoesNotExist
 from django.template.loader import get_template
 from django.utils.text import slugify
@@ -24,6 +26,7 @@ from embeddings.blocks.kinds import has_answer
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.questions.records import Result
+from embeddings.services import curating
 from embeddings.services.asking import Answer, ask_about
 from embeddings.services.sharing import terms_for
 from embeddings.views import guide
@@ -39,6 +42,9 @@ from embeddings.views.vector_sets.navigation import frame
 from embeddings.views.vector_sets.question_form import QuestionForm
 from embeddings.views.vector_sets.rendering import PageHtml, PageView
 from embeddings.views.vector_sets.shareable import shareable
+
+# Opening a tab starts work that takes up to this long. Longer work waits for a button.
+_UNASKED_SECONDS = 8
 
 
 @cache
@@ -73,7 +79,14 @@ def _answer(
     if form.is_valid():
         try:
             inputs, retry = grant.inputs(tab, form.params), request.method == "POST"
-            answer = ask_about(grant, inputs, tab, form.params, retry, not _is_just_opened(request))
+            answer = ask_about(
+                grant,
+                inputs,
+                tab,
+                form.params,
+                retry,
+                _UNASKED_SECONDS if _is_just_opened(request) else math.inf,
+            )
             return form, inputs, answer
         except InputError as error:
             form.refuse(error)
@@ -86,10 +99,10 @@ def _answered(
     """What the page needs to show an answer, and its toolbar."""
     grant, analysis, query = view.grant, view.analysis, dict(view.query)
     blocks = analysis.blocks(result, params, view)
-    context = context | {"result": result}
+    context = context | {"result": result, "query_string": urlencode(query)}
     if analysis.reads_resamples:
         context |= resamples.progress(grant.vector_set, len(view.subject.others))
-    if grant.may_change:
+    if grant.may_share:
         context["sharing"] = terms_for(grant, analysis, params)
         context["share_url"] = grant.url("links", query)
     if not grant.link and has_answer(blocks):
@@ -97,6 +110,7 @@ def _answered(
         context["finding_url"] = grant.url("add-finding", query)
     if not grant.link and view.may_quote and (column := result.column()):
         context |= {"column_url": grant.url("save-column", query), "column_name": column.name}
+        context["keep_url"] = grant.url("keep", query)
     context["tables"] = {
         title: grant.url("table", query | {"table": slugify(title)}, tab=analysis.name)
         for title, rows in downloads_of(blocks).items()
@@ -179,7 +193,9 @@ def page(
 @require_http_methods(["GET", "HEAD", "POST"])
 def show(request: HttpRequest, grant: Grant, tab: str) -> HttpResponse:
     """A POST tries a failed analysis again."""
-    shown = tab_named(tab)
+    shown, asked = tab_named(tab), request.GET.dict()
+    if _is_just_opened(request) and (work := curating.last_work(grant, shown, asked)):
+        return redirect(grant.url("tab", asked | work, tab=tab))
     return page(request, grant, shown, request.GET)
 
 
