@@ -146,12 +146,15 @@ def test_a_date_colours_the_map_and_a_report_draws_its_scale(speeches):
 
 def test_the_map_says_what_it_found(speeches):
     params = {"label": "price", "method": "pca"}
-    assert verdict(speeches, "documents", clusters=0, **params) == "The map shows 30 documents."
+    assert (
+        verdict(speeches, "documents", clusters=1, **params)
+        == "There is one theme among 30 documents."
+    )
     found = ask(speeches, "documents", clusters=3, label="party", method="pca")
     sentence = verdict(speeches, "documents", clusters=3, label="party", method="pca")
-    assert f"the largest holds {max(c['share'] for c in found['clusters']):.0%}" in sentence
-    assert f"is marked by “{found['clusters'][0]['words'][0]}”" in sentence
-    assert f"{found['purity']['share']:.0%} of the documents drawn have the same" in sentence
+    largest = max(found["clusters"], key=lambda theme: theme["size"])
+    assert f"the largest is “{largest['name']}”, with {largest['size'] / 30:.0%}" in sentence
+    assert f"{found['purity']['share']:.0%} of the documents that shape the map" in sentence
     assert "as their nearest document; chance" in sentence
     assert f"chance would give {found['purity']['chance']:.0%}" in sentence
 

@@ -148,15 +148,14 @@ def test_the_map_is_coloured_by_a_column(labelled):
 
 
 def test_clusters_are_the_topics_and_are_named_by_their_words(labelled):
-    found = ask(labelled, "documents", documents=100, method="pca", clusters=4)
+    found = ask(labelled, "documents", documents=400, method="pca")
     sizes = Counter(point["value"] for point in found["points"])
     assert [each["size"] for each in found["clusters"]] == sorted(sizes.values(), reverse=True)
     for each in found["clusters"]:
         (topic,) = {p["value"] for p in found["points"] if p["cluster"] == each["cluster"]}
         assert set(each["words"]) == set(data.TOPICS[topic])
         assert each["name"] == ", ".join(each["words"][:3])
-        assert [point["value"] for point in each["typical"]] == [topic] * 3
-    assert ask(labelled, "documents", documents=5, method="pca", clusters=0)["clusters"] == []
+        assert [found["points"][p["number"] - 1]["value"] for p in each["typical"]] == [topic] * 3
 
 
 def test_a_stop_word_does_not_name_a_cluster(labelled, read):

@@ -15,7 +15,7 @@ from embeddings.core import limits
 from embeddings.core.documents import texts
 from embeddings.core.geometry import layouts
 from embeddings.core.questions.subject import Subject
-from embeddings.core.text import passages, units
+from embeddings.core.text import units
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.metadata.columns import Column
 
@@ -42,7 +42,7 @@ def draw(
     in every column."""
     run, corpus = documents.run, documents.corpus
     drawn = texts.sample_of(known, limits.DRAWN_DOCUMENTS)
-    chosen = passages.spread(drawn, params.documents)
+    chosen = texts.sample_of(drawn, params.documents)
     embedded = rows(chosen)
     run.begin("Projecting")
     places, result.explained = layouts.pca(embedded, 2)

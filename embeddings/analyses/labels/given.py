@@ -94,7 +94,11 @@ class Given:
         """What the labels were given for. A text and its reprints are one."""
         corpus, found = self.corpus, units.Units("document", np.arange(self.corpus.documents))
         if column := self.columns.get("label"):
-            found = units.of_label(corpus, column.name)
+            whole = units.of_label(corpus, column.name)
+            # In a saved column, the paragraphs of one file may each have a label of their own.
+            pairs = whole.numbers.astype(np.int64) * (len(column.labels) + 1) + column.codes
+            if len(np.unique(pairs)) == len(np.unique(whole.numbers)):
+                found = whole
         if not corpus.has_quick_originals:
             return found
         return units.Units(found.name, copies.joined(corpus, found.numbers))
