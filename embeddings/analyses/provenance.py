@@ -16,6 +16,7 @@ from embeddings.blocks.kinds import Cell
 from embeddings.core import wording
 from embeddings.core.methods import METHODS
 from embeddings.core.params import Params
+from embeddings.core.pretrained import citation_of
 from embeddings.core.questions.records import Result
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
@@ -110,6 +111,23 @@ def _start_sentences(record: TrainingRecord) -> list[str]:
     ]
 
 
+def _teacher_sentences(record: TrainingRecord) -> list[str]:
+    facts = record.facts
+    if not (teacher := facts.get("teacher")):
+        return []
+    return [
+        f"The sentence model {teacher} ({citation_of(str(teacher))}) read the tokens of "
+        f"{blocks.number(record.get('passages'))} passages. Its vectors for words and word pieces, "
+        "with corrections for common pairs of words, were then fitted by ridge regression so that "
+        "each passage's sum matched the model's vector, smoothed over the most similar passages. "
+        "So the result reflects the model's training text too.",
+        f"On {facts.get('held_out')} held-out passages, the mean cosine with the model's centred "
+        f"vectors was {facts['match']:.2f}."
+        if isinstance(facts.get("match"), float)
+        else "",
+    ]
+
+
 def _training_sentences(record: TrainingRecord, size: str) -> list[str]:
     method, values = METHODS[record.method], values_used(record)
     settings = ", ".join(
@@ -127,6 +145,7 @@ def _training_sentences(record: TrainingRecord, size: str) -> list[str]:
         if values["min_count"] > 1
         else f"Every word was given a vector: {size}.",
         *_start_sentences(record),
+        *_teacher_sentences(record),
         f"The parameters were {settings}.",
         "The same corpus and parameters give the same vectors on the same hardware."
         if record.repeatable

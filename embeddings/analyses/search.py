@@ -127,8 +127,8 @@ class _Search:
         self.documents = texts.Texts(subject, run)
         weights, self.terms = zip(*_terms(subject, params.query), strict=True)
         self.weights, self.is_sum = np.array(weights, np.float32), len(weights) > 1
-        self.table, counts = averaging.bags_of(self.vectors, self.terms)
-        self.rows = embedding.of_counts(self.vectors, self.table, counts)
+        self.table = averaging.bags_of(self.vectors, self.terms)[0]
+        self.rows = embedding.of_texts(self.vectors, self.terms).rows
         self.direction = unit(self.weights @ self.rows)
         self.asked = self.documents.counts_of(params.query)
         self.readings: dict[str, ModelReading] = {}
@@ -143,13 +143,15 @@ class _Search:
             self.readings["query"] = ModelReading(**query.reading)
 
     def _scores(self, rows: np.ndarray, by_words: np.ndarray, encoded: np.ndarray | None) -> Scores:
-        """The ranking that is usually best comes first. A transformer does better without BM25."""
+        """The ranking that is usually best comes first. A transformer does better without BM25,
+        and so do vectors that were distilled from one."""
         by_model = {} if encoded is None else {self.model: encoded @ self.model_direction}
         meaning = rows @ self.direction
         if self.is_sum:
             return by_model | {MEANING: meaning}
         both = ranking.combined(by_model.get(self.model, meaning), by_words)
-        return by_model | {COMBINED: both, MEANING: meaning, BM25: by_words}
+        first = by_model | ({MEANING: meaning} if self.vectors.distilled else {})
+        return first | {COMBINED: both, MEANING: meaning, BM25: by_words}
 
     def of_documents(self) -> Scores:
         documents = self.documents
@@ -313,6 +315,7 @@ def present(result: SearchResult, params: SearchParams, view: View) -> list[Bloc
             "A search by words cannot add or subtract, so a sum is ranked by meaning alone."
         )
     by_model = f", by {params.model} ({citation_of(params.model)})" if params.model else ""
+    how = "summed" if view.subject.vectors.distilled else "weighted mean"
     by_words = ", by BM25 (Robertson and Zaragoza 2009), and by meaning and BM25 combined"
     return [
         _verdict(result, shown, params.query),
@@ -326,7 +329,7 @@ def present(result: SearchResult, params: SearchParams, view: View) -> list[Bloc
         DOCUMENT_VECTORS,
         blocks.Download("Results", _rows(result)),
         blocks.Method(
-            "Documents were ranked by the cosine of their weighted mean word vectors"
+            f"Documents were ranked by the cosine of their {how} word vectors"
             f"{by_model}{'' if result.is_sum else by_words}."
         ),
     ]

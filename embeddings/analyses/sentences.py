@@ -12,7 +12,7 @@ from embeddings.analyses.shared.texts import ModelReading, on_absent, on_reading
 from embeddings.analyses.shared.view import View
 from embeddings.blocks import Block, Column, Quiet, interval, number, percent
 from embeddings.core import limits, pretrained
-from embeddings.core.documents import averaging
+from embeddings.core.documents import averaging, embedding
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.params import Params, param
@@ -87,6 +87,8 @@ def _encodings(
         "Plain average": unit(table.means(counts)),
         "SIF": averaging.without(common, weighted),
     }
+    if subject.vectors.distilled:
+        encodings["Distilled"] = embedding.of_texts(subject.vectors, texts).rows
     if not params.model:
         return encodings, table, None
     from embeddings.core.pretrained import whole_texts
@@ -185,7 +187,7 @@ def seconds(subject: Subject, params: SentencesParams) -> float:
 
 
 def _verdict(result: SentencesResult) -> blocks.Verdict:
-    """The last encoder is the transformer, or else SIF."""
+    """The last encoder is the transformer, or else the best of the word vectors'."""
     said = []
     if result.cosines and (last := result.cosines[-1]).cosine is not None:
         said.append(f"By {last.encoder}, the two sentences have a cosine of {number(last.cosine)}.")

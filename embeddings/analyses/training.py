@@ -114,6 +114,21 @@ def _on_origin(record: TrainingRecord, view: View) -> list[Block]:
     return notes
 
 
+def on_match(record: TrainingRecord) -> str:
+    """How well a distilled set matches its teacher. Blank for any other."""
+    if not (teacher := record.get("teacher")):
+        return ""
+    if "match" not in record:
+        return (
+            f"The text is too short to hold passages out, so the match with {teacher} is unknown."
+        )
+    return (
+        f"On {record.get('held_out')} held-out passages, these vectors match {teacher} with a mean "
+        f"cosine of {number(record['match'], 2)}, where 1 is a perfect match and 0 is chance. Its "
+        f"own word vectors, before fitting, reach {number(record.get('unfitted_match'), 2)}."
+    )
+
+
 def _headline(record: TrainingRecord) -> list[Block]:
     facts = [("Method", METHODS[record.method].title), ("Tokens", number(record.tokens))]
     warning = None
@@ -131,6 +146,10 @@ def _headline(record: TrainingRecord) -> list[Block]:
                 "alone do. Add text, raise the dropout, or train for fewer epochs.",
                 "caution",
             )
+    if match := on_match(record):
+        warning = blocks.Note(match, "notice")
+    if "match" in record:
+        facts.append(("Match with the teacher", number(record["match"], 2)))
     facts.append(("Took", wording.duration(record.seconds)))
     return [blocks.Numbers(facts), warning, blocks.Note(on_repeating(record), "notice")]
 

@@ -11,7 +11,7 @@ from embeddings.analyses.debias import DebiasParams
 from embeddings.analyses.stability import RunsParams
 from embeddings.api import schemas
 from embeddings.api.schemas import FILE, TEXT, answers
-from embeddings.core.formats import EXPORTS
+from embeddings.core.formats import DOWNLOADS
 from embeddings.jobs import submit
 from embeddings.models import VectorSet
 from embeddings.services import uploads
@@ -20,7 +20,7 @@ from embeddings.views.common.responses import vectors_download
 
 router = Router(tags=["vector sets"])
 
-_Extension = Annotated[str, WithJsonSchema(TEXT | {"enum": [*EXPORTS]})]
+_Extension = Annotated[str, WithJsonSchema(TEXT | {"enum": [*DOWNLOADS]})]
 
 
 @router.get("", response=answers({200: list[schemas.VectorSet]}))

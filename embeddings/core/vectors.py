@@ -52,6 +52,11 @@ def check_parts(parts: Collection[str], needs: Iterable[str]) -> None:
                 "These vectors are sparse rows with a column for every word, which this cannot "
                 "take; train a method with a dimension, such as ppmi-svd. To export, use .npz."
             )
+        if need == "distilled" and need not in parts:
+            raise InputError(
+                "Only vectors as the method distilled trained them can be saved as a model; train "
+                "with that method, or choose another format."
+            )
         if need not in parts:
             raise InputError(
                 f"This needs the {need.replace('_', ' ')} that some methods keep and these "

@@ -235,4 +235,4 @@ def texts_of(given: Any) -> list[str]:
         given = np.asarray(given)[:, 0]
     elif isinstance(given, str) or not isinstance(given, Iterable) or len(shape) > 1:
         raise InputError("Give a list or a single column, with one string for each text.")
-    return [text_of(item) for item in given]
+    return [item if type(item) is str else text_of(item) for item in given]

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from embeddings.core.documents import averaging
+from embeddings.core.documents import averaging, embedding
 from embeddings.core.errors import InputError
 from embeddings.library.reading import read
 from embeddings.library.sources import texts_of
@@ -23,7 +23,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Gives each text a unit vector: the average of its words' vectors, or their SIF average.
 
     Without `vectors`, `fit` trains some on the texts, with `method` and its `params`. A text that
-    has no known word gets zeros.
+    has no known word gets zeros. Distilled vectors have their weights built in, so they give what
+    their `embed` gives, whatever the `weighting`.
     """
 
     def __init__(
@@ -45,7 +46,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         vectors = as_vectors(vectors)
         vectors._core.require(["dense"])
         self.vectors_, self.direction_ = vectors, np.zeros(vectors.dim, np.float32)
-        if self.weighting == "sif":
+        if self.weighting == "sif" and not vectors._core.distilled:
             averaging.check_room_for_sif(vectors._core)
             self.direction_ = (
                 averaging.common_direction(self._means(texts))
@@ -56,6 +57,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Iterable[str]) -> np.ndarray:
         check_is_fitted(self)
+        if self.vectors_._core.distilled:
+            return embedding.of_texts(self.vectors_._core, texts_of(X)).rows
         return averaging.without(self.direction_, self._means(texts_of(X)))
 
     def fit_transform(self, X: Iterable[str], y: object = None) -> np.ndarray:

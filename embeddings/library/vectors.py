@@ -12,7 +12,7 @@ from embeddings.core import vectors as core
 from embeddings.core import wording
 from embeddings.core.documents import embedding, parquet
 from embeddings.core.errors import InputError
-from embeddings.core.formats import export_for
+from embeddings.core.formats import STATIC_MODEL, export_for, static_model, write_whole
 from embeddings.core.system import folders
 from embeddings.core.vector_parts.training_record import TrainingRecord
 from embeddings.core.words import lookup, rare, sums
@@ -191,6 +191,18 @@ class Vectors:
             raise InputError(f"There is no folder {path.parent}; make it, or choose another.")
         export.save(self._core, path)
         for note in export.notes(self._core):
+            warnings.warn(note, stacklevel=2)
+
+    def save_pretrained(self, folder: str | os.PathLike[str]) -> None:
+        """Write a distilled set as a model that sentence-transformers and model2vec load without
+        Firth. Their `encode` gives what `embed` does, unless this warns otherwise."""
+        self._core.require(STATIC_MODEL.needs)
+        if (path := path_of(folder, "the destination")).is_file():
+            raise InputError(f"{path} is a file; name a folder.")
+        path.mkdir(parents=True, exist_ok=True)
+        for name, content in static_model.files(self._core).items():
+            write_whole(path / name, iter([content]))
+        for note in STATIC_MODEL.notes(self._core):
             warnings.warn(note, stacklevel=2)
 
     def to_numpy(self) -> np.ndarray:

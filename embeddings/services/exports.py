@@ -13,7 +13,7 @@ from embeddings.accounts.visibility import lacks_private_names, without_private_
 from embeddings.analyses import documents
 from embeddings.analyses.shared.analysis import QUICK_SECONDS
 from embeddings.core.documents import parquet, texts
-from embeddings.core.formats import EXPORTS, Export
+from embeddings.core.formats import DOWNLOADS, EXPORTS, Export
 from embeddings.core.formats.respelling import Spelling
 from embeddings.core.vectors import Vectors
 from embeddings.models import Job, VectorSet
@@ -41,9 +41,9 @@ def download(grant: Grant, extension: str) -> tuple[Iterator[bytes], list[str]]:
     """The file's blocks, and notes on what it changes or lacks. Any refusal is raised at once,
     before the first block is made."""
     grant.check_download()
-    if extension not in EXPORTS:
+    if extension not in DOWNLOADS:
         raise Http404
-    export = EXPORTS[extension]
+    export = DOWNLOADS[extension]
     vectors = to_give_away(grant.vector_set, may_keep_names(grant), grant.reader_id)
     vectors.require(export.needs)
     return export.blocks(vectors), export.notes(vectors)
@@ -60,6 +60,8 @@ def changes(grant: Grant) -> list[tuple[list[str], list[str]]]:
     for group in groups.values():
         if notes := tuple(group[0].changes(vectors)):
             by_notes.setdefault(notes, []).extend(export.extension for export in group)
+    if vectors.distilled and (notes := tuple(DOWNLOADS["model"].notes(vectors))):
+        by_notes[notes] = [DOWNLOADS["model"].extension]
     return [(extensions, list(notes)) for notes, extensions in by_notes.items()]
 
 

@@ -3,11 +3,13 @@ from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
-from django_htmx.http import HttpResponseClientRefresh, retarget
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh, retarget
 
 from embeddings.accounts import access
 from embeddings.analyses import training
+from embeddings.analyses.registry import ANALYSES
 from embeddings.blocks import charts
 from embeddings.core.methods import METHODS
 from embeddings.core.vector_parts.training_record import TrainingRecord
@@ -21,7 +23,18 @@ def _outcome(record: TrainingRecord) -> str:
         return record.changed
     if record.imported:
         return training.on_import(record.imported)
-    return training.on_repeating(record) if record.method else ""
+    return (
+        f"{training.on_match(record)} {training.on_repeating(record)}".strip()
+        if record.method
+        else ""
+    )
+
+
+def _first_page(vector_set: VectorSet, tab: str | None) -> str:
+    """`tab` is None unless the run was started for a goal."""
+    if tab in ANALYSES:
+        return reverse("tab", kwargs={"id": vector_set.id, "tab": tab})
+    return vector_set.get_absolute_url() + ("" if tab is None else "?fresh")
 
 
 def _render(request: HttpRequest, job: Job) -> HttpResponse:
@@ -39,6 +52,9 @@ def _render(request: HttpRequest, job: Job) -> HttpResponse:
     context["vector_set"] = vector_set = VectorSet.objects.filter(job=job).first()
     if vector_set:
         context["outcome"] = _outcome(vector_set.record)
+        context["first_page"] = _first_page(vector_set, request.GET.get("then"))
+        if is_poll and "then" in request.GET:
+            return HttpResponseClientRedirect(context["first_page"])
     if is_poll:
         # The job has ended, so we replace the whole job section, whose buttons change too.
         return retarget(render(request, "jobs/job.html#job", context), "#job")

@@ -16,6 +16,7 @@ from pathlib import Path
 from tests import data
 from tests.benchmarks import (
     concepts,
+    distilled,
     first_result,
     load,
     maps,
@@ -231,6 +232,12 @@ class Suite:
     def transformers(self):
         return transformers_speed.run()
 
+    def distilled(self):
+        return distilled.run(self.folder / "distilled")
+
+    def distilled_scale(self):
+        return distilled.at_scale(self.folder / "distilled-scale")
+
     def quality(self):
         return quality.run()
 
@@ -286,6 +293,8 @@ def main():
         "maps",
         "search",
         "transformers",
+        "distilled",
+        "distilled-scale",
         "quality",
         "concepts",
         "studies",

@@ -21,7 +21,7 @@ def precisions(subject, queries, wanted, labels):
     documents = texts.Texts(subject, Run())
     table, counts = averaging.bags_of(subject.vectors, queries)
     by_sif = averaging.without(documents.common, table.means(counts, weighted=True))
-    by_meaning = embedding.of_counts(subject.vectors, table, counts)
+    by_meaning = embedding.of_texts(subject.vectors, queries).rows
     rows, sif_rows = documents.embedded(), documents.sif()
     idf = texts.inverse_frequencies(documents.counts)
     tf_idf_rows, found = texts.tf_idf(documents.counts, idf), []

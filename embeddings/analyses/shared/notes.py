@@ -9,11 +9,13 @@ from embeddings.core import wording
 from embeddings.core.params import Params
 from embeddings.core.questions.records import Missing, Record, Result
 from embeddings.core.questions.subject import Subject
+from embeddings.core.studies.records import Study
 from embeddings.core.vector_parts.training_record import NOT_SHARED
 from embeddings.core.words import lookup
 
 _MOST_EXPLAINED, _MOST_MISSING = 3, 100
 _MOST_MATCHES = 12
+_TEACHER_IN_A_STUDY = "The uses are your text's own, but the model partly decides which are alike."
 # The widgets of the parameters that take words.
 _FOR_WORDS = ("word", "list", "suggesting", "roomy", "seeds", "axis")
 
@@ -128,6 +130,13 @@ def on_origin(risk: str, result: Result, view: View) -> Note | None:
         )
         moved = [" The text hardly moved ", words(unmoved), "."] if unmoved else ""
         return Note([lead, moved], "caution")
+    is_study = isinstance(result, Study) and result.window > 0
+    if (risk or is_study) and (teacher := training.facts.get("teacher")):
+        return Note(
+            f"These vectors were distilled from {teacher}, so a part of what you see here came "
+            f"from that model and not from the text. {risk or _TEACHER_IN_A_STUDY}",
+            "caution",
+        )
     if risk and training.ready_made:
         return Note(
             "These are ready-made vectors. What you see comes from their makers' text, which is "

@@ -29,9 +29,10 @@ def _shown(declared: type[Params], values: Mapping[str, Any]) -> dict[str, str]:
 
 
 def values_used(record: TrainingRecord) -> dict[str, Any]:
-    """The parameters, with the engine that really ran in place of "auto"."""
+    """The parameters, with the engine or teacher that really ran in place of "auto"."""
     start = {"start_from": record.warm_start.name} if record.warm_start else {}
-    return record.params | ({"engine": record.engine} if record.engine else {}) | start
+    chosen = {"engine": record.engine, "teacher": record.facts.get("teacher")}
+    return record.params | {name: value for name, value in chosen.items() if value} | start
 
 
 def method_settings(record: TrainingRecord) -> dict[str, str]:

@@ -10,9 +10,7 @@ from embeddings.core.concepts import axes
 from embeddings.core.concepts.axes import Axis, Seeds
 from embeddings.core.concepts.definition import Concept
 from embeddings.core.concepts.poles import Poles
-from embeddings.core.documents import embedding
 from embeddings.core.documents.texts import Texts
-from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.questions.records import Missing
 from embeddings.core.words import lookup
 
@@ -92,13 +90,12 @@ class ByWordVectors(Scoring):
             [vectors.words[row] for row in lookup.rows_of(pole)] for pole in (found.high, found.low)
         )
         self.seed_words = high, low
-        self._parts = embedding.parts_of(vectors, texts.table)
 
     def passages(self, numbers: np.ndarray | slice) -> np.ndarray:
-        return unit(self.texts.counts[numbers].sqrt() @ self._parts)
+        return self.texts.embedded(numbers)
 
     def words(self, ids: np.ndarray) -> np.ndarray:
-        return np.asarray(self._parts[ids])
+        return np.asarray(self.texts.embedder.parts[ids])
 
     @cached_property
     def known_tokens(self) -> np.ndarray:

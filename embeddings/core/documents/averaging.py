@@ -42,7 +42,9 @@ class Table:
         rows = np.where(places[:, None] >= 0, vectors.rows[places], np.float32(0))
         unseen = [n for n in np.flatnonzero(places < 0) if spelt[n] not in vectors.stop_words]
         if vectors.spells and unseen:
-            rows[unseen] = vectors.from_spelling([spelt[n] for n in unseen])
+            rows[unseen] = vectors.from_spelling(
+                [words[n] if " " in spelt[n] else spelt[n] for n in unseen]
+            )
         weights = np.where(places >= 0, SIF_A / (SIF_A + frequencies(vectors)[places]), 1)
         return cls(words, rows, weights.astype(np.float32), places)
 

@@ -13,7 +13,6 @@ import numpy as np
 from scipy import sparse
 
 from embeddings.core.documents import averaging, tokenizing
-from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.vector_parts.distilled import pair_counts
 from embeddings.core.vectors import Vectors
 
@@ -45,7 +44,7 @@ def _weighting_of(vectors: Vectors) -> _Weighting:
     return _weightings[vectors]
 
 
-def parts_of(vectors: Vectors, table: averaging.Table) -> np.ndarray:
+def _parts_of(vectors: Vectors, table: averaging.Table) -> np.ndarray:
     """What one use of each of the table's words adds to a text's vector."""
     if vectors.distilled:
         # These rows were fitted to be added as they are.
@@ -54,12 +53,6 @@ def parts_of(vectors: Vectors, table: averaging.Table) -> np.ndarray:
     # A word that was built from its spelling has the place -1, and so the rarest word's weight.
     weights = weighting.weights[table.places] * table.known
     return np.asarray((table.rows - weighting.centre) * weights[:, None])
-
-
-def of_counts(vectors: Vectors, table: averaging.Table, counts: sparse.csr_array) -> np.ndarray:
-    """A unit vector for each row of `counts`, whose columns are the words of `table`. A text in
-    which no word has a vector gets zeros."""
-    return unit(counts.sqrt() @ parts_of(vectors, table))
 
 
 class Embedder:
@@ -73,7 +66,7 @@ class Embedder:
         self._columns = np.arange(len(table.words) + 1) if columns is None else columns
         self._places = np.append(table.places, -1)
         # What one use of each word adds, and then zeros for an id that has no vector.
-        self.parts = np.vstack([parts_of(vectors, table), np.zeros(vectors.dim, np.float32)])
+        self.parts = np.vstack([_parts_of(vectors, table), np.zeros(vectors.dim, np.float32)])
 
     def rows(self, ids: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
         """A unit vector for each stretch, or zeros if no word of it has a vector."""

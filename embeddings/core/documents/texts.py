@@ -144,10 +144,14 @@ class Texts:
     def sif(self) -> np.ndarray:
         return averaging.without(self.common, self._weighted)
 
-    def embedded(self, numbers: np.ndarray | None = None) -> np.ndarray:
+    @cached_property
+    def embedder(self) -> embedding.Embedder:
+        return embedding.Embedder(self.subject.vectors, self.table)
+
+    def embedded(self, numbers: np.ndarray | slice | None = None) -> np.ndarray:
         """Of all the passages, or of those with these numbers."""
-        counts = self.counts if numbers is None else self.counts[numbers]
-        return embedding.of_counts(self.subject.vectors, self.table, counts)
+        chosen = slice(None) if numbers is None else numbers
+        return self.embedder.rows(self.corpus.ids, self.starts[chosen], self.stops[chosen])
 
     def counts_of(self, query: str) -> np.ndarray:
         """The row that `counts` would have for this text."""

@@ -60,7 +60,7 @@ def _joined(tokens: Tokens, vectors: Vectors) -> Tokens:
 
 
 def tokenize(vectors: Vectors, texts: Sequence[str]) -> Tokens:
-    """The tokens that `Vectors.tokens_of` gives each text, less any too long to be a word."""
+    """The tokens that each text would have as a document of the set's own corpus."""
     normalizer = vectors.normalizer or Normalizer("words", lowercase=False)
     vocabulary = Vocabulary()
     vocabulary.start_file(normalizer, vectors.stop_words)

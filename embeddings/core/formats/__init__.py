@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from embeddings.core.errors import InputError
-from embeddings.core.formats import npz, projector, respelling, safetensors, word2vec
+from embeddings.core.formats import npz, projector, respelling, safetensors, static_model, word2vec
 from embeddings.core.vectors import Vectors
 
 
-def _lose_ngrams(vectors: Vectors) -> list[str]:
+def _lose_tables(vectors: Vectors) -> list[str]:
+    if vectors.distilled:
+        return ["The pairs and word pieces are not part of this format."]
     return ["The n-gram table is not part of this format."] if vectors.subwords else []
 
 
@@ -22,7 +24,7 @@ class Export:
     # Writes a second file, called NAME-metadata.EXTENSION.
     beside: Callable[[Vectors], Iterator[bytes]] | None = None
     # Sentences on the parts that a user would expect in the file, but that it cannot hold.
-    losses: Callable[[Vectors], list[str]] = _lose_ngrams
+    losses: Callable[[Vectors], list[str]] = _lose_tables
     # The format's rule for the words that it cannot hold. A format without one holds every word.
     spelling: respelling.Spelling | None = None
 
@@ -72,6 +74,16 @@ EXPORTS = {
     ]
 }
 
+# This is a model for other programs. Unlike the formats above, it is not imported again.
+STATIC_MODEL = Export(
+    "model.zip",
+    "sentence-transformers and model2vec",
+    static_model.write,
+    needs=("distilled",),
+    losses=static_model.losses,
+)
+DOWNLOADS = EXPORTS | {"model": STATIC_MODEL}
+
 # When we write to disk, the Projector's two files do not have to be zipped.
 _PROJECTOR_FILES = Export(
     "tsv",
@@ -83,6 +95,8 @@ _PROJECTOR_FILES = Export(
 
 
 def export_for(path: Path) -> Export:
+    if path.name.lower().endswith(f".{STATIC_MODEL.extension}"):
+        return STATIC_MODEL
     extension = path.suffix.lower().removeprefix(".")
     export = _PROJECTOR_FILES if extension == "tsv" else EXPORTS.get(extension)
     if export is None:

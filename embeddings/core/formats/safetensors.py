@@ -30,7 +30,12 @@ _MOST_HEADER_BYTES = 10**8
 # The header is built in memory, and base64 makes the arrays in it a third larger.
 _MOST_ARRAY_BYTES = 48 * 2**20
 # The parts that can be large, in the order that they are left out.
-_LARGE_PARTS = {"context": "context vectors", "network": "network", "subwords": "n-gram table"}
+_LARGE_PARTS = {
+    "context": "context vectors",
+    "network": "network",
+    "subwords": "n-gram table",
+    "distilled": "pairs and word pieces",
+}
 
 
 def _fitted(vectors: Vectors) -> tuple[Vectors, list[str]]:

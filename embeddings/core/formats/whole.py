@@ -109,6 +109,12 @@ def _check_arrays(vectors: Vectors) -> None:
         _require(table.keys.ndim == 1 and table.rows.shape == (len(table.keys), dim))
         _require(all(type(n) is int for n in (table.min_n, table.max_n, table.buckets)))
         _require(1 <= table.min_n <= table.max_n <= 100 and 0 <= table.buckets < 2**32)
+    if more := vectors.distilled:
+        _require(more.pairs.dtype == np.int64 and more.pairs.ndim == 1)
+        _require((np.diff(more.pairs) > 0).all() and np.isin(more.pair_words, range(count)).all())
+        _require(more.pair_rows.shape == (len(more.pairs), dim))
+        _require(more.piece_rows.shape == (len(more.pieces), dim))
+        _require(len(more.pieces) == max(more.pieces.values(), default=-1) + 1)
 
 
 def _check_tokenizing(vectors: Vectors) -> None:

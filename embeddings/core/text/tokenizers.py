@@ -67,14 +67,19 @@ def _words(pattern: "regex.Pattern[str]", text: str) -> list[str]:
     ]
 
 
+def word_pattern(tokenizer: str, language_rules: bool) -> str:
+    """The regular expression that a token matches."""
+    if tokenizer in ("letters", "whitespace"):
+        return _LETTERS.pattern if tokenizer == "letters" else r"\S+"
+    pattern: str = (_WORD if tokenizer == "words" else _TECHNICAL).pattern
+    return pattern.replace("(?:(?:", f"(?:(?:{_MORE_JOINERS}", 1) if language_rules else pattern
+
+
 @cache
 def _splitter(tokenizer: str, language_rules: bool) -> Callable[[str], list[str]]:
     if tokenizer in ("letters", "whitespace"):
         return _LETTERS.findall if tokenizer == "letters" else str.split
-    pattern = _WORD if tokenizer == "words" else _TECHNICAL
-    if language_rules:
-        pattern = regex.compile(pattern.pattern.replace("(?:(?:", f"(?:(?:{_MORE_JOINERS}", 1))
-    return partial(_words, pattern)
+    return partial(_words, regex.compile(word_pattern(tokenizer, language_rules)))
 
 
 # The punctuation that can be part of a token.
@@ -144,13 +149,19 @@ class Normalizer:
             return text
         return (text.replace("I", "ı") if self.has_dotless_i else text).replace("İ", "i").lower()
 
+    @property
+    def typography(self) -> dict[int, str | None]:
+        """The characters that are respelt or dropped first, as a table for `str.translate`."""
+        return _TYPOGRAPHY if self.tokenizer == "whitespace" else _TYPOGRAPHY_AND_RAISED_SIGNS
+
     def _standard_characters(self, text: str) -> str:
+        text = _translate(text, self.typography)
         if self.tokenizer == "whitespace":
             # The text is already tokenized, and NFKC would merge tokens that its tokenizer kept
             # apart.
-            text = unicodedata.normalize("NFC", _translate(text, _TYPOGRAPHY))
+            text = unicodedata.normalize("NFC", text)
         else:
-            text = unicodedata.normalize("NFKC", _translate(text, _TYPOGRAPHY_AND_RAISED_SIGNS))
+            text = unicodedata.normalize("NFKC", text)
             # NFKC splits a Thai and a Lao vowel that ICU's dictionaries know only whole.
             text = text.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
         if self.respells_persian:
@@ -175,7 +186,7 @@ class Normalizer:
         return pattern.subn(lambda old: table[" ".join(old[0].split())], self.normalize(text))
 
     @cached_property
-    def _kept_whole(self) -> "regex.Pattern[str] | None":
+    def kept_whole(self) -> "regex.Pattern[str] | None":
         """Matches the tokens that the tokenizer must not split, with addresses in group 1."""
         addresses = self.web_addresses != "text"
         social = self.social_words and self.tokenizer != "whitespace"
@@ -193,8 +204,8 @@ class Normalizer:
         """The words as they are written, before replacements and lemmas."""
         text, words, start = self.normalize(text), [], 0
         # Most strings have no dot, and then they hold no address.
-        if self._kept_whole and (self.social_words or "." in text or ":" in text):
-            for whole in self._kept_whole.finditer(text, concurrent=False):
+        if self.kept_whole and (self.social_words or "." in text or ":" in text):
+            for whole in self.kept_whole.finditer(text, concurrent=False):
                 words += self._split_words(text[start : whole.start()])
                 if not (whole[1] and self.web_addresses == "drop"):
                     # An emoji is the same word with or without its variation selector.

@@ -13,6 +13,7 @@ from django_htmx.middleware import HtmxDetails
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.readers import Reader
 from embeddings.core.documents.parquet import DocumentVectorsParams
+from embeddings.core.formats import DOWNLOADS
 from embeddings.core.formats.spreadsheet import to_csv
 from embeddings.models import Corpus, Group, Report
 from embeddings.services import columns, exports, groups
@@ -48,7 +49,7 @@ def attachment(name: str, extension: str) -> dict[str, str]:
 
 def vectors_download(grant: Grant, extension: str) -> StreamingHttpResponse:
     blocks, notes = exports.download(grant, extension)
-    headers = attachment(grant.vector_set.name, extension)
+    headers = attachment(grant.vector_set.name, DOWNLOADS[extension].extension)
     if notes:
         # JSON escapes everything beyond printable ASCII, which is all that a header can hold.
         headers["Firth-Notes"] = json.dumps([_within_a_header(note) for note in notes])

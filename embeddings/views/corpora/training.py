@@ -13,16 +13,17 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_http_methods, require_POST
 
 from embeddings.accounts import access
 from embeddings.core import limits, wording
 from embeddings.core.errors import InputError
-from embeddings.core.methods import METHODS
+from embeddings.core.methods import METHODS, recommended
 from embeddings.core.methods.params import MethodParams
 from embeddings.core.text.options import TEXT_PRESETS
 from embeddings.jobs import priors, submit
 from embeddings.models import Corpus
+from embeddings.services import goals
 from embeddings.views.common.forms import ParamsForm
 from embeddings.views.common.requests import member
 from embeddings.views.common.responses import INVALID, page_or_fragment
@@ -81,7 +82,8 @@ class Setup:
         self.other_parts = corpus.other_parts(access.open_to(member, Corpus))
         self.all_parts = bool(self.other_parts and data.get("all_parts"))
         self.corpora = [corpus, *self.other_parts] if self.all_parts else [corpus]
-        self.method = method = METHODS.get(data.get("method", ""), next(iter(METHODS.values())))
+        self.recommended = recommended(encoded)
+        self.method = method = METHODS.get(data.get("method", ""), self.recommended)
         self.preset = data.get("preset") if data.get("preset") in method.presets else None
         choice, refusal = None, None
         try:
@@ -203,6 +205,22 @@ class Setup:
             changed.insert(0, f"from {start.name[:40]}" if start.entry else "warm start")
         details = ", ".join([self.preset, *changed] if self.preset else changed)
         return f"{self.method.title} on {corpus.name[:80]}" + (f" ({details})" if details else "")
+
+
+@require_POST
+def start(request: HttpRequest, id: UUID) -> HttpResponse:
+    """Train in the way that suits the POST value `goal`, or else the likeliest goal."""
+    corpus = access.open_corpus(member(request), id)
+    if not corpus.folder:
+        return redirect(corpus)
+    offered = goals.offered(corpus.open())
+    goal = offered.get(request.POST.get("goal", "")) or offered[goals.likeliest(corpus.open())]
+    try:
+        job = submit.training(member(request), corpus, goal.method, goal.params)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(corpus)
+    return redirect(f"{job.get_absolute_url()}?then={goal.opens}")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

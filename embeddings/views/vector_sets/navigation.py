@@ -69,6 +69,7 @@ def frame(
         "grant": grant,
         "vector_set": grant.vector_set,
         "exports": [(export, parts.issuperset(export.needs)) for export in EXPORTS.values()],
+        "is_distilled": "distilled" in parts,
         # The template calls this only when it shows the menu, since it reads every word.
         "export_changes": lambda: exports.changes(grant),
         "questions": [

@@ -10,6 +10,8 @@ from embeddings.core.run import Run
 
 _NEIGHBORS, _MOST_CANDIDATES = 10, 12_000
 _ROWS_AT_ONCE = 512
+# A column that has converged would otherwise divide zero by zero.
+_TINY = 1e-20
 
 
 def smoothed(targets: np.ndarray, run: Run) -> np.ndarray:
@@ -60,17 +62,16 @@ def ridge_steps(
     direction, size = np.zeros_like(changes), np.ones(changes.shape[1], np.float32)
 
     def dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        # A column that has converged would otherwise divide zero by zero.
-        return np.asarray(np.einsum("ij,ij->j", a, b).clip(1e-20))
+        return np.asarray(np.einsum("ij,ij->j", a, b))
 
     while True:
         yield float(dots(left, left).sum() / len(left))
         scaled = inverse_diagonal * gradient
         size, earlier_size = dots(gradient, scaled), size
-        direction = scaled + size / earlier_size * direction
+        direction = scaled + size / (earlier_size + _TINY) * direction
         effect = bags @ direction
         curvature = transposed @ effect + penalties * direction
-        step = size / dots(direction, curvature)
+        step = size / (dots(direction, curvature) + _TINY)
         changes += step * direction
         left -= step * effect
         gradient -= step * curvature

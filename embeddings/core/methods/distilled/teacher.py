@@ -9,7 +9,7 @@ from pathlib import PurePath
 import numpy as np
 import regex
 
-from embeddings.core import pretrained
+from embeddings.core import pretrained, wording
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.reduction import mapped
 from embeddings.core.linear_algebra.scaling import unit
@@ -47,10 +47,21 @@ class Teacher:
     @classmethod
     def choose(cls, asked: str, corpus: Corpus, run: Run) -> "Teacher":
         name = asked if asked != "auto" else _ENGLISH if _is_english(corpus) else _MULTILINGUAL
-        if run.sentence_models is not None:
-            return cls(name, pretrained.source_of(name, run.sentence_models, "teacher"), run)
-        source = pretrained.by_name(pretrained.DEFAULT_SENTENCE_MODELS).get(name, name)
-        return cls(PurePath(name).name, source, run)
+        if (offered := run.sentence_models) is None:
+            source = pretrained.by_name(pretrained.DEFAULT_SENTENCE_MODELS).get(name, name)
+            return cls(PurePath(name).name, source, run)
+        if name not in offered:
+            way_out = (
+                f"set the teacher to one of {wording.listed(list(offered))}"
+                if offered
+                else "train with another method"
+            )
+            raise InputError(
+                f"This portal offers no teacher {name}; {way_out}, or ask the administrator "
+                "to add it.",
+                "teacher",
+            )
+        return cls(name, offered[name], run)
 
     def check(self, dim: int) -> None:
         """Load the model, and refuse it now if it cannot teach."""
