@@ -47,12 +47,14 @@
   // so long a header.
   on("htmx:configRequest", ({ detail }) => delete detail.headers["HX-Current-URL"]);
   // The browser cannot restore a form that htmx has redrawn. So Back leads to an address that fills it in.
-  on("submit", ({ target }) => {
-    if (!("keptInHistory" in target.dataset)) return;
-    const values = new URLSearchParams(new FormData(target));
+  const keepInHistory = ({ target }) => {
+    const form = target.closest("form[data-kept-in-history]");
+    if (!form) return;
+    const values = new URLSearchParams(new FormData(form));
     values.delete("csrfmiddlewaretoken");
-    history.replaceState(history.state, "", `${target.getAttribute("action")}?${values}`);
-  });
+    history.replaceState(history.state, "", `${location.pathname}?${values}`);
+  };
+  for (const event of ["change", "submit", "htmx:afterSettle"]) on(event, keepInHistory);
   // A sign-in form that is shown at a view's own address leads back to it, with the map's zoom.
   on("submit", ({ target: { elements } }) => {
     if (elements.next?.value === "#" && location.hash) elements.next.value = location.hash;

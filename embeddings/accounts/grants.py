@@ -11,6 +11,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import get_script_prefix, reverse
 
@@ -53,6 +54,11 @@ class Grant:
     @property
     def may_change(self) -> bool:
         return self.link is None and self.vector_set.owner_id == self.member.id
+
+    @property
+    def may_share(self) -> bool:
+        """Whether the caller can make a link to it. A ready-made set is anyone's to share."""
+        return self.may_change or (self.link is None and bool(self.vector_set.ready_made))
 
     @property
     def reader_id(self) -> int | None:
@@ -244,6 +250,12 @@ def for_member(member: User, id: UUID) -> Grant:
 
 def for_owner(member: User, id: UUID) -> Grant:
     return Grant(access.own_one(member, VectorSet, id), member)
+
+
+def for_sharing(member: User, id: UUID) -> Grant:
+    if not (grant := for_member(member, id)).may_share:
+        raise Http404
+    return grant
 
 
 def for_link(token: str, id: UUID) -> Grant:

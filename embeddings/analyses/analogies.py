@@ -212,7 +212,7 @@ def _ranking(rule: str, rows: list[AnalogyAnswer], guide: str) -> blocks.Section
     return blocks.Section(title, [blocks.Table(title, rows, columns), answers], guide)
 
 
-def _baselines(result: AnalogiesResult) -> blocks.Section:
+def baselines(result: AnalogiesResult) -> blocks.Section:
     def rank(row: RuleOutcome) -> Text:
         return number(row.expected_rank) if row.expected_rank else Quiet("left out")
 
@@ -312,7 +312,7 @@ def present(result: AnalogiesResult, params: AnalogiesParams, view: View) -> lis
         ),
         *word_rows.on_rare_words(result.left_out, view),
         blocks.Columns(rankings, "close"),
-        blocks.Columns([_baselines(result), _plane(corners, view) if corners else None]),
+        blocks.Columns([baselines(result), _plane(corners, view) if corners else None]),
     ]
 
 

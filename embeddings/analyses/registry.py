@@ -45,8 +45,9 @@ QUESTIONS = {
         ),
         Page(
             "How it was made",
-            "The loss, and a paragraph to cite",
+            "The loss, each step, and a paragraph to cite",
             "training",
+            "steps",
             "theory",
             "provenance",
         ),

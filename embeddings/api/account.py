@@ -42,7 +42,7 @@ def get_usage(request: HttpRequest) -> Any:
 @router.post("/links", response=answers({201: schemas.Link}), tags=["links"])
 def share(request: HttpRequest, body: NewLink) -> Any:
     """Create a share link that opens the tab of `analysis` with the given `params`."""
-    grant = grants.for_owner(member(request), body.vector_set)
+    grant = grants.for_sharing(member(request), body.vector_set)
     analysis = schemas.analysis_named(body.analysis)
     question = analysis.params.parse_chosen(body.params)
     return Status(201, make_link(grant, analysis, question, body))

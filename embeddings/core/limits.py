@@ -74,6 +74,8 @@ LABELS = 500
 CLASSIFIED_DOCUMENTS = 50_000
 # For a search by sentence-transformer, which reads the whole corpus once.
 TRANSFORMER_TOKENS = 5_000_000
+# Each step of the lesson counts its pairs afresh.
+STEPPED_TOKENS = 20_000_000
 PROJECTED_WORDS = 10_000
 CLUSTERS = 16
 COMPARED_SETS = 6

@@ -1,6 +1,7 @@
 """Gets an analysis's result: at once if it is quick, and otherwise from a kept result or a job."""
 
 import json
+import math
 from dataclasses import dataclass, replace
 
 from embeddings.accounts import disguises
@@ -11,8 +12,6 @@ from embeddings.core.params import Params
 from embeddings.core.questions import records
 from embeddings.jobs import submit
 from embeddings.models import Job, Result
-
-_LONG_SECONDS = 8
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def ask_about(
     analysis: AnyAnalysis,
     params: Params,
     retry: bool = False,
-    starts_long_work: bool = True,
+    starts_up_to: float = math.inf,
 ) -> Answer:
     """`inputs` are those of `grant.inputs`, which the caller may have narrowed."""
     subject, params = inputs.subject(), inputs.with_file_names(params)
@@ -63,7 +62,7 @@ def ask_about(
         data = disguises.in_data(json.loads(real), inputs.stand_ins)
         return Answer(analysis.finished(subject, params, analysis.result.model_validate(data)))
     if not text and (job is None or (retry and not job.is_active)):
-        if seconds > _LONG_SECONDS and not starts_long_work:
+        if seconds > starts_up_to:
             return Answer(unstarted_seconds=seconds)
         lane = Job.Lane.SHORT if _is_cached(inputs, analysis, kept) else submit.lane_for(seconds)
         grant.check_new_job(lane)

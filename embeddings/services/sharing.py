@@ -58,7 +58,7 @@ class Terms:
 def terms_for(grant: Grant, analysis: AnyAnalysis, question: Params) -> Terms:
     inputs, me = grant.inputs(analysis, question), grant.member.id
     sets = [each for each in inputs.vector_sets if not each.resample_of_id]
-    if any(each.owner_id != me for each in sets):
+    if not all(Grant(each, grant.member).may_share for each in sets):
         return Terms(
             sets, "A link can open only your own vector sets, and this view has another member's."
         )
@@ -69,7 +69,9 @@ def terms_for(grant: Grant, analysis: AnyAnalysis, question: Params) -> Terms:
             "This view shows passages of another member's text, which a link cannot; "
             "share another view.",
         )
-    texts = [each.corpus for each in sets] + [inputs.corpus] * bool(inputs.corpus)
+    texts = [each.corpus for each in sets if not each.ready_made] + [inputs.corpus] * bool(
+        inputs.corpus
+    )
     offered = any(text is None or text.owner_id == me for text in texts)
     return Terms(sets, needs_passages=needed, offers_passages=offered)
 

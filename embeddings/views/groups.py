@@ -135,3 +135,10 @@ def end(request: HttpRequest, id: UUID) -> HttpResponse:
     group.delete()
     messages.success(request, f"“{group.name}” has ended. Everyone keeps their own work.")
     return redirect("groups")
+
+
+@require_POST
+def add_worksheet(request: HttpRequest, id: UUID) -> HttpResponse:
+    report = groups.add_worksheet(access.own_one(member(request), Group, id))
+    messages.success(request, "The worksheet is open to the class. Each student works in a copy.")
+    return redirect(report)

@@ -37,6 +37,7 @@ def upload(page, files, name="", choose=lambda: None):
     choose()
     button(page, "Upload").click()
     page.get_by_role("heading", name="Train vectors").wait_for()
+    open_training_form(page)
     return page.url
 
 
@@ -63,12 +64,20 @@ def hold(page, pattern, action=lambda: None):
     return release
 
 
+def open_training_form(page):
+    page.locator("#training").wait_for(state="attached")
+    if not page.locator("#training").is_visible():
+        page.get_by_text("Choose the method yourself").click()
+
+
 def choose_method(page, method):
+    open_training_form(page)
     replacing(page.locator("#training"), page.get_by_role("radio", name=method).first.check)
 
 
 def train(page, method=None, preset=None, **values):
     """Trains from a corpus's page, opens the vectors, and returns their address."""
+    open_training_form(page)
     if method:
         choose_method(page, method)
     if preset:

@@ -3,6 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests import data
+from tests.browser.steps import choose_method
 from tests.portal import ON_SERVERS_IN_ACCEPT
 
 pytestmark = ON_SERVERS_IN_ACCEPT
@@ -26,7 +27,7 @@ def test_a_folder_becomes_sub_corpora_and_a_sweep(page, tmp_path):
     expect(page.locator("li.depth-1", has_text="shelf: ann")).to_contain_text("1,200 tokens")
 
     page.get_by_role("link", name="shelf: ann").click()
-    page.get_by_label("GloVe").check()
+    choose_method(page, "GloVe")
     expect(page.get_by_label("Window", exact=True)).to_have_value("10")
     page.get_by_text("Try several values").click()
     page.get_by_label("Parameter to vary").select_option("window")

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 from scipy.spatial import KDTree
 
-from tests.browser.steps import button, drawn_map, hold, link
+from tests.browser.steps import button, drawn_map, field, hold, link, open_training_form, replacing
 from tests.portal import ON_SERVERS_IN_ACCEPT
 
 
@@ -28,6 +28,7 @@ def test_from_sign_up_to_a_shared_link(page, new_page, portal, articles_file, ar
     expect(page.locator(".figures")).to_contain_text(f"{articles.tokens:,}")
     expect(page.locator("#zipf .scatterlayer path")).to_have_count(2)
 
+    open_training_form(page)
     with portal.holding_training(at=0.3):
         button(page, "Train").click()
         curve = page.locator("#loss .scatterlayer path.js-line")
@@ -83,11 +84,23 @@ def test_from_sign_up_to_a_shared_link(page, new_page, portal, articles_file, ar
 
 
 @ON_SERVERS_IN_ACCEPT
-def test_three_clicks_reach_a_trained_model(page):
-    page.get_by_role("button", name="News stories").click()
-    button(page, "Train").click()
-    page.get_by_role("link", name="Explore the vectors").click()
-    expect(button(page, "Find neighbors")).to_be_visible()
+def test_one_button_leads_from_a_few_sentences_to_the_steps(page):
+    page.goto("/corpora/new/")
+    page.get_by_label("Or paste text").fill("The cat sat on the mat. The dog sat on the rug.")
+    button(page, "Upload").click()
+    button(page, "Start").click()
+    first_step = page.get_by_text("With a window of 2")
+    # A run that is done before its page opens waits for a click.
+    expect(first_step.or_(link(page, "Explore the vectors"))).to_be_visible()
+    if not first_step.count():
+        link(page, "Explore the vectors").click()
+    replacing(page.locator("#tab"), button(page, "5. Skip-gram").click)
+    field(page, "Update").press("ArrowRight")
+    expect(page.locator(".finding")).to_contain_text("Update 2 pulls")
+    button(page, "Back").click()
+    expect(page.locator(".finding")).to_contain_text("Update 1 pulls")
+    button(page, "Play").click()
+    expect(page.locator(".finding")).to_contain_text(re.compile(r"Update ([5-9]|\d\d)"))
 
 
 @ON_SERVERS_IN_ACCEPT
@@ -103,6 +116,7 @@ def test_a_refused_upload_keeps_what_was_typed_and_a_run_cancels(page, portal):
     button(page, "Upload").click()
     expect(page.get_by_role("heading", name="Kept")).to_be_visible()
 
+    open_training_form(page)
     page.get_by_label("Epochs").fill("1000")
     page.get_by_label("Dimension").fill("0")
     button(page, "Train").click()
@@ -121,13 +135,15 @@ def test_a_refused_upload_keeps_what_was_typed_and_a_run_cancels(page, portal):
 
 
 @ON_SERVERS_IN_ACCEPT
-def test_going_back_does_not_pair_one_method_with_anothers_settings(page):
+def test_going_back_keeps_the_method_and_its_settings(page):
     page.get_by_role("button", name="News stories").click()
+    open_training_form(page)
     page.locator("#id_dim").fill("24")
     page.get_by_role("radio", name="GloVe").check()
     expect(page.get_by_label("Window", exact=True)).to_have_value("10")
     expect(page.locator("#id_dim")).to_have_value("24")
     page.get_by_role("link", name="Library").click()
     page.go_back()
-    expect(page.get_by_label("Window", exact=True)).to_have_value("5")
-    expect(page.get_by_role("radio", name="Skip-gram").first).to_be_checked()
+    expect(page.get_by_label("Window", exact=True)).to_have_value("10")
+    expect(page.locator("#id_dim")).to_have_value("24")
+    expect(page.get_by_role("radio", name="GloVe")).to_be_checked()

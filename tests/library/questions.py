@@ -33,6 +33,7 @@ QUESTIONS = {
     "uses": {"word": "app*", "where": "topic = fruit"},
     "training": {},
     "moved": {"word": "apple"},
+    "steps": {"a": "apple", "b": "pear", "step": "svd"},
     "theory": {"least": 5},
     "provenance": {},
     "source": {"position": 3, "length": 2},

@@ -22,6 +22,7 @@ _QUESTIONS = {
     **{name: {"word": "the", "words": "apple"} for name in ("groups", "timeline")},
     **{name: {"word": "the"} for name in ("regression", "uses")},
     "changes": {"least": 20},
+    "steps": {"step": "skipgram", "update": 50},
     "theory": {"least": 5},
 }
 

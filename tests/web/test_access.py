@@ -55,6 +55,9 @@ ROUTES = {
     "columns/<uuid:id>/delete/": (OWNER, "post"),
     VECTORS + "columns/": (OWNER, "post"),
     "lists/concepts/": (MEMBERS, "post"),
+    "corpora/<uuid:id>/start/": (OWNER, "post"),
+    VECTORS + "<slug:tab>/verdict/": (OWNER, "get post"),
+    GROUP + "worksheet/": (OWNER, "post"),
     "vector-sets/import/": (MEMBERS, "get post"),
     "corpora/<uuid:id>/rename/": (OWNER, "post"),
     "corpora/<uuid:id>/delete/": (OWNER, "post"),
@@ -180,7 +183,8 @@ def addresses(route, world, token):
         values["id"] = world.job.id
         Job.objects.filter(id=world.job.id).update(sweep=world.job.id)
     template = "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", route)
-    return {template.format(tab=tab, **values) for tab in ANALYSES}
+    tabs = ["changes"] if route.endswith("verdict/") else ANALYSES
+    return {template.format(tab=tab, **values) for tab in tabs}
 
 
 def gets_in(client, verb, address):

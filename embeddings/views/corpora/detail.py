@@ -14,6 +14,7 @@ from embeddings.core.text import copies, reading_names
 from embeddings.core.text.options import TextOptions
 from embeddings.jobs import submit
 from embeddings.models import Corpus, VectorSet
+from embeddings.services import goals
 from embeddings.views.common.forms import ParamsForm
 from embeddings.views.common.requests import member
 from embeddings.views.common.responses import INVALID, csv_download, htmx, page_or_fragment
@@ -51,7 +52,9 @@ def _context(request: HttpRequest, corpus: Corpus) -> dict[str, Any]:
             "vector_sets": access.open_to(member(request), VectorSet)
             .filter(corpus=corpus)
             .defer("training"),
-            "setup": training.Setup(member(request), corpus, {}),
+            "setup": training.Setup(member(request), corpus, request.GET),
+            "goals": goals.offered(corpus.open()),
+            "likeliest_goal": goals.likeliest(corpus.open()),
         }
         if corpus.open().has_quick_originals:
             found = context["reprints"] = copies.summary(corpus.open(), _LISTED_FAMILIES)

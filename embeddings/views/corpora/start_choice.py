@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.conf import settings
 from django.contrib.auth.models import User
 
 from embeddings.accounts import access
@@ -15,9 +14,7 @@ from embeddings.core.methods.warm_start.matching import Coverage
 from embeddings.core.ready_made import Entry
 from embeddings.jobs import priors, shelf
 from embeddings.models import Corpus, VectorSet
-
-# The form recommends a warm start for a corpus of fewer tokens.
-_LITTLE_TEXT = 5_000_000
+from embeddings.services import goals
 
 
 @dataclass
@@ -45,17 +42,7 @@ class StartChoice:
 
     @cached_property
     def suited(self) -> Entry | None:
-        """The ready-made set for the corpus's language."""
-        language = self.corpus.open().normalizer.language
-        # The language detector has one code for both kinds of Norwegian.
-        code = "nb" if language == "no" else language
-        return next(
-            (each for each in settings.SHELF.values() if code and each.language_code == code), None
-        )
-
-    @property
-    def recommended(self) -> Entry | None:
-        return self.suited if self.corpus.tokens < _LITTLE_TEXT and not self.choice else None
+        return goals.suited_set(self.corpus.open())
 
     @property
     def is_for_another_language(self) -> bool:

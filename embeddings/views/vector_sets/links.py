@@ -58,7 +58,7 @@ def corpus_links(request: HttpRequest, id: UUID) -> HttpResponse:
 @sign_in_first
 @require_http_methods(["GET", "HEAD", "POST"])
 def links(request: HttpRequest, id: UUID) -> HttpResponse:
-    grant = grants.for_owner(member(request), id)
+    grant = grants.for_sharing(member(request), id)
     if request.method != "POST":
         return _list(request, _own_links(request, vector_sets=id), grant.vector_set)
     link = _make_link(request, grant)

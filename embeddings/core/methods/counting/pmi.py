@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from embeddings.core.errors import InputError
+from embeddings.core.methods.counting.chances import smoothed
 from embeddings.core.methods.kernels.weighting import ratios_above_one
 from embeddings.core.run import Run
 
@@ -49,8 +50,7 @@ def _factors(
         return sums
 
     totals = np.concatenate(list(run.in_order(row_sums, _blocks(counts))))
-    smoothed = np.where(totals > 0, totals**alpha, 0)
-    return totals, shift * smoothed / smoothed.sum()
+    return totals, shift * smoothed(totals, alpha)
 
 
 def _weighed(
