@@ -118,9 +118,10 @@ def _teacher_sentences(record: TrainingRecord) -> list[str]:
     return [
         f"The sentence model {teacher} ({citation_of(str(teacher))}) read the tokens of "
         f"{blocks.number(record.get('passages'))} passages. Its vectors for words and word pieces, "
-        "with corrections for common pairs of words, were then fitted by ridge regression so that "
-        "each passage's sum matched the model's vector, smoothed over the most similar passages. "
-        "So the result reflects the model's training text too.",
+        f"with corrections for {blocks.number(record.get('pairs'))} common pairs, were then "
+        "fitted by ridge regression so that each passage's sum matched the model's vector, "
+        "smoothed over the most similar passages. So the result reflects the model's training "
+        "text too.",
         f"On {facts.get('held_out')} held-out passages, the mean cosine with the model's centred "
         f"vectors was {facts['match']:.2f}."
         if isinstance(facts.get("match"), float)

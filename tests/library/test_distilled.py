@@ -206,6 +206,11 @@ def test_sentencepiece_pieces_become_word_pieces():
     assert found == {"haus": 2, "##tür": 3, "##e": 5, "e": 5, "karte": 7}
 
 
+def test_the_teacher_is_given_the_capitals_that_the_text_mostly_has():
+    corpus = firth.read(["Die Mutter sah die Katze, die Mutter sah die USA."])._encoded
+    assert teacher.capitals_in(corpus) == {"mutter": "Mutter", "katze": "Katze"}
+
+
 def test_the_sample_is_bounded_and_has_no_repeats():
     long = firth.read([" ".join(TICKETS * 3), *["thanks"] * 500])._encoded
     passages = training.sample(long, 1000, 0)

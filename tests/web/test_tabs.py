@@ -191,6 +191,8 @@ for vectors in VectorSet.objects.filter(training__method__in=["fasttext", "ppmi"
     ends = [f"{tab}/?{question(tab, other)}" for tab in ANALYSES] + ["projection/"]
     ends += ["download.npz", "links/"]
     pages += [vectors.get_absolute_url() + end for end in ends]
+distilled = VectorSet.objects.get(training__method="distilled").get_absolute_url()
+pages += [distilled + end for end in ("search/?query=an+aple", "training/", "download.model")]
 statuses = {client.get(page).status_code for page in pages}
 if sys.argv[1] == "work":
     # The three sets' results go through the same code, so each analysis is run for one of them.

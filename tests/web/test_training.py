@@ -28,6 +28,8 @@ def test_every_method_trains_from_its_form_and_answers(owner, corpus, work, meth
         owner.get(f"{url}analogies/?sum=apple-pear%2Bsaw").context["result"].model_dump()["3cosmul"]
     )
     assert owner.get(f"{url}download.vec").status_code == (409 if METHODS[method].sparse else 200)
+    assert owner.get(f"{url}download.model").status_code == (200 if method == "distilled" else 409)
+    assert ("download.model" in owner.get(f"{url}training/").text) == (method == "distilled")
     assert ("Singular values" in owner.get(f"{url}training/").text) == (
         method in ("lsa", "ppmi-svd")
     )

@@ -139,7 +139,7 @@ def losses(vectors: Vectors) -> list[str]:
         ),
         "keep Hebrew acronyms whole": any("\u05f4" in word for word in vectors.words),
         "choose between a phrase and a pair as Firth does": (
-            vectors.training.text_options.get("phrases") and vectors.training.params.get("pairs")
+            vectors.training.text_options.get("phrases") and vectors.training.facts.get("pairs")
         ),
     }
     if not (steps := [step for step, applies in lacking.items() if applies]):

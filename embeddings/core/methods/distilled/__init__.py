@@ -17,6 +17,7 @@ _TEACHER_BYTES = 1200 * 2**20
 
 
 class DistilledParams(Seeded):
+    min_count: int = param(5, "Minimum count", "Rarer words are built from pieces.", ge=1, le=10**9)
     dim: int = param(
         256,
         "Dimension",
@@ -42,8 +43,13 @@ class DistilledParams(Seeded):
     epochs: int = param(
         20, "Epochs", "Passes over the sample, to fit the vectors.", advanced=True, ge=1, le=1000
     )
-    pairs: bool = param(
-        True, "Common pairs", "Also fit what a pair such as “top up” adds.", advanced=True
+    max_pairs: int = param(
+        20_000,
+        "Common pairs",
+        "The most pairs of words, such as “top up”, that add a vector of their own.",
+        advanced=True,
+        ge=0,
+        le=200_000,
     )
 
     @classmethod
@@ -53,7 +59,7 @@ class DistilledParams(Seeded):
         if corpus.vocabulary_size(2) <= 2 * MOST_WORDS_READ:
             defaults["min_count"] = min(2, defaults["min_count"])
         # Phrases that the reading joined are common pairs already.
-        return defaults | {"pairs": not corpus.options.phrases}
+        return defaults | ({"max_pairs": 0} if corpus.options.phrases else {})
 
     def estimate(self, corpus: Corpus) -> Estimate:
         words, tokens = corpus.vocabulary_size(self.min_count), min(self.sample, corpus.tokens)

@@ -20,6 +20,7 @@ from embeddings.core.vector_parts.distilled import CONTINUES
 
 _ENGLISH, _MULTILINGUAL = "all-MiniLM-L6-v2", "paraphrase-multilingual-MiniLM-L12-v2"
 _MOST_PIECES = 40_000
+_BYTES_FOR_CAPITALS = 2**21
 # A piece that goes on from another says less than a word does.
 _CONTINUING_WEIGHT = 0.4
 _UNSPACED = regex.compile(UNSPACED)
@@ -36,6 +37,20 @@ def _is_english(corpus: Corpus) -> bool:
     english, known = tokens["en"], tokens.total() - tokens[""]
     common = corpus.words[:1000]
     return english >= 0.9 * known and sum(map(str.isascii, common)) >= 0.9 * len(common)
+
+
+def capitals_in(corpus: Corpus) -> dict[str, str]:
+    """How the text usually writes each word that the reading lower-cased. To a model that knows
+    capitals, the German Mutter is not mutter."""
+    if not corpus.normalizer.lowercase:
+        return {}
+    count = len(corpus.anchors) - 1
+    pieces = range(0, count, 1 + int(corpus.anchors[-1, 1]) // _BYTES_FOR_CAPITALS)
+    text = " ".join(corpus.text_of(piece, piece + 1) for piece in pieces)
+    usual: dict[str, str] = {}
+    for written, _ in Counter(regex.findall(r"\w+", text)).most_common():
+        usual.setdefault(written.lower(), written)
+    return {word: written for word, written in usual.items() if written.istitle()}
 
 
 @dataclass(frozen=True)
@@ -89,18 +104,27 @@ class Teacher:
         return whole_texts.encode(self.source, written, self.run, stage=stage).rows
 
 
+def _script(letter: str) -> str:
+    """Such as LATIN or CJK."""
+    return unicodedata.name(letter, "").partition(" ")[0]
+
+
 def usable_pieces(
     known: Sequence[str], normalizer: Normalizer, letters: set[str]
 ) -> dict[str, int]:
     """The teacher's pieces as the corpus's words would have them, each with its number among
     `known`. They come in the teacher's order, which is roughly from the commonest down."""
     marks_starts = not any(piece.startswith(CONTINUES) and piece[2:].isalpha() for piece in known)
+    scripts = set(map(_script, letters))
     exact, variants = dict[str, int](), dict[str, int]()
     for number, piece in enumerate(known):
         text = piece.lstrip(_STARTS) if marks_starts else piece.removeprefix(CONTINUES)
         starts = (text != piece) == marks_starts
-        is_wanted = len(exact) < _MOST_PIECES or len(text) == 1
-        if not (text and is_wanted and letters.issuperset(text.lower())):
+        if len(text) == 1:
+            is_wanted = text in letters or (text.isalpha() and _script(text) in scripts)
+        else:
+            is_wanted = len(exact) < _MOST_PIECES and letters.issuperset(text.lower())
+        if not (text and is_wanted):
             continue
         marks = [""] if starts else [CONTINUES]
         # Any letter can begin a word or go on in one. So can any piece of a script without spaces.
@@ -138,10 +162,12 @@ def piece_vectors(
     inputs = unit(inputs - inputs.mean(axis=1, keepdims=True))
     starts = np.flatnonzero([not name.startswith(CONTINUES) for name in names])
     read = np.array(sorted(starts.tolist(), key=lambda n: len(names[n]) == 1)[:most_read])
-    key = whole_texts.fingerprint(teacher.source, teacher.run), tuple(names[n] for n in read)
+    # The teacher reads a piece with the capitals that it knows it by.
+    written = tuple(known[pieces[names[n]]].lstrip(_STARTS).removeprefix(CONTINUES) for n in read)
+    key = whole_texts.fingerprint(teacher.source, teacher.run), written
     if key not in _last_read:
         _last_read.clear()
-        _last_read[key] = teacher.read(([name] for name in key[1]), "Reading the word pieces")
+        _last_read[key] = teacher.read(([piece] for piece in written), "Reading the word pieces")
     rows = mapped(inputs, inputs[read], _last_read[key], 0.05)
     rows[read], mean = _last_read[key], _last_read[key].mean(axis=0)
     weights = np.full((len(names), 1), _CONTINUING_WEIGHT, np.float32)

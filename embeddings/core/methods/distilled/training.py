@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.methods.counting.term_document import column_starts
 from embeddings.core.methods.distilled import MOST_WORDS_READ, DistilledParams, fitting
-from embeddings.core.methods.distilled.teacher import Teacher, piece_vectors
+from embeddings.core.methods.distilled.teacher import Teacher, capitals_in, piece_vectors
 from embeddings.core.run import Run
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.vector_parts.distilled import Distilled, pair_counts, pair_keys, splits_of
@@ -17,7 +17,7 @@ from embeddings.core.vectors import Vectors
 
 # A longer document is cut into passages. Short ones say more about each word for the same work.
 _PASSAGE_TOKENS = 40
-_FEWEST_PAIR_USES, _MOST_PAIRS = 3, 20_000
+_FEWEST_PAIR_USES = 3
 _FEWEST_TO_HOLD_OUT, _MOST_HELD_OUT = 100, 500
 # How firmly a word or a piece keeps to the teacher's vector for it, and a pair to zero.
 _WORD_PENALTY, _PAIR_PENALTY = 0.25, 0.5
@@ -44,34 +44,20 @@ def _bags(
     corpus: Corpus,
     index: dict[str, int],
     pieces: dict[str, int],
-    pairs: bool,
+    max_pairs: int,
 ) -> tuple[sparse.csr_array, np.ndarray]:
     """A row for each passage, with a column for each word, piece and pair, and the pairs' keys."""
     ids, sizes = np.concatenate(passages), np.array(list(map(len, passages)))
     bounds, rows = np.append(0, sizes.cumsum()), np.where(ids < len(index), ids, -1)
     keys, uses = np.unique(pair_keys(rows, bounds), return_counts=True)
     common = np.flatnonzero((keys >= 0) & (uses >= _FEWEST_PAIR_USES))
-    keys = np.sort(
-        keys[common[np.argsort(-uses[common], kind="stable")]][: _MOST_PAIRS if pairs else 0]
-    )
+    keys = np.sort(keys[common[np.argsort(-uses[common], kind="stable")]][:max_pairs])
     present, columns = np.unique(ids, return_inverse=True)
     counts = sparse.csr_array((np.ones(len(ids), np.float32), columns, bounds))
     splits = splits_of([corpus.words[id] for id in present.tolist()], index, pieces)
     bags = sparse.hstack([counts @ splits, pair_counts(keys, rows, bounds)], format="csr")
     # Unrelated vectors add up to a length that grows with the root of their number.
     return sparse.diags_array(sizes.astype(np.float32) ** -0.5) @ bags, keys
-
-
-def _word_vectors(
-    teacher: Teacher,
-    words: list[str],
-    pieces: dict[str, int],
-    piece_rows: np.ndarray,
-    mean: np.ndarray,
-) -> np.ndarray:
-    read = teacher.read(([word] for word in words[:MOST_WORDS_READ]), "Reading the words")
-    others = splits_of(words[MOST_WORDS_READ:], {}, pieces) @ piece_rows
-    return unit(np.vstack([read - mean, others]))
 
 
 def train(corpus: Corpus, params: DistilledParams, run: Run) -> Vectors:
@@ -86,15 +72,19 @@ def _distil(teacher: Teacher, corpus: Corpus, params: DistilledParams, run: Run)
     words = corpus.words[: corpus.vocabulary_size(params.min_count)]
     passages = sample(corpus, params.sample, params.seed)
     tokens = sum(map(len, passages))
-    spelt = ([corpus.words[id] for id in passage.tolist()] for passage in passages)
+    capitals = capitals_in(corpus)
+    written = [capitals.get(word, word) for word in corpus.words]
+    spelt = ([written[id] for id in passage.tolist()] for passage in passages)
     wanted = teacher.read(spelt, "The teacher is reading the passages")
     names, piece_rows, mean_word = piece_vectors(teacher, corpus, max(2000, tokens // 12))
     pieces = {name: number for number, name in enumerate(names)}
-    word_rows = _word_vectors(teacher, words, pieces, piece_rows, mean_word)
+    alone = ([word] for word in written[: min(len(words), MOST_WORDS_READ)])
+    read = teacher.read(alone, "Reading the words") - mean_word
+    word_rows = unit(np.vstack([read, splits_of(words[len(read) :], {}, pieces) @ piece_rows]))
 
     run.begin("Comparing the passages")
     index = {word: row for row, word in enumerate(words)}
-    bags, pairs = _bags(passages, corpus, index, pieces, params.pairs)
+    bags, pairs = _bags(passages, corpus, index, pieces, params.max_pairs)
     held = min(len(passages) // 10, _MOST_HELD_OUT) if len(passages) >= _FEWEST_TO_HOLD_OUT else 0
     # What all passages share tells none of them apart. The mean of a few would take their topic
     # with it, so it leans towards the mean word.

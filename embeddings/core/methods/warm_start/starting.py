@@ -41,8 +41,8 @@ def from_prior(prior: Prior, continues: bool, corpus: Corpus, params: Windowed, 
     if absent := np.flatnonzero(~rows.any(axis=1)).tolist():
         if prior.model:
             rows[absent] = _from_model(prior, [words[n] for n in absent], run)
-        elif source.subwords:
-            rows[absent] = source.subwords.vectors([words[n] for n in absent])
+        elif source.spells:
+            rows[absent] = source.from_spelling([words[n] for n in absent])
     given = np.asarray(rows.any(axis=1))
     if given.sum() < 2:
         raise InputError(
