@@ -124,7 +124,7 @@ def test_the_interval_of_a_share_is_wilsons_and_holds_at_zero():
     for hits in (0, 120):
         mean = means.Mean.of((np.arange(400) < hits).astype(float), np.arange(400))
         exact = binomtest(hits, 400).proportion_ci(0.95, "wilson")
-        assert mean.interval_of_share == pytest.approx(exact, abs=5e-4)
+        assert mean.interval_of_share() == pytest.approx(exact, abs=5e-4)
 
 
 def test_a_rare_theme_seldom_differs_between_groups_by_chance():

@@ -38,9 +38,9 @@ _MOST_UNNESTED, _MOST_GROUPS_UNASKED = 8, 12
 
 
 def _grouping(corpus: Corpus, params: DocumentsParams) -> design.Grouping | None:
+    found = group_means.grouping_for(corpus, params)
     if params.by or params.period:
-        return group_means.grouping_for(corpus, params)
-    found = group_means.grouping_for(corpus, params) if corpus.has_quick_metadata else None
+        return found
     if not found or found.by == params.by_hand:
         return None
     return found if found.is_ordered or len(found.labels) <= _MOST_GROUPS_UNASKED else None
@@ -58,9 +58,10 @@ def check(subject: Subject, params: DocumentsParams) -> None:
         and len(corpus.metadata.column(params.by_hand, "by_hand").labels) > limits.THEMES
     ):
         raise InputError(f"Choose a column with {limits.THEMES} values at most.", "by_hand")
-    if corpus.has_quick_metadata and (params.where or params.by or params.period):
-        design.selected(corpus, params.where)
-        _grouping(corpus, params)
+    # A job sees every column, so this is where a reader is refused one, however large the table.
+    design.selected(corpus, params.where)
+    if (params.by or params.period or params.unit) and (grouping := _grouping(corpus, params)):
+        design.units_for(corpus, params, grouping)
 
 
 def seconds(subject: Subject, params: DocumentsParams) -> float:

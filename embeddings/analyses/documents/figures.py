@@ -10,6 +10,7 @@ from embeddings.analyses.studies import showing
 from embeddings.analyses.studies.group_means import Grouped
 from embeddings.blocks import Figure, charts, maps
 from embeddings.core import wording
+from embeddings.core.text import passages
 from embeddings.core.text.corpus import Corpus
 
 LONGEST_LEGEND = 16
@@ -34,7 +35,7 @@ def _names_on_map(result: DocumentsResult, params: DocumentsParams) -> list[dict
             place = own[abs(own - np.median(own, axis=0)).sum(axis=1).argmin()]
             if all((abs(place - other) >= room).any() for other in named.values()):
                 named.setdefault(theme.name.partition(",")[0][:20], place)
-    style = {"showarrow": False, "bgcolor": "var(--card)", "opacity": 0.85}
+    style = {"showarrow": False, "bgcolor": "var(--card)", "opacity": 0.85, "yshift": 15}
     return [
         {"x": float(x), "y": float(y), "text": charts.label(name), "font": dict(charts.WORD_FONT)}
         | style
@@ -119,7 +120,7 @@ def shares_by_group(result: DocumentsResult, found: Grouped, model: str) -> Figu
     if found.is_ordered:
         themes.sort(key=lambda theme: np.argmax([group.mean or 0 for group in theme.groups]))
     plot = charts.heat_map(
-        [theme.name for theme in themes],
+        [passages.shorten(theme.name, 22) for theme in themes],
         groups,
         [[group.mean and round(100 * group.mean, 1) for group in t.groups] for t in themes],
         "%{z}% of the group",

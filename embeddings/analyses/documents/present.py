@@ -1,7 +1,5 @@
 """Shows the themes, their map, and how they differ between groups."""
 
-from dataclasses import replace
-
 from embeddings.analyses.documents import figures
 from embeddings.analyses.documents.result import (
     NO_KNOWN_WORD,
@@ -25,7 +23,6 @@ from embeddings.blocks import (
     Method,
     Note,
     Passages,
-    Quiet,
     Section,
     Table,
     Text,
@@ -124,10 +121,6 @@ def _on_the_map(result: DocumentsResult, params: DocumentsParams, view: View) ->
     return Note(said)
 
 
-def _size(result: DocumentsResult, theme: Theme) -> str:
-    return f"{wording.counted(theme.size, figures.noun(result))} · {percent(theme.share, 1)}"
-
-
 def _difference(theme: Theme, by: str) -> str:
     if theme.q_value is None:
         return f"Too few groups of “{by}” have enough texts to compare."
@@ -145,9 +138,10 @@ def _opened(result: DocumentsResult, params: DocumentsParams, view: View) -> Blo
     if not (theme := result.theme_named(params.theme)):
         return None
     close = Action("Close this theme", view.changed_url(theme=None))
+    size = wording.counted(theme.size, figures.noun(result))
     ends = {"Most typical": theme.typical, "Least typical": theme.fringe}
     shown: list[Block] = [
-        Note([_size(result, theme), " · ", words(theme.words), " · ", close]),
+        Note([f"{size} · {percent(theme.share, 1)} · ", words(theme.words), " · ", close]),
         Custom("analyses/documents.html#editing", theme),
         Columns([Section(title, [Passages(title, own)]) for title, own in ends.items()]),
     ]
@@ -160,22 +154,10 @@ def _opened(result: DocumentsResult, params: DocumentsParams, view: View) -> Blo
     return Section(theme.name, shown)
 
 
-def _link(theme: Theme, view: View) -> Link:
-    return Link(theme.name, view.changed_url(theme=theme.name))
-
-
-def _listed(result: DocumentsResult, view: View) -> list[Block]:
-    def card(theme: Theme) -> Section:
-        unnamed = [word for word in theme.words if word not in theme.name.split(", ")][:5]
-        about = Note([_size(result, theme), [" · ", words(unnamed)] if unnamed else ""])
-        typical = theme.typical[:1] if result.broader else theme.typical
-        return Section(_link(theme, view), [about, Passages(f"Typical of “{theme.name}”", typical)])
-
-    def cards(broader: int | None) -> Columns:
-        return Columns([card(t) for t in result.clusters if t.broader == broader], "close trio")
-
+def _listed(result: DocumentsResult, view: View) -> Section:
+    rows = [(theme, view.changed_url(theme=theme.name)) for theme in result.clusters]
     nested = [
-        Section([each.name, Quiet(f" {percent(each.share)}")], [cards(place)])
+        (each, [row for row in rows if row[0].broader == place])
         for place, each in enumerate(result.broader, 1)
     ]
     columns: list[Column[Theme]] = [
@@ -186,13 +168,10 @@ def _listed(result: DocumentsResult, view: View) -> list[Block]:
     ]
     title = wording.counted(len(result.clusters), "theme")
     title += f", within {len(nested)} broader ones" if nested else ""
-    return [
-        Section(
-            title, nested or [cards(None)], "Open a theme to read more of it, or to change it."
-        ),
-        # A report has no sections, so it gets the themes' sizes and words as a table.
-        replace(DOCUMENT_VECTORS, instead=[Table("Themes", result.clusters, columns)]),
-    ]
+    instead: list[Block] = [Table("Themes", result.clusters, columns)]
+    instead += [Passages(f"Typical of “{t.name}”", t.typical) for t in result.clusters]
+    listed = Custom("analyses/documents.html#listed", nested or [(None, rows)], instead)
+    return Section(title, [listed], "Open a theme to read more of it, or to change it.")
 
 
 def _by_group(result: DocumentsResult, params: DocumentsParams) -> Block:
@@ -269,7 +248,8 @@ def present(result: DocumentsResult, params: DocumentsParams, view: View) -> lis
         Custom("analyses/documents.html#changes", themes.edits_in(params.edits)),
         _opened(result, params, view),
         _by_group(result, params),
-        *_listed(result, view),
+        _listed(result, view),
         Custom("analyses/applying.html"),
+        DOCUMENT_VECTORS,
         *_downloads(result),
     ]

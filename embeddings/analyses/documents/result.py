@@ -2,13 +2,13 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from embeddings.analyses.shared.texts import ModelReading, Stretch
 from embeddings.analyses.studies.group_means import Grouped, GroupMean
 from embeddings.core import limits
-from embeddings.core.params import param
+from embeddings.core.params import Params, param
 from embeddings.core.questions.fields import list_param, word_param
 from embeddings.core.questions.predictor import Packed, Predictor
 from embeddings.core.questions.records import Quoted, Record, Result, optional
@@ -18,8 +18,11 @@ from embeddings.core.text.metadata.saved import ColumnValues
 NO_KNOWN_WORD = "no known word"
 
 
-class DocumentsParams(GroupingParams):
+class _Count(Params):
     clusters: int = param(0, "Themes", "With 0, Firth suggests how many.", ge=0, le=limits.THEMES)
+
+
+class DocumentsParams(GroupingParams, _Count):
     label: str = word_param("Colour by", widget="colour", example="Theme")
     theme: str = word_param("Open theme", "The name of one to show in full.", widget="absent")
     model: str = word_param("Encoder", widget="model", example="These vectors", advanced=True)
@@ -48,6 +51,11 @@ class DocumentsParams(GroupingParams):
         example="No column",
         advanced=True,
     )
+
+    @field_validator("edits")
+    @classmethod
+    def _one_kind_of_line_break(cls, edits: str) -> str:
+        return "\n".join(edits.splitlines())
 
 
 class ThemedPassage(Stretch):

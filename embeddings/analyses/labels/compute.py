@@ -39,8 +39,9 @@ _MOST_FOR_CURVE = 3000
 
 def check(subject: Subject, params: LabelsParams) -> None:
     texts.require_passages(subject)
-    if (corpus := texts.corpus_of(subject)).has_quick_metadata:
-        Given.of(corpus, params)
+    # A job sees every column, so this is where a reader is refused one, however large the table.
+    if not params.is_blank:
+        Given.of(texts.corpus_of(subject), params)
 
 
 def seconds(subject: Subject, params: LabelsParams) -> float:

@@ -27,11 +27,9 @@ def _descriptions(text: str) -> list[tuple[str, str]]:
     ]
 
 
-def _usual_column(corpus: Corpus, params: LabelsParams) -> str:
-    if params.themes or params.descriptions or params.by_hand or not corpus.has_quick_metadata:
-        return ""
+def _usual_column(corpus: Corpus) -> str:
     label = corpus.likeliest_label
-    return label if label != "file" and label in corpus.metadata else ""
+    return label if label not in ("", "file") and label in corpus.metadata else ""
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class Given:
     @classmethod
     def of(cls, corpus: Corpus, params: LabelsParams) -> "Given":
         asked = params.model_dump(include={"label", "themes", "by_hand"})
-        asked["label"] = params.label or _usual_column(corpus, params)
+        asked["label"] = _usual_column(corpus) if params.is_blank else params.label
         columns = {key: corpus.metadata.column(name, key) for key, name in asked.items() if name}
         descriptions = _descriptions(params.descriptions)
         for key, column in columns.items():
@@ -57,7 +55,7 @@ class Given:
                 )
         spelt = [*(n for c in columns.values() for n in c.labels), *(n for n, _ in descriptions)]
         names = sorted({categories.key(name): name for name in spelt[::-1]}.values())
-        if any(params.model_dump(exclude={"corpus"}).values()) and len(names) < 2:
+        if not params.is_blank and len(names) < 2:
             raise InputError(
                 f"There must be two labels to choose between, and this has {len(names)}; label "
                 "more documents, or describe another label.",

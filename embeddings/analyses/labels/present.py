@@ -41,6 +41,8 @@ def _counts(result: LabelsResult) -> tuple[int, int]:
 def _verdict(result: LabelsResult) -> Verdict:
     (given, predicted), found = _counts(result), result.accuracy
     lead = f"{wording.counted(predicted, 'label is', 'labels are')} predicted, and {given:,} given."
+    if result.label:
+        lead = f"For “{result.label}”, {lead}"
     if not predicted:
         lead = f"All {given:,} labels are given."
     if not found:

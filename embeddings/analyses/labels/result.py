@@ -48,6 +48,10 @@ class LabelsParams(Params):
         example="No column",
     )
 
+    @property
+    def is_blank(self) -> bool:
+        return not (self.label or self.themes or self.descriptions or self.by_hand)
+
 
 class Label(Record):
     name: GroupName

@@ -86,8 +86,11 @@ class Groups:
             if len(own):
                 found.append(mean := means.Mean.of(values[own], self.units[own]))
                 group.mean, group.units = mean.value, mean.units
-                group.low, group.high = mean.interval_of_share if are_shares else mean.interval
+                group.low, group.high = mean.interval
         if are_shares:
+            per_unit = means.observations_per_unit(found)
+            for group, mean in zip((g for g in groups if g.documents), found, strict=True):
+                group.low, group.high = mean.interval_of_share(per_unit)
             whole = means.Mean.of(values, self.units)
             found = [mean.at_least_as_noisy_as(whole) for mean in found]
         return groups, means.p_value(found)

@@ -18,7 +18,7 @@ from embeddings.core.text.metadata import categories
 from embeddings.core.text.stop_lists import dropped_words
 from embeddings.core.words import lookup
 
-_WORDS, _WORDS_IN_NAME = 8, 3
+_WORDS, _WORDS_IN_NAME, _STEM = 8, 3, 7
 _ARROW, _SPLIT = " => ", "split "
 _HALVED_TEXTS, _FEWEST_HALVED, _FEWEST_TOKENS = 1500, 30, 4
 _SIMILAR_HALVES = 10
@@ -99,7 +99,11 @@ class Describer:
         scores = p * np.log(p.clip(1e-12) / q.clip(1e-12))
         # A word of one passage says nothing about the others.
         scores[(inside < min(2, size)) | self.is_poor] = 0
-        return [self.words[n] for n in lookup.largest(scores, _WORDS) if scores[n] > 0]
+        # Of "card" and "cards", or "transfer" and "transferred", one is enough.
+        stems: dict[str, str] = {}
+        for word in (self.words[n] for n in lookup.largest(scores, 2 * _WORDS) if scores[n] > 0):
+            stems.setdefault(word.removesuffix("s")[:_STEM], word)
+        return list(stems.values())[:_WORDS]
 
     def of_each(self, codes: np.ndarray) -> list[list[str]]:
         counted, groups = self.counted(codes), np.arange(codes.max() + 1)

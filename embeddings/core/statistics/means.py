@@ -34,13 +34,13 @@ class Mean:
         reach = float(special.stdtrit(self.freedom, 0.975) * self.variance**0.5)
         return self.value - reach, self.value + reach
 
-    @property
-    def interval_of_share(self) -> tuple[float, float] | tuple[None, None]:
+    def interval_of_share(self, per_unit: float = 1) -> tuple[float, float] | tuple[None, None]:
         """For values from 0 to 1. It is Wilson's, on as many observations as would give this
-        variance, so a share of 0 has an interval too (Korn and Graubard 1998)."""
+        variance (Korn and Graubard 1998). A share of 0 has no variance, so there each unit counts
+        as `per_unit` observations."""
         if self.variance is None or self.freedom is None:
             return None, None
-        count = self.freedom + 1
+        count = per_unit * (self.freedom + 1)
         if self.variance > 1e-12:
             wider = (special.stdtrit(self.freedom, 0.975) / special.ndtri(0.975)) ** 2
             count = self.value * (1 - self.value) / (self.variance * wider)
@@ -53,6 +53,13 @@ class Mean:
             return self
         least = (whole.variance or 0) * (whole.freedom + 1) / (self.freedom + 1)
         return replace(self, variance=max(self.variance or 0, least))
+
+
+def observations_per_unit(shares: list[Mean]) -> float:
+    """How many independent observations a unit is worth. A long text is worth several."""
+    varied = [(e.value, e.variance, e.freedom) for e in shares if e.variance and e.variance > 1e-12]
+    values, variances, freedoms = np.array(varied, float).reshape(-1, 3).T
+    return float(max(1, values @ (1 - values) / (variances @ (freedoms + 1)))) if varied else 1.0
 
 
 def wilson(share: float, count: float) -> tuple[float, float]:
