@@ -22,6 +22,7 @@ QUESTIONS = {
     "scores": {"high": ["apple", "pear"], "low": ["saw", "file"]},
     "debias": {"pairs": [("apple", "saw"), ("pear", "file")]},
     "evaluate": {},
+    "labels": {"label": "topic"},
     "downstream": {},
     "stability": {"word": "apple", "runs": 2},
     "compare": {"word": "apple"},
