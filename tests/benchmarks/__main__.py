@@ -24,6 +24,7 @@ from tests.benchmarks import (
     queries,
     search,
     transformers_speed,
+    themes,
 )
 from tests.benchmarks.contestants import AVX2_ALONE, WORD2VEC
 
@@ -244,6 +245,15 @@ class Suite:
     def concepts(self):
         return concepts.run()
 
+    def themes(self):
+        for line in themes.lines():
+            print(line, flush=True)
+        return ""
+
+    def themes_scale(self):
+        command = [sys.executable, "-m", "tests.benchmarks.themes"]
+        return subprocess.check_output(command, cwd=data.ROOT, text=True).strip()
+
     def studies(self):
         # A process of its own gives a peak of memory that is the studies' alone.
         command = [sys.executable, "-m", "tests.benchmarks.studies"]
@@ -297,6 +307,8 @@ def main():
         "distilled-scale",
         "quality",
         "concepts",
+        "themes",
+        "themes-scale",
         "studies",
         "load",
         "scale",
