@@ -36,6 +36,7 @@ QUESTIONS = {
     "uses": "word=apple&where=party+=+Whigs",
     "search": "query=apple",
     "documents": "method=pca&documents=30&clusters=2",
+    "labels": "label=party",
     "source": "position=3&length=2",
     "provenance": "",
 }
