@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from embeddings.core.documents import embedding, parquet
+from embeddings.core.documents import embedding, parquet, tokenizing
 from embeddings.core.vectors import Vectors
 from tests import data
 from tests.asking import ask, trained
@@ -118,3 +118,15 @@ def test_metadata_is_typed_only_where_that_loses_nothing(tickets, read):
     assert (found["tokens"], found["file"]) == ([2, 2], ["t.csv"] * 2)
     for name, (cells, typed) in columns.items():
         assert found["Tokens_" if name == "Tokens" else name] == (typed or cells), name
+
+
+@pytest.mark.parametrize("options", [{}, {"web_addresses": "whole", "stop_words": "at"}])
+def test_typed_texts_get_the_tokens_that_their_corpus_has(read, monkeypatch, options):
+    monkeypatch.setattr(tokenizing, "_CHARACTERS_AT_ONCE", 40)
+    texts = ["Mail ann@example.org at 1,000.5", "See https://example.org/a, Café", "x" * 101 + " y"]
+    corpus = read("\n".join(texts), documents="line", **options)
+    rows, stop_words = np.ones((len(corpus.words), 2), np.float32), options.get("stop_words", "")
+    vectors = Vectors(corpus.words, rows, None, corpus.normalizer, stop_words={stop_words})
+    tokens = tokenizing.tokenize(vectors, texts)
+    assert [tokens.words[id] for id in tokens.ids] == [corpus.words[id] for id in corpus.ids]
+    assert tokens.bounds.tolist() == corpus.boundaries.tolist()
