@@ -6,7 +6,7 @@ WORKDIR /app
 # A build cannot see a GPU, so an image for one needs --build-arg TORCH=cuda.
 ARG TORCH=cpu
 ARG FIRTH_TORCH_INDEX
-COPY requirements.txt project/install.py ./
+COPY requirements.txt constraints.txt project/install.py ./
 RUN python install.py --torch "$TORCH" && rm install.py
 
 COPY . .

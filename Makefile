@@ -8,7 +8,7 @@ TORCH ?= auto
 JOBS ?= 2
 BIN := $(VENV)/bin
 
-.PHONY: run quick test coverage lint accept bench wheel
+.PHONY: run quick test coverage lint accept bench pictures pins wheel
 
 run: $(VENV)/.installed
 	@exec $(BIN)/python manage.py serve --host $(HOST) --port $(PORT)
@@ -34,13 +34,21 @@ accept: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -m accept $(ARGS)
 
 bench: $(VENV)/.installed-dev
-	$(BIN)/python -m pip install --quiet --group bench
+	$(BIN)/python -m pip install --quiet --group bench --constraint constraints.txt
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+pictures: $(VENV)/.installed-dev
+	FIRTH_TEST_PICTURES=docs/images $(BIN)/python -m pytest -m accept tests/browser/test_tutorials.py $(ARGS)
+
+# It needs no stamp, which would put the versions back that are about to be replaced.
+pins:
+	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' | $(BIN)/uv pip compile requirements.txt --constraint - \
+		--universal --python-version 3.11 --system-certs --quiet --no-annotate --custom-compile-command 'make pins' --output-file constraints.txt
 
 wheel: $(VENV)/.installed-dev
 	$(BIN)/python -m build --wheel
 
-$(VENV)/.installed: requirements.txt
+$(VENV)/.installed: requirements.txt constraints.txt
 	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("Firth needs Python 3.11 to 3.14, and this is %d.%d; name another, as in: make run PYTHON=python3.14" % sys.version_info[:2])'
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --upgrade 'pip>=25.1'
@@ -50,5 +58,5 @@ $(VENV)/.installed: requirements.txt
 	@touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed pyproject.toml
-	$(BIN)/python -m pip install --quiet --group dev
+	$(BIN)/python -m pip install --quiet --group dev --constraint constraints.txt
 	@touch $@

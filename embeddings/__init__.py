@@ -1,3 +1,3 @@
 """Firth: a portal for word embeddings."""
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 REQUIREMENTS = Path("requirements.txt")
+TESTED_VERSIONS = Path("constraints.txt")
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 # What requirements.txt leaves out on a Python that it has no wheel for.
 WIKI_PARSER = "mwparserfromhell>=0.7,<0.8"
@@ -57,7 +58,7 @@ def main() -> None:
             f"name a mirror of {CPU_INDEX} in FIRTH_TORCH_INDEX.",
             flush=True,
         )
-    if not pip_install("--requirement", str(REQUIREMENTS)):
+    if not pip_install("--requirement", str(REQUIREMENTS), "--constraint", str(TESTED_VERSIONS)):
         sys.exit("Firth's requirements could not be installed; pip's reason is above.")
     # Built without its extension, it is slower but needs no compiler.
     if not pip_install("--quiet", WIKI_PARSER, WITH_EXTENSION="0"):

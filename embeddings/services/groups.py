@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib import resources
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -14,7 +13,6 @@ from embeddings.core.errors import InputError
 from embeddings.models import Corpus, Group, Report, VectorSet, WordList
 from embeddings.models.group import Openable
 from embeddings.models.owned import new_token
-from embeddings.services.reports import editing
 
 
 @transaction.atomic
@@ -84,17 +82,6 @@ class Standing:
         """The last version of each report."""
         by_draft = {each.version_of: each for each in reversed(self.hand_ins)}
         return [each for each in self.hand_ins if each in by_draft.values()]
-
-
-@transaction.atomic
-def add_worksheet(group: Group) -> Report:
-    """A report of the leader's with the questions that come with Firth, open to the group."""
-    text = resources.files("embeddings.reports").joinpath("worksheet.md").read_text("utf-8")
-    report = editing.make(group.owner, "Word embeddings, step by step")
-    for block in text.split("\n---\n"):
-        editing.add_text(report, block.strip())
-    report.groups.add(group)
-    return report
 
 
 def worksheets(group: Group) -> QuerySet[Report]:

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from embeddings.accounts import access
 from embeddings.models import Corpus, Group, Report, VectorSet, WordList
 from embeddings.services import groups
+from embeddings.services.reports.worksheet import open_worksheet
 from embeddings.views.common.forms import NameForm
 from embeddings.views.common.requests import chosen, member
 from embeddings.views.common.responses import INVALID, hand_ins_download
@@ -139,6 +140,6 @@ def end(request: HttpRequest, id: UUID) -> HttpResponse:
 
 @require_POST
 def add_worksheet(request: HttpRequest, id: UUID) -> HttpResponse:
-    report = groups.add_worksheet(access.own_one(member(request), Group, id))
+    report = open_worksheet(access.own_one(member(request), Group, id))
     messages.success(request, "The worksheet is open to the class. Each student works in a copy.")
     return redirect(report)

@@ -1,4 +1,4 @@
-"""Scores on little text: the release's defaults, today's, gensim's, and a warm start."""
+"""Scores on little text: Firth's defaults, gensim's, and a warm start."""
 
 import re
 import tempfile
@@ -17,7 +17,6 @@ from tests import data
 
 CORPORA = ["novels", "state-of-the-union.zip"]
 METHODS = ["skipgram", "cbow", "fasttext", "glove", "ppmi-svd"]
-TARGET_GAINS = {"skipgram": 0.15, "glove": 0.5}
 BENNETS_AND_NEIGHBORS = {"bingley", "wickham", "collins", "bennet", "elizabeth", "darcy's", "jane"}
 MERGED_NOUNS = [
     "wine", "carriage", "letter", "window", "marriage", "candle", "river", "pounds", "dinner",
@@ -34,14 +33,6 @@ def score(words, rows):
 
 def score_of(vectors):
     return score(vectors.words, vectors.to_numpy())
-
-
-def released_defaults(method, corpus):
-    """The parameters in which the first release's defaults differ from today's."""
-    if method == "glove":
-        return {"first_vectors": "random"}
-    epochs = int(np.clip(10_000_000 // corpus.tokens, 5, 100))
-    return {} if method == "ppmi-svd" else {"epochs": epochs - epochs % 5}
 
 
 def gensims(method, corpus):
@@ -67,26 +58,19 @@ def outcome(is_met):
 def compare(method, corpora, english):
     table = []
     for name, corpus in corpora.items():
-        row = [score_of(firth.train(corpus, method, **released_defaults(method, corpus)))]
-        row += [score_of(firth.train(corpus, method)), gensims(method, corpus), np.nan, np.nan]
+        row = [score_of(firth.train(corpus, method)), gensims(method, corpus), np.nan, np.nan]
         if method != "ppmi-svd":
             warm = firth.train(corpus, method, start_from=english)
-            row[3:] = score(warm.words, warm._core.start), score_of(warm)
+            row[2:] = score(warm.words, warm._core.start), score_of(warm)
             if name == "novels":
                 near = [word for word, _ in warm.neighbors("darcy", 5)]
                 own = len(BENNETS_AND_NEIGHBORS.intersection(near))
                 yield f"{method}, darcy: {', '.join(near)} ({own} of 5 from his novel)"
         print(f"| {method} | {name} |", *(f"{value:.3f} |" for value in row), flush=True)
         table.append(row)
-    before, now, _, prior, warm = np.mean(table, axis=0)
-    gain, target = now / before - 1, TARGET_GAINS.get(method, 0)
-    yield f"{method}, new defaults: {gain:+.0%} ({outcome(gain >= target)} {target:+.0%})"
+    *_, prior, warm = np.mean(table, axis=0)
     if method != "ppmi-svd":
-        yield (
-            f"{method}, warm start: {warm / before:.2f}× the release "
-            f"({outcome(warm >= 2 * before)} 2×), "
-            f"{warm - prior:+.3f} on the prior ({outcome(warm >= prior)} 0)"
-        )
+        yield f"{method}, warm start: {warm - prior:+.3f} on the prior ({outcome(warm >= prior)} 0)"
 
 
 def banking(english):
@@ -127,6 +111,6 @@ def run():
     with warnings.catch_warnings(action="ignore"):
         english = firth.ready_made("english")
         corpora = {name: firth.read(data.FOLDER / name) for name in CORPORA}
-        print("| Method | Text | Release | Today | gensim | Prior | Warm start |")
+        print("| Method | Text | Defaults | gensim | Prior | Warm start |")
         verdicts = [each for method in METHODS for each in compare(method, corpora, english)]
         return "\n".join([*verdicts, *banking(english), *senses(english)])

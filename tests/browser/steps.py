@@ -22,12 +22,12 @@ def field(page, label):
     return page.get_by_label(label, exact=True)
 
 
-def sign_up(page):
+def sign_up(page, lands_on="Start with some text"):
     field(page, "Username").fill(uuid.uuid4().hex[:12])
     field(page, "Password").fill(PASSWORD)
     field(page, "Password confirmation").fill(PASSWORD)
     button(page, "Create account").click()
-    page.get_by_role("heading", name="Start with some text").wait_for()
+    page.get_by_role("heading", name=lands_on).wait_for()
 
 
 def upload(page, files, name="", choose=lambda: None):

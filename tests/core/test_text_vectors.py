@@ -110,7 +110,8 @@ def test_metadata_is_typed_only_where_that_loses_nothing(tickets, read):
         "month": (["2024-03", "2024-04"], None),
         "zip": (["02134", "10001"], None),
         "id": (["12345678901234567891", "2"], None),
-        "score": (["4", "n/a"], None),
+        "score": (["4", "n/a"], [4, None]),
+        "grade": (["4", "good"], None),
     }
     rows = zip(["my card", "a refund"], *(cells for cells, _ in columns.values()), strict=True)
     text = "\n".join(map(",".join, [["body", *columns], *rows]))

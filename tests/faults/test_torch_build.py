@@ -40,6 +40,8 @@ def test_the_choice(driver, flag, reachable, expected, tmp_path, monkeypatch):
         (programs / "nvidia-smi").write_text(f"#!/bin/sh\n{driver}\n")
         (programs / "nvidia-smi").chmod(0o755)
     (tmp_path / "requirements.txt").write_text("transformers\ntorch==2.13.0\n")
+    wheels.publish(usual, "transformers", "2")
+    (tmp_path / "constraints.txt").write_text("transformers==1\ntorch==2.13.0\n")
     venv.create(tmp_path / "venv", symlinks=True)
     (site,) = tmp_path.glob("venv/lib/*/site-packages")
     (site / "pip").symlink_to(pip.__path__[0])

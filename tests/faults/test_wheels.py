@@ -21,6 +21,7 @@ def resolve(system, python, *more, lines=""):
         [
             find_uv_bin(),
             *RESOLVE,
+            "--constraint=constraints.txt",
             f"--python-platform={system}",
             f"--python-version={python}",
             *more,

@@ -114,9 +114,9 @@ def _arithmetic(result: StepsResult, params: StepsParams) -> list[Block]:
     value = "−∞" if result.pmi is None else number(result.pmi, 2)
     return [
         formula(
-            "PMI(w, c) = log( P(c | w) / P(c) ), where P(c) = #(c)^α / Σ #(c′)^α",
+            "PMI(w, c) = log( P(c | w) / P(c) )",
             f"P({b} | {a}) = {result.count:,} / {result.pairs_of_a:,} = {share:.3g}",
-            f"P({b}) = {result.pairs_of_b:,}^{params.alpha:g} / Σ = {result.chance_of_b:.3g}",
+            f"P({b}) = {result.pairs_of_b:,}^α / Σ #(c)^α = {result.chance_of_b:.3g}",
             f"PMI = log({share:.3g} / {result.chance_of_b:.3g}) = {value}",
         ),
         formula(

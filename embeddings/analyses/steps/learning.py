@@ -125,7 +125,7 @@ def skipgram(result: StepsResult, params: StepsParams, view: View) -> list[Block
             ]
         ),
         blocks.Method(
-            f"Two words were trained in two dimensions by skip-gram with {params.negatives} "
+            f"Two words were trained in two dimensions by skip-gram with k = {params.negatives} "
             "negatives (Mikolov et al. 2013b), whose optimum is the shifted PMI (Levy and Goldberg "
             "2014b)."
         ),

@@ -39,7 +39,7 @@ class StepsParams(Params):
     alpha: float = _slider(0.75, "Smoothing α", 0, 1)
     shift: float = _slider(1.0, "Shift k", 1, 1000)
     rank: int = _slider(2, "Rank d", 1, MOST_IN_A_TABLE)
-    negatives: int = _slider(2, "Negatives k", 1, 5)
+    negatives: int = _slider(1, "Negatives k", 1, 5)
     update: int = _slider(1, "Update", 1, UPDATES)
     x_max: int = _slider(100, "Cap x_max", 1, 1000)
 

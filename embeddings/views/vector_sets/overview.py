@@ -15,6 +15,7 @@ from embeddings.blocks import Verdict, plain
 from embeddings.blocks.kinds import leaves
 from embeddings.core.errors import InputError
 from embeddings.core.questions.subject import Subject
+from embeddings.core.text.corpus import Corpus
 from embeddings.services.asking import ask_about
 from embeddings.views.common.requests import member
 from embeddings.views.common.responses import page_or_fragment
@@ -23,7 +24,7 @@ from embeddings.views.vector_sets.question_form import QuestionForm
 from embeddings.views.vector_sets.rendering import starters
 from embeddings.views.vector_sets.shareable import shareable
 
-# Each of these analyses has an answer to its default question.
+# Each of these analyses has an answer without being given a word.
 _FINDINGS = {"documents": "Its themes", "changes": "What differs within it"}
 _OWN_WORDS = 12
 
@@ -32,6 +33,13 @@ def _own_words(grant: Grant, subject: Subject) -> list[str]:
     """Only words with a vector are named, so a reader learns no more than the vocabulary tells."""
     own = grant.corpus.summary.get("own_words", ()) if grant.corpus else ()
     return [word for word in own if word in subject.vectors.index][:_OWN_WORDS]
+
+
+def _question(tab: str, corpus: Corpus | None) -> dict[str, str]:
+    """A text with dates usually differs more over time than between its groups."""
+    if tab == "changes" and corpus and corpus.has_text and corpus.has_quick_metadata:
+        return {"by": date.name} if (date := corpus.metadata.date) else {}
+    return {}
 
 
 @shareable
@@ -56,13 +64,14 @@ def show(request: HttpRequest, grant: Grant) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def finding(request: HttpRequest, id: UUID, tab: str) -> HttpResponse:
-    """An analysis's verdict on its default question. Only a POST starts work for it."""
+    """An analysis's verdict on its plainest question. Only a POST starts work for it."""
     grant = grants.for_member(member(request), id)
     if tab not in _FINDINGS:
         raise Http404
-    analysis, context = ANALYSES[tab], {"url": request.path, "page": grant.url("tab", tab=tab)}
+    analysis, question = ANALYSES[tab], _question(tab, grant.own_inputs().subject().corpus)
+    context = {"url": request.path, "page": grant.url("tab", question, tab=tab)}
     try:
-        inputs = grant.inputs(analysis, params := analysis.params())
+        inputs = grant.inputs(analysis, params := analysis.params(**question))
         most = SHORT_SECONDS if request.method == "POST" else 0
         answer = ask_about(grant, inputs, analysis, params, starts_up_to=most)
     except InputError as error:
