@@ -103,6 +103,8 @@ def test_planted_mistakes_and_strangers_are_found(clear):
     strangers = set(np.flatnonzero(TOPICS == 7) + 1)
     assert set(found.misfit_numbers[:100]) == strangers
     assert len(found.misfit_numbers) < 120
+    new = predicting.of_texts(found.predictor(), CLEAR.vectors, CLEAR.texts([0, 7], 1))
+    assert [each.fits for each in new] == [True, False]
     confirmed = labels(clear, label=given, by_hand=np.where(np.arange(800) == 8, given, None))
     assert sorted(confirmed.wrong_numbers) == [18, 27]
 

@@ -191,7 +191,7 @@ def _by_group(result: DocumentsResult, params: DocumentsParams) -> Block:
         "and Hochberg 1995)."
     )
     figure = figures.shares_by_group(result, found, params.model)
-    shown = [Note(said + found.on_left_out, "notice"), figure, Method(method)]
+    shown: list[Block] = [Note(said + found.on_left_out, "notice"), figure, Method(method)]
     return Section(f"By {found.by}", shown, "Open a theme to see its intervals.")
 
 

@@ -91,23 +91,23 @@ def _test(result: LabelsResult, learner: Learner, is_tested: np.ndarray, units: 
 
 class _Predictions:
     """For each document: its likeliest labels, the chances of the first and of its given one, and
-    its cosine with the nearest label's centre."""
+    how well it fits any label, where under 0 is not at all."""
 
     def __init__(self, documents: texts.Texts, labels: np.ndarray, predictor: Predictor) -> None:
         self.documents, self.labels, self.predictor = documents, labels, predictor
         self.likeliest = np.full((len(labels), min(_OFFERED, len(predictor.names))), -1, np.int16)
-        self.confidence, self.of_given, self.cosines = np.full((3, len(labels)), np.nan)
+        self.confidence, self.of_given, self.fits = np.full((3, len(labels)), np.nan)
 
-    def put(self, numbers: np.ndarray, rows: np.ndarray, chances: np.ndarray) -> None:
+    def put(self, numbers: np.ndarray, chances: np.ndarray) -> None:
         order = np.argsort(-chances, axis=1, kind="stable")
         self.likeliest[numbers] = order[:, : self.likeliest.shape[1]]
         self.confidence[numbers] = chances.max(axis=1)
         self.of_given[numbers] = chances[np.arange(len(numbers)), self.labels[numbers]]
-        self.cosines[numbers] = self.predictor.nearness(rows)
 
     def predict(self, numbers: np.ndarray) -> None:
         rows = self.documents.embedded(numbers)
-        self.put(numbers, rows, classifiers.chances(self.predictor.scores(rows)))
+        self.put(numbers, classifiers.chances(self.predictor.scores(rows)))
+        self.fits[numbers] = self.predictor.nearness(rows) - (self.predictor.cutoff or 0)
 
     def described(self, numbers: np.ndarray) -> list[LabelledDocument]:
         corpus, names = self.documents.corpus, self.predictor.names
@@ -139,14 +139,12 @@ class _Predictions:
 
     def look_over(self, result: LabelsResult, may_doubt: np.ndarray) -> None:
         """List the labels that look wrong, and the documents that fit none."""
-        if self.predictor.cutoff is None:
-            return
         wrong = np.flatnonzero(
             may_doubt & (self.of_given < _UNLIKELY) & (self.confidence > _LIKELY)
         )
         wrong = wrong[np.argsort(self.of_given[wrong], kind="stable")]
-        misfits = np.flatnonzero((self.labels < 0) & (self.cosines < self.predictor.cutoff))
-        misfits = misfits[np.argsort(self.cosines[misfits], kind="stable")]
+        misfits = np.flatnonzero((self.labels < 0) & (self.fits < 0))
+        misfits = misfits[np.argsort(self.fits[misfits], kind="stable")]
         result.wrong_numbers, result.misfit_numbers = (wrong + 1).tolist(), (misfits + 1).tolist()
         result.wrong, result.misfits = (self.described(each[:_LISTED]) for each in (wrong, misfits))
 
@@ -181,15 +179,16 @@ def compute(subject: Subject, params: LabelsParams, run: Run) -> LabelsResult:
     rows = documents.embedded(numbers)
     learner = Learner(rows, labels[numbers], fold_of, seeds, len(given.names), run.report)
     turns = np.random.default_rng(1).random(corpus.documents)
-    is_reserved, is_own = turns < _RESERVED_SHARE, given.came_with_the_text
+    is_reserved = turns < _RESERVED_SHARE
     result = LabelsResult(
         label=column.name if (column := given.columns.get("label")) else "",
         labels=[Label(name=n, given=0, predicted=0, tested=0, right=0) for n in given.names],
         unit=units.name,
-        is_tested_on_reserve=not is_own[labelled].all(),
+        is_tested_on_reserve=not given.came_with_the_text[labelled].all(),
         kept=(predictor := learner.predictor(given.names)),
     )
-    _test(result, learner, (is_reserved | is_own)[labelled], units.numbers[labelled])
+    is_tested = is_reserved[labelled] | (not result.is_tested_on_reserve)
+    _test(result, learner, is_tested, units.numbers[labelled])
 
     run.begin("Predicting")
     made, is_left = _Predictions(documents, labels, predictor), documents.has_vector.copy()
@@ -197,15 +196,17 @@ def compute(subject: Subject, params: LabelsParams, run: Run) -> LabelsResult:
     batches = texts.in_batches(np.flatnonzero(is_left))
     for done, _ in enumerate(run.in_order(made.predict, batches), 1):
         run.report(done / len(batches))
-    made.put(numbers, rows, np.vstack([learner.held_out, learner.chances[len(labelled) :]]))
+    made.put(numbers, np.vstack([learner.held_out, learner.chances[len(labelled) :]]))
     made.fill(result)
     # A label cannot look wrong if it is the only one of its kind, or if a person has confirmed it.
     may_doubt = (labels >= 0) & (given.codes("by_hand") != given.codes("label"))
     may_doubt[labelled[~learner.is_testable]] = False
-    made.look_over(result, may_doubt)
+    if learner.is_calibrated:
+        made.fits[numbers] = learner.fits()
+        made.look_over(result, may_doubt)
 
     checks = np.flatnonzero(is_reserved & (labels < 0) & documents.has_vector)
     checks = checks[np.argsort(turns[checks])[:_RANDOM]]
-    asked = np.r_[numbers[learner.most_useful(~is_reserved[numbers], _USEFUL)], checks]
+    asked = np.r_[numbers[learner.most_useful(is_reserved[numbers], _USEFUL)], checks]
     result.next = made.described(np.random.default_rng(0).permutation(asked))
     return result

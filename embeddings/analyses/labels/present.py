@@ -83,8 +83,8 @@ def _how_tested(result: LabelsResult) -> str:
     said = "Each label was predicted by a classifier that had not seen it."
     if result.is_tested_on_reserve:
         said += (
-            " Documents that are chosen for what they teach are harder than most, so of the labels "
-            "that were added later, only those in a fixed random fifth of the corpus are counted."
+            " Choosing documents for what they teach would bias the test, so only the labels in a "
+            "fixed random fifth of the corpus are counted. Every fourth question is from there."
         )
     return f"{said} The accuracy holds for documents like the labelled ones."
 
@@ -142,7 +142,7 @@ def _to_look_over(result: LabelsResult, column: str) -> list[Block]:
             f"{fit} no label",
             [misfits],
             f"They are further from every label than {percent(1 - FALSE_MISFITS)} of the labelled "
-            f"documents are. Even if all had one of the labels, about {by_chance:,} would be.",
+            f"documents are. Even if all had one of the labels, up to {by_chance:,} might be.",
         ),
     ]
     return [Columns(sections)]
@@ -181,7 +181,9 @@ def _method(result: LabelsResult, params: LabelsParams) -> Method:
             "held-out predictions."
         )
         if result.is_tested_on_reserve:
-            text += " Documents that were chosen by active learning were not counted."
+            text += (
+                " Only a random fifth of the corpus was counted, which active learning left out."
+            )
     return Method(text)
 
 

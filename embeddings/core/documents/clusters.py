@@ -23,6 +23,7 @@ _CELLS, _K_MEANS_STEPS, _SMOOTHING_STEPS = 600, 5, 5
 _OWN_SHARE = 0.1
 # Of modularity. Under 1, a group must fall apart more clearly before it counts as two.
 _RESOLUTION = 0.75
+_APART, _NEARLY_BEST = 0.999, 0.92
 
 
 def means_by(codes: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -104,12 +105,15 @@ class Cells:
         """The number of themes that best keeps neighbors together, by modularity."""
         shares = self.links / self.links.sum()
 
-        def modularity(branches: np.ndarray) -> float:
-            by_chance = np.sum(np.bincount(branches, shares.sum(axis=1)) ** 2)
-            return float(shares[branches[:, None] == branches].sum() - _RESOLUTION * by_chance)
-
         levels = list(ward(self.smoothed, self.sizes))[::-1][:most]
-        return 1 + int(np.argmax(list(map(modularity, levels))))
+        inside = np.array([shares[each[:, None] == each].sum() for each in levels])
+        by_chance = np.array(
+            [np.sum(np.bincount(each, shares.sum(axis=1)) ** 2) for each in levels]
+        )
+        modularities = inside - _RESOLUTION * by_chance
+        # Cutting up any large group raises it a little, so groups that stand wholly apart win ties.
+        is_apart = (inside > _APART) & (modularities >= _NEARLY_BEST * modularities.max())
+        return 1 + int(np.where(is_apart | ~is_apart.any(), modularities, -np.inf).argmax())
 
 
 def _nearest(centres: np.ndarray, names: list[str] | None = None) -> Predictor:

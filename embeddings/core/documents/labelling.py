@@ -28,6 +28,7 @@ _USUAL_BLEND = [0.3, 1.0, 0.0]
 FEWEST_TESTED = 10
 # This share of held-out labelled texts would be said to fit no label.
 FALSE_MISFITS = 0.02
+_COMPARED_EXAMPLES = 3000
 _CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2)
 _STUDENT_CHECKS = 10
 # Each text to label next is picked from this many doubtful ones.
@@ -111,6 +112,23 @@ class Learner:
     def _blended(self, kinds: np.ndarray) -> np.ndarray:
         return classifiers.chances(np.tensordot(self.blend, kinds, 1))
 
+    def fits(self) -> np.ndarray:
+        """How well each text fits some label, where under 0 is not at all. This is its cosine with
+        the nearest example, averaged with its neighbors', since a missing label leaves out a whole
+        neighborhood. The zero is set by the labelled texts, each without its own fold."""
+        compared = np.random.default_rng(0).permutation(len(self.labelled))[:_COMPARED_EXAMPLES]
+        folds = np.unique(self.folds)
+        examples = [self.rows[self.labelled[compared[self.folds[compared] == f]]] for f in folds]
+        nearest = np.array(
+            [(self.rows @ each.T).max(axis=1, initial=-1) for each in [*examples, self.seeds.rows]]
+        )
+        without = [np.delete(nearest, place, axis=0).max(axis=0) for place in range(len(folds))]
+        spread = own = np.column_stack([*without, nearest.max(axis=0)])
+        for _ in range(_STEPS):
+            spread = self.to_neighbors @ spread + (1 - _FROM_NEIGHBORS) * own
+        held_out = spread[self.labelled, np.searchsorted(folds, self.folds)][self.is_testable]
+        return np.asarray(spread[:, -1] - np.quantile(held_out, FALSE_MISFITS))
+
     def with_fewer(self, is_tested: np.ndarray) -> list[tuple[int, np.ndarray]]:
         """Had fewer labels been given: how many were learned from, and whether each of the labelled
         texts that `is_tested` would be predicted rightly."""
@@ -148,15 +166,17 @@ class Learner:
             cutoff=self.cutoff,
         )
 
-    def most_useful(self, may_ask: np.ndarray, count: int) -> np.ndarray:
-        """The texts to label next, of those that the mask allows.
+    def most_useful(self, is_reserved: np.ndarray, count: int) -> np.ndarray:
+        """The texts to label next. None is reserved, and the reserved labels play no part in the
+        choice. If they did, no text near one would be chosen, and it would be too hard a test.
 
         The doubtful texts are cut into `count` clusters, and the most central of each is chosen. So
         each stands for many others, and no two teach the same. The start varies with the number of
         labels, so that a text that was passed over does not always come back.
         """
-        second, first = np.partition(self.chances, -2, axis=1)[:, -2:].T
-        open_ = np.flatnonzero(may_ask & (self.labels < 0))
+        chances = self._blended(self._kinds(self.labelled[~is_reserved[self.labelled]]))
+        second, first = np.partition(chances, -2, axis=1)[:, -2:].T
+        open_ = np.flatnonzero(~is_reserved & (self.labels < 0))
         doubtful = open_[np.argsort((first - second)[open_], kind="stable")][: _DOUBTFUL * count]
         if len(doubtful) <= count:
             return doubtful

@@ -58,7 +58,7 @@ class Predictor(BaseModel):
         if self.cutoff is not None:
             for each, cosine in zip(made, self.nearness(rows), strict=True):
                 each.fits = bool(cosine >= self.cutoff)
-        is_known = rows.any(axis=1).tolist()
+        is_known = np.asarray(rows.any(axis=1))
         return [
             p if known else Prediction(label=None) for p, known in zip(made, is_known, strict=True)
         ]

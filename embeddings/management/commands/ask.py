@@ -158,6 +158,6 @@ class Command(OfflineCommand):
                 corpus = read_with_receipt(
                     options["apply_to"], text_options_of(vectors), None, None
                 )
-                column = answer.predict(corpus)["label"].rename(column.name)
+                column = answer.predict(corpus)["label"].rename(str(column.name))
             corpus.with_column(str(column.name), column).save_rows(out)
         self.stdout.write(json.dumps(answer.data))
