@@ -18,6 +18,7 @@ from embeddings.views.vector_sets import (
     links,
     overview,
     resamples,
+    senses,
     tabs,
 )
 from embeddings.views.vector_sets import detail as vector_set
@@ -135,6 +136,7 @@ urlpatterns = [
     path("vector-sets/<uuid:id>/resamples/", resamples.runs, name="resample"),
     path("vector-sets/<uuid:id>/benchmarks/", lists.add_benchmark, name="add-benchmark"),
     path("vector-sets/<uuid:id>/debiased/", debiasing.save, name="save-debiased"),
+    path("vector-sets/<uuid:id>/edited-senses/", senses.edit, name="edit-senses"),
     path("vector-sets/<uuid:id>/findings/", adding_to_report.add, name="add-finding"),
     path("vector-sets/<uuid:id>/columns/", columns.save_answer, name="save-column"),
     path("vector-sets/<uuid:id>/keep/", curating.keep, name="keep"),

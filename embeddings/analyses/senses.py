@@ -1,6 +1,8 @@
 """Which senses are mixed in one vector? A word as a weighted sum of a few atoms that the whole
 vocabulary shares (Arora et al. 2018)."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 from pydantic.json_schema import SkipJsonSchema
 
@@ -70,6 +72,12 @@ class SensesResult(Result):
     learned: SkipJsonSchema[tuple[list[float], list[list[float]]] | None] = optional()
 
 
+# The portal stores results. This is for a program that asks about one word after another.
+_last_learned: WeakKeyDictionary[Vectors, tuple[tuple[int, int], SensesResult]] = (
+    WeakKeyDictionary()
+)
+
+
 def _sizes(vectors: Vectors, params: SensesParams) -> tuple[int, int, int]:
     known = int(np.count_nonzero(vectors.lengths[:_MOST_WORDS]))
     atoms = params.atoms or max(params.senses, known // _WORDS_AN_ATOM)
@@ -96,11 +104,14 @@ def compute(subject: Subject, params: SensesParams, run: Run) -> SensesResult:
     run.begin("Learning atoms")
     vectors = subject.vectors
     _, size, count = _sizes(vectors, params)
+    if (last := _last_learned.get(vectors)) and last[0] == (size, count):
+        return last[1]
     units = vectors.units(np.flatnonzero(vectors.lengths[:_MOST_WORDS]))
     mean = units.mean(axis=0)
     atoms = sparse_coding.learn(_centred(units, mean), size, count, run)
     learned = mean.tolist(), atoms.astype(float).round(4).tolist()
-    return SensesResult(learned=learned)
+    _last_learned[vectors] = (size, count), (result := SensesResult(learned=learned))
+    return result
 
 
 def finish(subject: Subject, params: SensesParams, stored: SensesResult) -> SensesResult:
@@ -170,7 +181,7 @@ def present(result: SensesResult, params: SensesParams, view: View) -> list[Bloc
 
 ANALYSIS = Analysis(
     name="senses",
-    title="Senses",
+    title="In one vector",
     guide="One vector mixes all of a word's senses. Here it is taken apart into a few atoms that "
     "the whole vocabulary shares.",
     button="Take apart",

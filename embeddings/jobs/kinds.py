@@ -175,8 +175,10 @@ def analyze(attempt: Attempt, run: Run, out: Path) -> None:
         run.cache = storage.path(storage.cache_key(inputs.corpus.folder))
     if attempt.job.lane == Job.Lane.SHORT:
         run.expect = _keep_lane_short
-        # One thread leaves the other cores to training.
-        run.threads = 1
+        long_jobs = Job.objects.filter(lane=Job.Lane.LONG, status=Job.Status.RUNNING)
+        if not analysis.borrows_cores or long_jobs.exists():
+            # One thread leaves the other cores to training.
+            run.threads = 1
     with threadpool_limits(run.threads):
         found = analysis.compute(inputs.subject(), analysis.params.parse(result.params), run)
     text = json.dumps(found.model_dump(), allow_nan=False)

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from embeddings.analyses.contextual.result import OWN
 from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.analyses.stability import RunsParams
@@ -20,6 +19,7 @@ from embeddings.core.params import Params
 from embeddings.core.questions import benchmarks
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
+from embeddings.core.senses.reading import AUTO, OWN
 from embeddings.core.text.options import TextOptions
 from embeddings.core.vector_parts.training_record import NOT_SHARED
 from embeddings.library.answers import Answer
@@ -159,7 +159,7 @@ def _models(given: str | os.PathLike[str]) -> tuple[str, pretrained.Models]:
     source = os.path.expanduser(given)
     contextual = pretrained.by_name(pretrained.DEFAULT_CONTEXT_MODELS)
     sentence = pretrained.by_name(pretrained.DEFAULT_SENTENCE_MODELS)
-    if source in ("", OWN):
+    if source in ("", AUTO, OWN):
         return source, pretrained.Models(contextual, sentence)
     own = pretrained.by_name([(contextual | sentence).get(source, source)])
     return next(iter(own)), pretrained.Models(own, own)

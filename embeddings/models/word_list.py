@@ -4,6 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from embeddings.core.concepts.definition import Concept, is_written_out
+from embeddings.core.senses.inventory import HEADING
 from embeddings.models.group import Openable
 from embeddings.models.owned import NAME_LENGTH
 
@@ -25,6 +26,12 @@ class WordList(Openable):
         return reverse("materials")
 
     @property
+    def has_senses(self) -> bool:
+        return self.text.startswith(HEADING)
+
+    @property
     def concept(self) -> Concept | None:
-        is_concept = is_written_out(self.text) and Concept.parse(self.text).has_seeds
+        is_concept = (
+            not self.has_senses and is_written_out(self.text) and Concept.parse(self.text).has_seeds
+        )
         return replace(Concept.parse(self.text), name=self.name) if is_concept else None

@@ -206,6 +206,13 @@ WORKS = [
         84,
     ),
     Reference(
+        "Kutuzov, Andrey and Giulianelli, Mario",
+        "2020",
+        "UiO-UvA at SemEval-2020 Task 1: Contextualised Embeddings for Lexical Semantic Change "
+        "Detection",
+        "Proceedings of the Fourteenth Workshop on Semantic Evaluation",
+    ),
+    Reference(
         "Levy, Omer and Goldberg, Yoav",
         "2014a",
         "Linguistic Regularities in Sparse and Explicit Word Representations",

@@ -10,6 +10,7 @@ from embeddings.core import limits
 from embeddings.core.concepts import ratings
 from embeddings.core.concepts.definition import Concept, is_written_out
 from embeddings.core.errors import InputError
+from embeddings.core.senses.inventory import HEADING
 from embeddings.models import WordList
 
 
@@ -29,6 +30,8 @@ def save(owner: User, name: str, text: str) -> WordList:
     if not (name and text):
         raise InputError("Type some words and a name first.")
     most = limits.SAVED_CONCEPT_CHARACTERS if is_written_out(text) else limits.WORD_LIST_CHARACTERS
+    if text.startswith(HEADING):
+        most = limits.EDIT_CHARACTERS
     if len(text) > most:
         raise InputError(f"A list can have {most:,} characters; shorten it.")
     if access.own(owner, WordList).exclude(name=name).count() >= SAVED_WORD_LISTS:

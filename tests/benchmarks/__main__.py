@@ -23,6 +23,7 @@ from tests.benchmarks import (
     quality,
     queries,
     search,
+    senses,
     transformers_speed,
     themes,
 )
@@ -254,6 +255,9 @@ class Suite:
         command = [sys.executable, "-m", "tests.benchmarks.themes"]
         return subprocess.check_output(command, cwd=data.ROOT, text=True).strip()
 
+    def senses(self):
+        return senses.run(self.folder / "senses")
+
     def studies(self):
         # A process of its own gives a peak of memory that is the studies' alone.
         command = [sys.executable, "-m", "tests.benchmarks.studies"]
@@ -309,6 +313,7 @@ def main():
         "concepts",
         "themes",
         "themes-scale",
+        "senses",
         "studies",
         "load",
         "scale",

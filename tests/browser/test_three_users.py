@@ -170,7 +170,7 @@ def test_the_teacher(page, new_page, portal):
     }
     expect(ask(page, "Association test", preset="own", **own)).to_contain_text("effect size")
     expect(open_tab(page, "Debias")).to_contain_text("Can the lean still be recovered?")
-    expect(ask(page, "Senses", word="apollo").locator("tbody tr")).to_have_count(5)
+    expect(ask(page, "In one vector", word="apollo").locator("tbody tr")).to_have_count(5)
     expect(
         ask(page, "Sentences", first="The king is dead", second="The president was killed")
     ).to_contain_text("SIF")

@@ -171,3 +171,17 @@ def test_without_a_network_a_kept_model_works_and_an_absent_one_is_named(monkeyp
     assert encoders.in_context(MINI, [("a b", 0, 1)], Run())[2] == [["a"]]
     with pytest.raises(InputError, match=r"some/model is not on this server.*internet"):
         encoders.in_context("some/model", [("a b", 0, 1)], Run())
+
+
+def test_a_model_that_knows_the_marks_gets_them_and_averages_the_passage(downloaded, tmp_path):
+    tokenizer, model = (
+        kind.from_pretrained(downloaded[MINI]) for kind in (AutoTokenizer, AutoModel)
+    )
+    tokenizer.add_tokens(["<t>", "</t>"])
+    model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    for part in (tokenizer, model):
+        part.save_pretrained(tmp_path)
+    found = encoders.in_context(str(tmp_path), [("the river bank fell", 10, 14)], Run(), [-1])[1]
+    with torch.no_grad():
+        states = model(**tokenizer("the river <t>bank</t> fell", return_tensors="pt"))
+    np.testing.assert_allclose(found[0, 0], states.last_hidden_state[0].mean(0), atol=1e-4)

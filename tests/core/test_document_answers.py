@@ -194,16 +194,6 @@ def test_the_classifiers_verdict(frozen, tfidf, random, expected):
     )
 
 
-@pytest.mark.parametrize(
-    ("silhouette", "expected"),
-    [(0.5, "” fall into 2 distinct"), (0.1, "do not fall into 2"), (None, "mean cosine of 0.70")],
-)
-def test_whether_the_uses_fall_into_clusters(silhouette, expected):
-    uses = [{"before": "", "match": "a", "after": "", "cluster": n, "typical": 1} for n in (1, 2)]
-    layer = {"name": "Top", "mean_cosine": 0.7, "silhouette": silhouette, "points": [[0, 0]] * 2}
-    assert expected in said("contextual", layers=[layer], passages=uses, clustered_at="Top")
-
-
 def test_the_verdicts_on_sentences(small):
     assert "SIF, the two sentences have a cosine of 1.000" in verdict(
         small, "sentences", first="war", second="war"

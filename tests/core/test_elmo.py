@@ -28,7 +28,11 @@ def test_it_beats_a_unigram_model_and_its_layers_part_a_words_senses(read, tmp_p
         "heron eagle crane robin",
     ]
     found = ask(
-        Subject(Vectors.load(tmp_path)), "contextual", word="crane", sentences="\n".join(sentences)
+        Subject(Vectors.load(tmp_path)),
+        "contextual",
+        word="crane",
+        clusters=2,
+        sentences="\n".join(sentences),
     )
     assert [passage["cluster"] for passage in found["passages"]] in ([1, 1, 2, 2], [2, 2, 1, 1])
     assert [layer["name"] for layer in found["layers"]] == [

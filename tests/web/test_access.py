@@ -54,6 +54,7 @@ ROUTES = {
     "columns/<uuid:id>/": (OWNER, "get post"),
     "columns/<uuid:id>/delete/": (OWNER, "post"),
     VECTORS + "columns/": (OWNER, "post"),
+    VECTORS + "edited-senses/": (OWNER, "post"),
     VECTORS + "keep/": (OWNER, "post"),
     VECTORS + "apply/": (OWNER, "post"),
     "corpora/<uuid:id>/labels/": (OWNER, "post"),

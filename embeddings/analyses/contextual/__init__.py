@@ -1,4 +1,4 @@
-"""One vector for each occurrence of a word, at each layer of a network that reads its passage."""
+"""What did a word mean, when, and in which sentences?"""
 
 from embeddings.analyses.contextual import compute, present
 from embeddings.analyses.contextual.result import ContextualParams, ContextualResult
@@ -7,9 +7,9 @@ from embeddings.analyses.shared.analysis import Analysis
 ANALYSIS = Analysis(
     name="contextual",
     title="In context",
-    guide="A network that reads the whole passage gives each occurrence its own vector. At the "
-    "static layer each spelling is one point; slide upwards to see senses part.",
-    button="Embed",
+    guide="A network reads each use of a word in its sentence, and sorts the uses into senses. "
+    "You can correct them, and follow each sense over time or between groups.",
+    button="Find the senses",
     params=ContextualParams,
     result=ContextualResult,
     compute=compute.compute,
@@ -18,7 +18,10 @@ ANALYSIS = Analysis(
     check=compute.check,
     seconds=compute.seconds,
     finish=compute.finish,
-    finish_params=("layer",),
+    finish_params=("layer", "sense", "group", "page"),
+    cached_by=("word",),
+    borrows_cores=True,
+    version=2,
     form_at_side=True,
     requires=(("word",),),
     unavailable=compute.unavailable,

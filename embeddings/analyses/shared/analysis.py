@@ -76,6 +76,8 @@ class Analysis(Generic[P, R]):
     # The parameters that hold a person's own work. Opened without any, the page takes them from the
     # member's newest saved column of this analysis.
     resumed_by: tuple[str, ...] = ()
+    # Whether its job takes every core while nothing is training. Other short jobs take one.
+    borrows_cores: bool = False
     # Raise this when the result changes, so that stored results are computed again.
     version: int = 1
 

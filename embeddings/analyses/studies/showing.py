@@ -44,9 +44,9 @@ def near(listed: Iterable[str], view: View, params: Params, where: str) -> Text:
     return words(Word(word, uses_url(view, params, where, word)) for word in listed)
 
 
-def lead(sentence: str, study: Study, smaller_groups: int) -> list[Block]:
+def lead(sentence: str, study: Study, smaller_groups: int, caveat: str = CAVEAT) -> list[Block]:
     """The verdict, and what a reader must know about it."""
-    blocks: list[Block] = [Verdict(sentence), Note(CAVEAT)]
+    blocks: list[Block] = [Verdict(sentence), Note(caveat)]
     if smaller_groups:
         text = (
             f"Only the largest groups are compared, and {smaller_groups:,} smaller are left out. "

@@ -47,6 +47,15 @@ def source_of(name: str, offered: Mapping[str, str], field: str = "model") -> st
     return offered[name]
 
 
+def suiting(language: str, names: list[str]) -> str:
+    """The contextual model for a language, judged by the models' names. XL-LEXEME is made for
+    senses, and knows many languages. Otherwise English gets the first, and any other language the
+    first multilingual one."""
+    wanted = ["lexeme"] if language in ("en", "") else ["lexeme", "multilingual", "xlm"]
+    suited = (name for part in wanted for name in names if part in name.lower())
+    return next(suited, names[0] if names else "")
+
+
 def citation_of(model: str) -> str:
     """The papers behind a sentence model. The multilingual ones were distilled from an English
     one, which the second paper describes."""

@@ -78,11 +78,14 @@ def run_model(
     features_of: Callable[[list[int]], Features],
     read: Callable[[list[int], Features], torch.Tensor],
     run: Run,
+    is_part: bool = False,
 ) -> np.ndarray:
     """What `read` makes of each input, in the inputs' order. There must be at least one.
 
     `sizes` has each input's number of pieces. `features_of` makes a batch's tensors on the caller's
     thread, because a tokenizer cannot be shared. `read` calls the model, on several threads.
+    With `is_part`, even a few inputs are rounded, so that a result does not depend on how a larger
+    job was divided.
     """
     total, done = sum(sizes), 0
     with device_for(run, 1) as device:
@@ -98,7 +101,7 @@ def run_model(
                 return numbers, read(numbers, placed).cpu().numpy()
 
         batches = ((n, features_of(n)) for n in plan(sizes, _BATCH_PIECES[device.type], on_gpu))
-        rounds = total >= _ROUNDED_FROM_PIECES and has_bfloat16(device)
+        rounds = (is_part or total >= _ROUNDED_FROM_PIECES) and has_bfloat16(device)
         products = [each for each in model.modules() if type(each) in (torch.nn.Linear, Conv1D)]
         outcomes = (work(each) for each in batches) if on_gpu else run.in_order(work, batches)
         # If the run is stopped, its threads must end before the model is put back as it was.

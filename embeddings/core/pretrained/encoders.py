@@ -20,6 +20,9 @@ from embeddings.core.run import Run
 from embeddings.core.text.tokenizers import UNSPACED
 
 _MOST_PIECES = 512
+# A model that has these tokens, such as XL-LEXEME, was trained with the word between them. The
+# word's vector is then the mean of all the passage's pieces.
+_MARKS = ("<t>", "</t>")
 # Where a script has no spaces, two characters count as a word.
 _WORD = rf"(?V1){UNSPACED}{{1,2}}|[[\w'’]--{UNSPACED}]+"
 _WORDS_FORWARD, _WORDS_BACKWARD = regex.compile(_WORD), regex.compile(_WORD, regex.REVERSE)
@@ -83,6 +86,11 @@ def around(text: str, start: int, stop: int, words: int) -> tuple[str, int, int]
     return text[left:right], start - left, stop - left
 
 
+def _marked(text: str, start: int, stop: int) -> tuple[str, int, int]:
+    before, word = text[:start] + _MARKS[0], text[start:stop]
+    return before + word + _MARKS[1] + text[stop:], len(before), len(before + word)
+
+
 def depth_of(source: str, run: Run) -> int:
     """The number of the model's last layer."""
     return int(load(source, _read_contextual, run)[1].config.num_hidden_layers)
@@ -131,22 +139,24 @@ def in_context(
     run: Run,
     layers: Sequence[int] | None = None,
     words: int | None = None,
+    is_part: bool = False,
 ) -> tuple[list[str], np.ndarray, list[list[str]]]:
     """Returns the layers' names, each occurrence's vector at each layer, and the word pieces that
     were averaged for each occurrence. An occurrence is a text with the word's start and end.
 
     `layers` count from 1, or from -1 for the last, and 0 is the input with its positions. No layer
     above them is run. By default all are given, after the static input. `words` is how many words
-    the model reads to each side, and by default it reads as many as it can.
+    the model reads to each side, and by default it reads as many as it can. For `is_part`, see
+    `batches.run_model`.
     """
     tokenizer, model = load(source, _read_contextual, run)
     limit, every = _limit(tokenizer, model), range(model.config.num_hidden_layers + 1)
     wanted = every if layers is None else [every[number] for number in layers]
     run.begin("Reading the passages")
-    windows = []
+    windows, is_marking = [], set(_MARKS) <= tokenizer.get_added_vocab().keys()
     for occurrence in occurrences:
         read = occurrence if words is None else around(*occurrence, words)
-        windows.append(window(tokenizer, limit, *read))
+        windows.append(window(tokenizer, limit, *(_marked(*read) if is_marking else read)))
         run.report(0)
 
     def features_of(numbers: list[int]) -> batches.Features:
@@ -164,13 +174,15 @@ def in_context(
             chosen.insert(0, pad(static, (0, chosen[-1].shape[-1] - static.shape[-1])))
         shares = torch.zeros(ids.shape)
         for row, number in enumerate(numbers):
-            shares[row, windows[number][1]] = 1 / len(windows[number][1])
+            read_ids, own = windows[number]
+            averaged = list(range(len(read_ids))) if is_marking else own
+            shares[row, averaged] = 1 / len(averaged)
         shares = shares.to(ids.device)[..., None]
         return torch.stack([(layer * shares).sum(dim=1) for layer in chosen], dim=1)
 
     with _states_up_to(model, max(wanted)) as states_of:
         sizes = [len(ids) for ids, _ in windows]
-        vectors = batches.run_model(model, sizes, features_of, means, run)
+        vectors = batches.run_model(model, sizes, features_of, means, run, is_part)
     names = [f"Layer {number}" if number else "With positions" for number in wanted]
     pieces = [tokenizer.convert_ids_to_tokens([ids[n] for n in own]) for ids, own in windows]
     return ["Static input", *names] if layers is None else names, vectors.swapaxes(0, 1), pieces

@@ -216,14 +216,7 @@ class Sample:
         return numbers[np.argsort(-(unit(self.vectors[numbers]) @ direction), kind="stable")]
 
     def quote(self, number: int) -> Use:
-        position, length = int(self.uses.positions[number]), int(self.uses.lengths[number])
-        corpus = self.space.corpus
-        passage = passages.quote(corpus, position)
-        if length > 1:
-            last = passages.quote(corpus, position + length - 1)
-            match = passages.between(corpus, position, position + length - 1)
-            passage |= {"match": f"{match} {last['match']}", "after": last["after"]}
-        return Use(**passage, length=length)
+        return self.uses.quote(self.space.corpus, number)
 
 
 def check(subject: Subject, params: StudyParams, word: str = "", by: str = "") -> Units:

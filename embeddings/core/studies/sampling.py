@@ -55,11 +55,11 @@ def thinned(uses: Uses) -> Uses:
     return uses[_lots(uses.positions) < _GATHERED_USES / max(1, len(uses))]
 
 
-def balanced(uses: Uses, groups: np.ndarray) -> Uses:
+def balanced(uses: Uses, groups: np.ndarray, most: int = _TESTED_USES) -> Uses:
     """The uses to test, which the groups take turns to supply. `groups` are the documents'."""
-    if len(uses) <= _TESTED_USES:
+    if len(uses) <= most:
         return uses
     order = np.lexsort((_lots(uses.positions), groups[uses.documents]))
     codes = groups[uses.documents[order]]
     turns = np.arange(len(order)) - np.searchsorted(codes, codes)
-    return uses[np.sort(order[np.argsort(turns, kind="stable")[:_TESTED_USES]])]
+    return uses[np.sort(order[np.argsort(turns, kind="stable")[:most]])]

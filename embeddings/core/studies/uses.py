@@ -9,9 +9,10 @@ import numpy as np
 
 from embeddings.core import limits
 from embeddings.core.errors import InputError, NotShared
+from embeddings.core.questions.records import Use
 from embeddings.core.questions.subject import Subject
 from embeddings.core.studies.records import Form
-from embeddings.core.text import stop_lists
+from embeddings.core.text import passages, stop_lists
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.text.phrases import with_phrases
 
@@ -37,6 +38,15 @@ class Uses:
 
     def __getitem__(self, chosen: np.ndarray | slice) -> "Uses":
         return Uses(self.positions[chosen], self.lengths[chosen], self.documents[chosen])
+
+    def quote(self, corpus: Corpus, number: int, width: int = 110) -> Use:
+        position, length = int(self.positions[number]), int(self.lengths[number])
+        passage = passages.quote(corpus, position, width)
+        if length > 1:
+            last = passages.quote(corpus, position + length - 1, width)
+            match = passages.between(corpus, position, position + length - 1)
+            passage |= {"match": f"{match} {last['match']}", "after": last["after"]}
+        return Use(**passage, length=length)
 
     def forms(self, corpus: Corpus) -> list[Form]:
         """The commonest ways in which the uses are spelt."""
@@ -91,6 +101,15 @@ def _matching(subject: Subject, token: str) -> np.ndarray:
     # A word without a vector is a part of the text, and may be a name or a number.
     mask[[corpus.index[w] for w in found if corpus.has_text or w in subject.vectors.index]] = True
     return mask
+
+
+def most_of(subject: Subject, typed: str) -> int:
+    """At least the number of uses, found without reading the text."""
+    corpus = subject.require_corpus()
+    return sum(
+        min((int(corpus.counts[_matching(subject, each)].sum()) for each in tokens), default=0)
+        for tokens in (_tokens(corpus, entry) for entry in entries_in(typed))
+    )
 
 
 def _positions(corpus: Corpus, masks: list[np.ndarray]) -> np.ndarray:

@@ -13,15 +13,16 @@ from django.forms import BoundField, CharField, Form, Textarea
 from embeddings.accounts import access
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.visibility import corpus_for_member, file_numbers
-from embeddings.analyses.contextual.result import OWN
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core import limits
 from embeddings.core.concepts.definition import PRESETS, Concept
 from embeddings.core.documents import texts
 from embeddings.core.params import Spec
+from embeddings.core.senses.reading import AUTO, OWN
 from embeddings.core.text.corpus import Corpus as OpenCorpus
 from embeddings.core.text.metadata import cuts
 from embeddings.models import Corpus, WordList
+from embeddings.services import senses
 from embeddings.views.common.forms import ParamsForm
 
 register = template.Library()
@@ -239,9 +240,26 @@ def study_columns(context: template.Context, field: BoundField) -> Context:
 
 @register.inclusion_tag("parts/select.html", takes_context=True)
 def model_field(context: template.Context, field: BoundField, blank: str = "") -> Context:
-    """Offers the sentence models if `blank` is given, and otherwise the contextual models."""
-    names = settings.MODELS.sentence if blank else settings.MODELS.contextual
-    own = (
-        [(OWN, "This set's own LSTM")] if not blank and context["vector_set"].open().network else []
-    )
-    return _select(field, blank, [*own, *((name, name) for name in names)])
+    return _select(field, blank, ((name, name) for name in settings.MODELS.sentence))
+
+
+@register.inclusion_tag("parts/select.html", takes_context=True)
+def context_model_field(context: template.Context, field: BoundField, blank: str = "") -> Context:
+    names = settings.MODELS.contextual
+    own = [(OWN, "This set's own LSTM")] if context["vector_set"].open().network else []
+    auto = [(AUTO, "A model for the text's language")] if names else []
+    return _select(field, blank, [*own, *auto, *((name, name) for name in names)])
+
+
+@register.simple_tag(takes_context=True)
+def saved_senses(context: template.Context, query: dict[str, Any]) -> list[Context]:
+    """Each saved list of senses for the question's word, and the address that applies it."""
+    grant = context["grant"]
+    return [
+        {
+            "name": each.name if each.owner == grant.member else f"{each.name} ({each.owner})",
+            "url": grant.url("tab", query | {"edits": each.text}, tab="contextual"),
+            "is_current": each.text == query.get("edits"),
+        }
+        for each in senses.saved_for(grant.member, query["word"])
+    ]
