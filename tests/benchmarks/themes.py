@@ -74,7 +74,7 @@ def peers(tickets, distilling, ours):
     )
     yield (
         f"seconds: themes and map {ours:.1f} after distilling {distilling:.1f}; BERTopic "
-        f"{theirs:.1f}, with UMAP's compiling, after encoding {encoding:.1f}. That is "
+        f"{theirs:.1f} after encoding {encoding:.1f}. That is "
         f"{ours / theirs:.2f} of its time from vectors, and "
         f"{(ours + distilling) / (theirs + encoding):.2f} from text (target 0.20)"
     )

@@ -5,11 +5,14 @@ import pytest
 from scipy.cluster import hierarchy
 from scipy.stats import binomtest
 from sklearn.metrics import adjusted_rand_score
+from sklearn.neighbors import NearestNeighbors
 
 from embeddings.analyses.documents import figures
 from embeddings.analyses.registry import ANALYSES
 from embeddings.core.documents import clusters, predicting
 from embeddings.core.errors import InputError
+from embeddings.core.geometry import layouts
+from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics import means
@@ -45,6 +48,12 @@ def test_wards_method_agrees_with_scipys_on_repeated_points():
     for count in (2, 7, 20):
         ours = np.repeat(clusters.cut(points, sizes, count), sizes)
         assert adjusted_rand_score(ours, hierarchy.fcluster(tree, count, "maxclust")) == 1
+
+
+def test_the_nearest_of_many_rows_are_scikit_learns():
+    rows = unit(np.random.default_rng(0).normal(size=(1015, 8)))
+    expected = NearestNeighbors(n_neighbors=3).fit(rows).kneighbors()[1]
+    assert (layouts.nearest(rows, 3)[0] == expected).all()
 
 
 def test_every_document_gets_its_planted_theme_and_related_ones_nest(subject):

@@ -12,7 +12,7 @@ from embeddings.core.vectors import Rows, dense
 
 # t-SNE and UMAP build a neighbor graph, which is meaningless for fewer points than this.
 FEWEST_FOR_GRAPH = 5
-_BLOCK = 512
+_BLOCK, _STRAND = 512, 16
 # A row is placed among this many, within about this share of the map's width from the nearest.
 _PLACED_AMONG, _PLACING_REACH, _PLACING_SHARPNESS = 5, 0.07, 10
 
@@ -49,14 +49,30 @@ def pca(units: Rows, dimensions: int) -> tuple[np.ndarray, float]:
     return points, min(1.0, float((points**2).sum() / variance))
 
 
+def _smallest(rows: np.ndarray, k: int) -> np.ndarray:
+    """The columns of each row's `k` smallest. Partitioning a long row is slow, so we fold it into
+    strands, and look only in the `k` whose own smallest are least."""
+    count, width = len(rows), rows.shape[1] // _STRAND
+    if width < 20 * k:
+        return np.argpartition(rows, k - 1, axis=1)[:, :k]
+    least = rows[:, : _STRAND * width].reshape(count, _STRAND, width).min(axis=1)
+    columns = (_smallest(least, k)[:, :, None] + width * np.arange(_STRAND)).reshape(count, -1)
+    rest = np.tile(np.arange(_STRAND * width, rows.shape[1]), (count, 1))
+    columns = np.hstack([columns, rest])
+    within = np.argpartition(np.take_along_axis(rows, columns, 1), k - 1, axis=1)[:, :k]
+    return np.take_along_axis(columns, within, 1)
+
+
 def nearest(units: Rows, k: int, groups: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Each row's exact `k` nearest rows outside its own group, and their cosine distances."""
-    groups = np.arange(units.shape[0]) if groups is None else groups
     found, distances = [], []
     for at in range(0, units.shape[0], _BLOCK):
         block = 1 - dense(units[at : at + _BLOCK] @ units.T)
-        block[groups[at : at + _BLOCK, None] == groups] = np.inf
-        close = np.argpartition(block, k - 1, axis=1)[:, :k]
+        if groups is None:
+            np.fill_diagonal(block[:, at:], np.inf)
+        else:
+            block[groups[at : at + _BLOCK, None] == groups] = np.inf
+        close = _smallest(block, k)
         close = np.take_along_axis(close, np.take_along_axis(block, close, 1).argsort(1), 1)
         found.append(close)
         distances.append(np.take_along_axis(block, close, 1).clip(0))
