@@ -81,6 +81,7 @@ urlpatterns = [
     path("", home.home, name="home"),
     path("library/delete/", deleting.several, name="delete-several"),
     path("guide/", guide.show, name="guide"),
+    path("glossary/", home.glossary, name="glossary"),
     path("healthz", home.health, name="health"),
     path("sign-up/", signing_in.sign_up, name="sign-up"),
     path("sign-in/", signing_in.sign_in, name="sign-in"),

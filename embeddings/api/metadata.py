@@ -13,6 +13,7 @@ from embeddings.api.schemas import FILE, answers
 from embeddings.core.text import corpus as encoded
 from embeddings.core.text.metadata import describing
 from embeddings.core.text.metadata.cuts import CutParams
+from embeddings.jobs.slices import with_named_columns
 from embeddings.models import Corpus
 from embeddings.services import cutting, metadata
 from embeddings.views.common.requests import files, member
@@ -123,7 +124,10 @@ def remove_sheet(request: HttpRequest, id: UUID) -> Any:
 )
 def list_parts(request: HttpRequest, id: UUID) -> Any:
     """Count the tokens in each period or group, without making anything."""
-    return _visible(request, id).cut(CutParams.parse(request.GET.dict())).described()
+    corpus, params = access.open_corpus(member(request), id), CutParams.parse(request.GET.dict())
+    text = with_named_columns(corpus, [params.by, params.where])
+    is_own = corpus.owner_id == member(request).id
+    return visibility.corpus_for_member(text, is_own).cut(params).described()
 
 
 @router.post("/{uuid:id}/parts", response=answers({201: list[schemas.Corpus]}))
@@ -131,6 +135,7 @@ def make_parts(request: HttpRequest, id: UUID, body: Cutting) -> Any:
     """Make a sub-corpus of each part, or with `joined`, one of them all. `values` chooses parts by
     their labels."""
     corpus = access.own_one(member(request), Corpus, id)
-    cut = corpus.open().cut(CutParams.parse(body.model_dump(exclude={"values", "joined"})))
+    params = CutParams.parse(body.model_dump(exclude={"values", "joined"}))
+    cut = with_named_columns(corpus, [params.by, params.where]).cut(params)
     parts = cut.filled if body.values is None else cutting.parts_named(cut, body.values)
     return Status(201, cutting.make_parts(corpus, cut, parts, body.joined))

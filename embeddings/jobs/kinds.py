@@ -21,12 +21,14 @@ from embeddings.core.formats.importing import import_vectors, name_of
 from embeddings.core.methods import METHODS, resampling
 from embeddings.core.ready_made import entry_named
 from embeddings.core.run import Run
+from embeddings.core.text.corpus import Corpus as EncodedCorpus
 from embeddings.core.text.encoder import encode
 from embeddings.core.text.summary import summarize
 from embeddings.core.vector_parts.training_record import ImportedFile
 from embeddings.core.vectors import Vectors
 from embeddings.jobs import checkpointing, priors, submit
 from embeddings.jobs.attempt import Attempt
+from embeddings.jobs.slices import Slice
 from embeddings.models import Corpus, Job, Result, Upload, VectorSet
 
 
@@ -40,11 +42,10 @@ def _temporary(run: Run) -> Path:
     return Path(tempfile.mkdtemp(dir=run.scratch))
 
 
-def read(attempt: Attempt, run: Run, out: Path) -> None:
-    corpus = _corpus(attempt.job)
+def _from_files(corpus: Corpus, run: Run, out: Path) -> EncodedCorpus:
     run.begin("Fetching")
     try:
-        encoded = encode(
+        return encode(
             corpus.upload.sources(),
             corpus.text_options,
             out,
@@ -59,8 +60,16 @@ def read(attempt: Attempt, run: Run, out: Path) -> None:
             Upload.objects.filter(id=corpus.upload_id).update(folder="", size=0)
             storage.remove(corpus.upload.folder)
         raise
+
+
+def read(attempt: Attempt, run: Run, out: Path) -> None:
+    corpus, slicing = _corpus(attempt.job), attempt.job.params
+    if slicing:
+        encoded = Slice(**slicing).make(corpus.options["where"], out)
+    else:
+        encoded = _from_files(corpus, run, out)
     encoded.write_originals(run)
-    summary = summarize(encoded)
+    summary = summarize(encoded) | {"is_sliced": bool(slicing)}
     with storage.publishing(out, "corpora") as stored, attempt.finishing(run, stored.size):
         Corpus.objects.filter(id=corpus.id).update(
             folder=stored.key,

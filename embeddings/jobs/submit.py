@@ -26,6 +26,7 @@ from embeddings.core.text.options import TextOptions
 from embeddings.core.text.samples import Sample
 from embeddings.core.vectors import Vectors
 from embeddings.jobs import notifications, priors, shelf
+from embeddings.jobs.slices import Slice
 from embeddings.models import Corpus, Job, Result, Upload, Usage, VectorSet
 from embeddings.models.owned import NAME_LENGTH
 
@@ -80,7 +81,11 @@ def _reading_lane(upload: Upload) -> str:
 
 @transaction.atomic
 def reading(
-    upload: Upload, name: str, options: TextOptions, sheet_id: UUID | None = None
+    upload: Upload,
+    name: str,
+    options: TextOptions,
+    sheet_id: UUID | None = None,
+    slicing: Slice | None = None,
 ) -> Corpus:
     corpus = Corpus.objects.create(
         owner=upload.owner,
@@ -89,7 +94,14 @@ def reading(
         options=options.model_dump(),
         sheet_id=sheet_id,
     )
-    _queue(name, owner=upload.owner, kind=Job.Kind.READ, lane=_reading_lane(upload), corpus=corpus)
+    _queue(
+        name,
+        owner=upload.owner,
+        kind=Job.Kind.READ,
+        lane=_reading_lane(upload),
+        corpus=corpus,
+        params=slicing.model_dump(mode="json") if slicing else {},
+    )
     return corpus
 
 

@@ -90,6 +90,11 @@ class Corpus(Openable):
     def text_options(self) -> TextOptions:
         return TextOptions.parse(self.options)
 
+    @property
+    def is_sliced(self) -> bool:
+        """Whether it was cut by a saved column, so that its files alone cannot give it again."""
+        return bool(self.summary.get("is_sliced"))
+
     def earlier_encodings(self) -> dict[str, str]:
         """The encoding that was guessed for each file when this upload was first read."""
         encodings: dict[str, str] = {}

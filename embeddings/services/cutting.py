@@ -9,6 +9,7 @@ from embeddings.core.errors import InputError
 from embeddings.core.text.metadata.cuts import Cut, Part
 from embeddings.core.text.options import TextOptions
 from embeddings.jobs import submit
+from embeddings.jobs.slices import Slice, with_named_columns
 from embeddings.models import Corpus
 
 
@@ -45,5 +46,8 @@ def make_parts(corpus: Corpus, cut: Cut, parts: list[Part], joined: bool = False
         label += f", {cut.narrowed_to}" if cut.narrowed_to else ""
         options = TextOptions.parse(corpus.options | {"where": where})
         name = f"{corpus.name[:100]}: {label}"
-        made.append(submit.reading(corpus.upload, name, options, corpus.sheet_id))
+        conditions = [each for each in (cut.narrowed_to, cut.condition(*group)) if each]
+        needs_slicing = corpus.is_sliced or with_named_columns(corpus, conditions).saved
+        slicing = Slice(whole=corpus.id, conditions=conditions) if needs_slicing else None
+        made.append(submit.reading(corpus.upload, name, options, corpus.sheet_id, slicing))
     return made

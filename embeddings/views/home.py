@@ -124,6 +124,12 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 @require_safe
+def glossary(request: HttpRequest) -> HttpResponse:
+    return render(request, "glossary.html")
+
+
+@login_not_required
+@require_safe
 def health(request: HttpRequest) -> HttpResponse:
     """Report which parts of the portal are alive. `?only=database,broker` checks just those."""
     wanted = [name for name in request.GET.get("only", "").split(",") if name in CHECKS]

@@ -33,6 +33,7 @@ REPORT, GROUP = "reports/<uuid:id>/", "groups/<uuid:id>/"
 ROUTES = {
     "": (PUBLIC, "get"),
     "library/delete/": (MEMBERS, "get post"),
+    "glossary/": (PUBLIC, "get"),
     "healthz": (PUBLIC, "get"),
     "sign-up/": (PUBLIC, "get post"),
     "sign-in/": (PUBLIC, "get post"),

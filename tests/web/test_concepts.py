@@ -9,7 +9,7 @@ import pytest
 from django.test import Client
 from lxml import html
 
-from embeddings.models import Result, SavedColumn, ShareLink, Usage, WordList
+from embeddings.models import Corpus, Result, SavedColumn, ShareLink, Usage, WordList
 from tests import data
 from tests.web.reporting import add, everything, link_to, run_notebook, trained, unzipped
 from tests.web.test_api import Caller
@@ -117,6 +117,23 @@ def test_a_saved_column_serves_the_studies_and_follows_its_edits(owner, work, ve
     owner.post(f"/columns/{column.id}/delete/")
     assert not [each for each in Result.objects.all() if "columns" in each.described]
     assert "There is no column" in owner.get(f"{address}&where=tone>-2").text
+
+
+def test_a_saved_column_cuts_sub_corpora_which_can_be_cut_again(owner, work, vectors):
+    api, whole = Caller(owner.user), vectors.corpus
+    cells = {str(n): "early" for n in range(1, 41)}
+    api("post", f"corpora/{whole.id}/columns", {"name": "era", "kind": "category", "cells": cells})
+    assert '<option value="era"' in owner.get(whole.get_absolute_url()).text
+    owner.post(f"/corpora/{whole.id}/split/", {"field": "era", "values": "early"})
+    work()
+    part = Corpus.objects.get(options__where="era = early")
+    text, first = whole.open(), whole.open().ids[: whole.open().boundaries[40]]
+    assert [part.open().words[id] for id in part.open().ids] == [text.words[id] for id in first]
+    api("post", f"corpora/{part.id}/parts", {"by": "topic", "values": ["fruit"]})
+    work()
+    topics = text.metadata["topic"]
+    fruit = sum(topics.written(n) == "fruit" for n in range(40))
+    assert Corpus.objects.get(options__where="era = early; topic = fruit").documents == fruit > 0
 
 
 def test_a_column_on_anothers_corpus_is_its_makers_own(owner, stranger, vectors):

@@ -16,6 +16,10 @@ from embeddings.core.studies.controls import LEVEL
 
 # A difference is the concept's own only if fewer of the control axes than this match it.
 _USUAL_SHARE = 0.1
+_TRY_A_MODEL = (
+    "Word vectors ignore word order, as in “not good”. A sentence model is slower, and agrees "
+    "better with people; for English, choose e5-small-v2 under “Read by”."
+)
 
 
 def _difference(found: ByGroup) -> str:
@@ -128,6 +132,7 @@ def present(result: ScoresResult, params: ScoresParams, view: View) -> list[Bloc
         concepts.on_agreement(result.check, "document", ""),
         _rater(result, params, view),
         blocks.Note(unscored, "notice") if result.unscored else None,
+        None if params.model else blocks.Note(_TRY_A_MODEL),
         *on_reading(result.reading, params.model, "the documents"),
         _method(result, params),
         _distribution(result, params.model),

@@ -64,7 +64,7 @@ class _Packing:
         """Only a corpus's owner can put its files in."""
         for number, text in notebook.text_numbers(self.document).values():
             own = text.id and Corpus.objects.filter(id=text.id, owner=self.reader.member).first()
-            if not own or not own.upload.is_kept:
+            if not own or not own.upload.is_kept or own.is_sliced:
                 continue
             files = self.enclosed.files[text.id] = []
             taken = set[str]()

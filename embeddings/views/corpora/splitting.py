@@ -16,6 +16,7 @@ from embeddings.core.text import corpus as encoded
 from embeddings.core.text.metadata import cuts, dates, describing
 from embeddings.core.text.metadata.conditions import quoted
 from embeddings.core.text.metadata.table import Metadata
+from embeddings.jobs.slices import with_named_columns
 from embeddings.models import Corpus
 from embeddings.services import cutting
 from embeddings.views.common.requests import member
@@ -68,12 +69,13 @@ def _example(metadata: Metadata, groups: list[str]) -> str:
     return "; ".join(examples)
 
 
-def _offer(text: encoded.Corpus, given: Mapping[str, Any]) -> dict[str, Any]:
+def _offer(text: encoded.Corpus, given: Mapping[str, Any], saved: list[str]) -> dict[str, Any]:
+    """`saved` names the saved columns, of which `text` has only those that were chosen."""
     metadata, asked = text.metadata, {name: given.get(name, "") for name in _CONTROLS}
     fields = cuts.offered(metadata)
     if asked["field"] in metadata and asked["field"] not in fields:
         fields.append(asked["field"])
-    if not fields:
+    if not (fields := list(dict.fromkeys(fields + saved))):
         return {"fields": [], "values": []}
     if asked["field"] not in fields:
         asked["field"] = cuts.default_column(metadata)
@@ -111,7 +113,14 @@ def choices(
     """What the plot and its form show, for the controls' values in `given`."""
     if not corpus.folder:
         return {"fields": [], "values": []}
-    return _offer(visibility.corpus_for_member(corpus.open(), mine), given or {"field": field})
+    given = given or {"field": field}
+    if not mine:
+        return _offer(visibility.corpus_for_member(corpus.open(), False), given, [])
+    saved = [each.name for each in access.saved_columns(corpus.owner_id, corpus)]
+    # A saved column is plotted unasked only if the corpus has no other.
+    first = saved[0] if saved and not cuts.offered(corpus.open().metadata) else ""
+    naming = [given.get("field") or first, given.get("where", "")]
+    return _offer(with_named_columns(corpus, naming), given, saved)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

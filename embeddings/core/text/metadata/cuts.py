@@ -78,9 +78,13 @@ class Cut:
             return part.value if part.value.startswith("no ") else f"no {self.by}"
         return part.label.rpartition("/")[2] if self.by in PLACES else part.label
 
+    def condition(self, *parts: Part) -> str:
+        """What sets these parts apart from the others."""
+        return f"{quoted(self.by)} = {', '.join(part.value for part in parts)}"
+
     def where(self, *parts: Part) -> str:
         """The `where` option for one sub-corpus of these parts."""
-        own = f"{quoted(self.by)} = {', '.join(part.value for part in parts)}"
+        own = self.condition(*parts)
         return f"{self.within}; {own}" if self.within else own
 
     def described(self) -> dict[str, Any]:
