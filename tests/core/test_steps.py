@@ -11,7 +11,7 @@ from embeddings.core.lessons import skipgram
 from embeddings.core.lessons.pairs import Pairs
 from embeddings.core.vector_parts.subwords import ngram_hashes
 from tests import data
-from tests.asking import ask, trained, verdict
+from tests.asking import answered, ask, trained, verdict
 
 FEW = "The cat sat on the mat.\nThe dog sat on the rug.\nA cat and a dog play.\nHi"
 
@@ -77,6 +77,12 @@ def test_a_cell_has_its_passages_and_a_pair_that_never_meets_has_no_pmi(few):
     assert "never meet" in verdict(few, "steps", step="pmi", a="mat", b="rug")
     often = np.exp(ask(few, "steps", a="sat", b="on")["pmi"])
     assert f"{often:.1f} times as often" in verdict(few, "steps", step="pmi", a="sat", b="on")
+
+
+def test_the_pmi_step_gives_every_number_that_is_needed_to_check_it(few):
+    # With a window of 1, the text has 30 pairs, and "on" is the context in 4 of them.
+    question = {"step": "pmi", "a": "sat", "b": "on", "window": 1, "alpha": 1}
+    assert "= 4.0 / 30.0 = 0.133" in repr(answered(few, "steps", **question)[1])
 
 
 def test_the_rebuilt_table_is_the_best_of_its_rank_and_links_strangers(few):

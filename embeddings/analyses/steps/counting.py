@@ -104,7 +104,7 @@ def counts(result: StepsResult, params: StepsParams, view: View) -> list[Block]:
         blocks.Columns(
             [table, _heat_map("figure", "Counts of word and context", grid, grid.counts)]
         ),
-        blocks.Note("A row is the word's first vector. Choose a cell to read its passages."),
+        blocks.Note("Each row is already a vector for its word. Click a cell for its passages."),
         blocks.Section(f"Passages of “{a}” with “{b}”", [passages]),
     ]
 
@@ -112,11 +112,13 @@ def counts(result: StepsResult, params: StepsParams, view: View) -> list[Block]:
 def _arithmetic(result: StepsResult, params: StepsParams) -> list[Block]:
     a, b, share = result.a, result.b, result.count / max(1, result.pairs_of_a)
     value = "−∞" if result.pmi is None else number(result.pmi, 2)
+    raised = result.pairs_of_b**params.alpha
+    fraction = f"{raised:,.1f} / {raised / result.chance_of_b:,.1f} = " if result.pairs_of_b else ""
     return [
         formula(
             "PMI(w, c) = log( P(c | w) / P(c) )",
             f"P({b} | {a}) = {result.count:,} / {result.pairs_of_a:,} = {share:.3g}",
-            f"P({b}) = {result.pairs_of_b:,}^α / Σ #(c)^α = {result.chance_of_b:.3g}",
+            f"P({b}) = {result.pairs_of_b:,}^α / Σ #(c)^α = {fraction}{result.chance_of_b:.3g}",
             f"PMI = log({share:.3g} / {result.chance_of_b:.3g}) = {value}",
         ),
         formula(
