@@ -56,9 +56,9 @@ def offered(corpus: Corpus) -> dict[str, Goal]:
     if (entry := suited_set(corpus)) and corpus.tokens < _MUCH_TEXT:
         goals["explore"] = Goal(
             "Get the best neighbors",
-            f"This is little text to learn meanings from, so Firth starts from the ready-made set "
-            f"“{entry.title}”. That brings in modern meanings, and is made once from a download of "
-            f"{entry.download or 'its model'}.",
+            f"Firth starts from the ready-made set “{entry.title}”, and adapts its vectors to "
+            "this text. That brings in modern meanings. The set is made "
+            f"once, from a download of {entry.download or 'its model'}.",
             METHODS["skipgram"],
             {"start_from": entry.name},
         )
