@@ -18,6 +18,7 @@ COLOURS = {
     "card": "#fff",
     "ink": "#22272b",
     "muted": "#626a70",
+    "edge": "#8f9599",
     "accent": "#17647a",
     "wash": "#e8f1f3",
     "contrast": "#b35100",

@@ -59,6 +59,7 @@ def test_changes_to_themes_are_kept_and_reach_links_and_reports(owner, work, vec
     assert "/keep/" not in shared.text
     add(owner, work, vectors, "documents", query)
     assert "1 document was moved by hand" in owner.get(Report.objects.get().get_absolute_url()).text
+    assert owner.get(f"{Report.objects.get().get_absolute_url()}download.docx").status_code == 200
 
     keep(owner, work, vectors, f"{THEMES}&theme={before[0]}", change="split")
     assert (values("theme"), len(set(values("theme 2")))) == (expected, 5)

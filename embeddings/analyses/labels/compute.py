@@ -40,13 +40,15 @@ _MOST_FOR_CURVE = 3000
 def check(subject: Subject, params: LabelsParams) -> None:
     texts.require_passages(subject)
     # A job sees every column, so this is where a reader is refused one, however large the table.
+    corpus = texts.corpus_of(subject)
     if not params.is_blank:
-        Given.of(texts.corpus_of(subject), params)
+        Given.of(corpus, params)
 
 
 def seconds(subject: Subject, params: LabelsParams) -> float:
-    corpus = texts.corpus_of(subject)
-    if corpus.has_quick_metadata and not Given.of(corpus, params).names:
+    if (corpus := subject.corpus) is None:
+        return 0.0
+    if params.is_blank and corpus.has_quick_metadata and not Given.of(corpus, params).names:
         return 0.0
     return 2 + texts.seconds(subject, "") + min(corpus.documents, _IN_GRAPH) * 4e-4
 

@@ -203,7 +203,8 @@ def coherence(texts: Texts, numbers: np.ndarray) -> tuple[float | None, bool]:
     cosines = guesses @ rows[:, 1].T
     wins = np.sign(cosines.diagonal()[:, None] - cosines[numbers[:, None], rivals])
     # A rival that went into the guess would win by its likeness to itself.
-    is_fair = (rivals != numbers[:, None]) & np.all(rivals[:, :, None] != similar[:, None], 2)
+    is_used: np.ndarray = rivals[:, :, None] == similar[:, None]
+    is_fair = (rivals != numbers[:, None]) & ~is_used.any(axis=2)
     leads = (wins * is_fair).sum(axis=1) / is_fair.sum(axis=1) / 2
     least = max(_LEAST_COHERENCE, _STANDARD_ERRORS * leads.std() / len(leads) ** 0.5)
     return float(0.5 + leads.mean()), bool(leads.mean() >= least)
