@@ -192,7 +192,7 @@ def coherence(texts: Texts, numbers: np.ndarray) -> tuple[float | None, bool]:
         return None, True
     halves = [" ".join(half) for t in tokens for half in (t[: len(t) // 2], t[len(t) // 2 :])]
     rows = embedding.of_texts(texts.subject.vectors, halves).rows.reshape(len(tokens), 2, -1)
-    if len(rows := rows[rows.any(axis=2).all(axis=1)]) < _FEWEST_HALVED:
+    if len(rows := rows[abs(rows).max(axis=2).min(axis=1) > 0]) < _FEWEST_HALVED:
         return None, True
     rows = unit(rows - rows.mean(axis=0))
     # The halves of a short text seldom repeat each other, so they need not be alike. The guess is
