@@ -15,3 +15,10 @@ const fold = (swapped) => {
 fold();
 document.addEventListener("htmx:load", ({ target }) => target.matches("#tab, #answer") && fold(target));
 narrow.addEventListener("change", () => narrow.matches || document.getElementById("question")?.setAttribute("open", ""));
+
+// A hidden value that belongs to one field's value is not sent once that field is changed.
+document.addEventListener("input", ({ target }) => {
+  for (const input of document.querySelectorAll("[data-belongs-to]")) {
+    if (input.dataset.belongsTo === target.id) input.disabled = target.value !== target.defaultValue;
+  }
+});

@@ -170,8 +170,8 @@ def test_no_use_is_read_twice_even_after_a_cancelled_run(asked, monkeypatch):
         if asked.read:
             raise Stopped
 
+    run = Run(cancel, cache=subject.corpus.folder / "cache")
     with pytest.raises(Stopped):
-        run = Run(cancel, cache=subject.corpus.folder / "cache")
         analysis.answer(subject, analysis.params(word="crane"), run)
     first = asked.about("crane", occurrences=80)
     asked.about("crane", by="party")
@@ -200,6 +200,8 @@ def test_a_change_of_meaning_is_told_from_a_change_of_topic(asked, vectors):
     assert [row.detail for row in hidden.words] == [""] * 3
     quick = firth.ask("changes", vectors, asked.corpus, by="date", period="1900", words=words)
     assert set(quick.table["word"]) == set(words[:3])
+    unlisted = firth.ask("changes", vectors, asked.corpus, by="date", model="planted").table
+    assert unlisted.query("change == 'meaning'")["word"].tolist() == ["crane"]
 
 
 def test_atoms_are_learned_once_for_a_set(vectors, monkeypatch):

@@ -278,7 +278,7 @@ def _count(subject: Subject, params: ContextualParams) -> int:
     """At least as many uses as will be read."""
     if params.sentences:
         return len(sentences.typed(_normalizer(subject, params), params.sentences, params.word)[0])
-    return min(params.occurrences, uses.most_of(subject, params.word))
+    return min(params.occurrences, uses.most_of(subject, params.word)) if subject.corpus else 0
 
 
 def seconds(subject: Subject, params: ContextualParams) -> float:

@@ -201,8 +201,15 @@ def _downloads(result: ContextualResult) -> list[Block]:
         for sense in result.senses
     ]
     shares: list[dict[str, blocks.kinds.Cell]] = [
-        {"sense": sense.name, "group": g.value, "uses": g.documents, "units": g.units}
-        | {"share": g.mean, "low": g.low, "high": g.high}
+        {
+            "sense": sense.name,
+            "group": g.value,
+            "uses": g.documents,
+            "units": g.units,
+            "share": g.mean,
+            "low": g.low,
+            "high": g.high,
+        }
         for sense in result.senses
         for g in sense.groups
     ]

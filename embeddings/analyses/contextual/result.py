@@ -1,6 +1,6 @@
 """The question and its result."""
 
-from pydantic import computed_field
+from pydantic import computed_field, field_validator
 
 from embeddings.analyses.contextual import verdict
 from embeddings.analyses.contextual.shares import SenseShares
@@ -54,6 +54,12 @@ class ContextualParams(GroupingParams, OfWord):
     layer: int = param(
         -1, "Layer", "0 is the static input, and -1 is the last.", ge=-1, le=200, widget="absent"
     )
+
+    @field_validator("edits")
+    @classmethod
+    def _with_plain_line_ends(cls, edits: str) -> str:
+        """A browser sends them in another way, and edits are compared with saved ones."""
+        return "\n".join(edits.splitlines())
 
 
 class ClusteredUse(Use):

@@ -61,15 +61,16 @@ def shares_of(
         means, p_value = groups.means((senses == sense).astype(float), are_shares=True)
         found.append(shares := SenseShares(groups=means))
         if grouping.is_ordered:
-            turn = history.turn_of(senses[groups.kept] == sense, groups.codes, groups.units)
-            p_value = turn.p_value if turn else None
-            shares.turn = turn and SenseTurn(
-                kind=turn.kind,
-                last_before=grouping.labels[turn.last_before],
-                first_after=grouping.labels[turn.first_after],
-                earlier=turn.earlier,
-                later=turn.later,
-            )
+            p_value = None
+            if turn := history.turn_of(senses[groups.kept] == sense, groups.codes, groups.units):
+                p_value = turn.p_value
+                shares.turn = SenseTurn(
+                    kind=turn.kind,
+                    last_before=grouping.labels[turn.last_before],
+                    first_after=grouping.labels[turn.first_after],
+                    earlier=turn.earlier,
+                    later=turn.later,
+                )
         if p_value is not None:
             # Two senses mirror each other, so they make one test.
             shares.p_value = min(1.0, p_value * (count if count > 2 else 1))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from embeddings.core.geometry import layouts
 from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.questions.records import Use
 from embeddings.core.senses.sentences import in_its_sentence
@@ -114,6 +115,24 @@ def induce(rows: np.ndarray, traits: list[np.ndarray]) -> Induced:
         return Induced(np.zeros(len(rows), int), len(is_sense))
     nearest = (rows @ _centres(rows[chosen], labels)[is_sense].T).argmax(axis=1)
     return Induced(_renumbered(nearest), int(np.sum(~is_sense)))
+
+
+def halves(rows: np.ndarray) -> np.ndarray:
+    """0 for each use in the larger part, and 1 in the smaller. The parts are the two most unlike
+    groups of proposed clusters. k-means would rather cut a large cluster down the middle."""
+    chosen = rows[passages.spread(np.arange(len(rows)), _CLUSTERED_USES)]
+    if not (labels := _proposed(chosen, chosen @ chosen.T)).max():
+        return layouts.clusters(rows, 2)[0]
+    nearest = (rows @ _centres(chosen, labels).T).argmax(axis=1)
+    sides = np.arange(labels.max() + 1)
+    while sides.max() > 1:
+        means = (
+            sums_by(sides[labels], chosen, sides.max() + 1) / np.bincount(sides[labels])[:, None]
+        )
+        cosines = means @ means.T - 3 * np.eye(len(means))
+        first, second = divmod(int(cosines.argmax()), len(means))
+        sides = _renumbered(np.where(sides == first, second, sides))
+    return np.asarray(sides[nearest] != np.bincount(sides[nearest]).argmax(), int)
 
 
 def sources_of(corpus: Corpus, documents: np.ndarray) -> list[np.ndarray]:

@@ -14,8 +14,8 @@ import numpy as np
 
 from embeddings.core.documents.themes import Edit, checked_name, name_from
 from embeddings.core.errors import InputError
-from embeddings.core.geometry import layouts
 from embeddings.core.linear_algebra.scaling import unit
+from embeddings.core.senses import induction
 from embeddings.core.senses.sentences import ID, Context
 from embeddings.core.text.metadata import categories
 
@@ -225,7 +225,7 @@ class Inventory:
         if len({self.ids[n] for n in np.flatnonzero(is_inside)}) < 2:
             return False
         halves = np.full(len(self.rows), -1)
-        halves[is_inside] = layouts.clusters(self.rows[is_inside], 2)[0]
+        halves[is_inside] = induction.halves(self.rows[is_inside])
         if not halves.max():
             return False
         larger = Group(name, self._examples(halves == 0))

@@ -247,7 +247,8 @@ def model_field(context: template.Context, field: BoundField, blank: str = "") -
 def context_model_field(context: template.Context, field: BoundField, blank: str = "") -> Context:
     names = settings.MODELS.contextual
     own = [(OWN, "This set's own LSTM")] if context["vector_set"].open().network else []
-    auto = [(AUTO, "A model for the text's language")] if names else []
+    # Where it is the first choice, it is what a blank means too.
+    auto = [(AUTO if blank or own else "", "One for the language")] if names else []
     return _select(field, blank, [*own, *auto, *((name, name) for name in names)])
 
 
