@@ -160,6 +160,21 @@ def test_a_column_on_anothers_corpus_is_its_makers_own(owner, stranger, vectors)
     assert "students" in stranger.get("/lists/").text
 
 
+@pytest.mark.parametrize("field", ["by=", "where=", "ratings="])
+def test_a_private_column_is_refused_however_large_the_table(
+    owner, stranger, work, monkeypatch, field
+):
+    rows = (f"{line},{n}.5" for n, line in enumerate(data.topic_text(250).splitlines()))
+    vectors = trained(owner, work, "\n".join(["text,salary", *rows]))
+    for route in (f"corpora/{vectors.corpus_id}", f"vector-sets/{vectors.id}"):
+        owner.post(f"/{route}/publish/", {"published": "on"})
+    monkeypatch.setattr("embeddings.core.text.corpus.Corpus.has_quick_metadata", False)
+    column = "salary>9" if field == "where=" else "salary"
+    address = f"/vector-sets/{vectors.id}/scores/?{POLES}&{field}{column}"
+    assert answer(owner, work, address).status_code == 200
+    assert "There is no column" in answer(stranger, work, address).text
+
+
 def test_a_link_opens_only_the_columns_of_its_view(owner, vectors):
     saved_scores(owner, vectors, "shown"), saved_scores(owner, vectors, "private", "high=wren")
     owner.post(

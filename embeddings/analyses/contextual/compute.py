@@ -268,10 +268,7 @@ def check(subject: Subject, params: ContextualParams) -> None:
         )
     texts.require_passages(subject)
     uses.check(subject, params.word)
-    if corpus.has_quick_metadata:
-        design.selected(corpus, params.where)
-        if grouping := group_means.grouping_for(corpus, params):
-            design.Units.of(corpus.metadata_to_count_by, params.unit, [grouping.by])
+    group_means.check(corpus, params)
 
 
 def _count(subject: Subject, params: ContextualParams) -> int:

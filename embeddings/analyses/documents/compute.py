@@ -58,10 +58,7 @@ def check(subject: Subject, params: DocumentsParams) -> None:
         and len(corpus.metadata.column(params.by_hand, "by_hand").labels) > limits.THEMES
     ):
         raise InputError(f"Choose a column with {limits.THEMES} values at most.", "by_hand")
-    # A job sees every column, so this is where a reader is refused one, however large the table.
-    design.selected(corpus, params.where)
-    if (params.by or params.period or params.unit) and (grouping := _grouping(corpus, params)):
-        design.units_for(corpus, params, grouping)
+    group_means.check(corpus, params)
 
 
 def seconds(subject: Subject, params: DocumentsParams) -> float:

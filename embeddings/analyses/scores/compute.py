@@ -47,11 +47,10 @@ def check(subject: Subject, params: ScoresParams) -> None:
     texts.check_encoder(subject, params.model)
     (axes.Typed if params.model else axes.Axis).of(subject.vectors, params.concept, "")
     corpus = texts.corpus_of(subject)
-    if corpus.has_quick_metadata:
-        design.selected(corpus, params.where)
-        group_means.grouping_for(corpus, params)
-        if params.ratings:
-            _ratings(corpus, params.ratings)
+    group_means.check(corpus, params)
+    if params.ratings:
+        _ratings(corpus, params.ratings)
+        design.Units.of(corpus.metadata_to_count_by, params.unit, [params.ratings])
 
 
 def _checked(scoring: Scoring, params: ScoresParams) -> tuple[ratings.Checked, np.ndarray]:

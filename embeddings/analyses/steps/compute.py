@@ -39,7 +39,7 @@ def check(subject: Subject, params: StepsParams) -> None:
 
 
 def seconds(subject: Subject, params: StepsParams) -> float:
-    return 2e-8 * texts.corpus_of(subject).tokens
+    return 2e-8 * subject.corpus.tokens if subject.corpus else 0.0
 
 
 def _ids(corpus: Corpus, typed: str, field: str, min_count: int) -> list[int]:

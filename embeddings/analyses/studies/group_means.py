@@ -59,6 +59,13 @@ def grouping_for(corpus: Corpus, params: design.GroupingParams) -> design.Groupi
     return None
 
 
+def check(corpus: Corpus, params: design.GroupingParams) -> None:
+    """A job sees every column, so this must refuse a reader one, however large the table."""
+    design.selected(corpus, params.where)
+    if (params.by or params.period or params.unit) and (grouping := grouping_for(corpus, params)):
+        design.Units.of(corpus.metadata_to_count_by, params.unit, [grouping.by])
+
+
 class Groups:
     """The documents of each group that have a value."""
 
