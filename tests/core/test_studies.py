@@ -95,7 +95,7 @@ def test_groups_find_a_planted_difference_and_no_other(speeches):
     assert (blue["instances"], blue["documents"], found["p_value"] < 1e-4) == (120, 60, True)
     assert blue["passages"][0]["match"] == "bank"
     assert found["sentence"].startswith(
-        "The contexts of “bank” differ between Blue and Red more than those of words of like "
+        "The contexts of “bank” differ between Blue and Red more than those of words of similar "
         "frequency (p ≤ 0.0001; 240 uses in 120 rows)"
     )
     assert f"nearer to “{red['distinctive'][0]['word']}” and" in found["sentence"]
@@ -207,7 +207,7 @@ def test_regression_answers_for_each_column_that_was_asked(eras):
     first = found["sentence"].partition(". ")[0]
     assert "they vary with date (p ≤" in first
     assert "Each column was judged with the others held constant." in found["sentence"]
-    assert ", judged against those of words of like frequency: " in first
+    assert ", judged against those of words of similar frequency: " in first
     assert all(
         f"no evidence that they vary with {name} (p =" in first for name in ("party", "pages")
     )

@@ -167,7 +167,7 @@ def test_the_methods_follow_the_findings_until_they_are_edited(owner, work):
         "seed = 7",
         "lower-cased",
         vectors.record.corpus_checksum[:16],
-        "control words of like frequency",
+        "control words of similar frequency",
     ):
         assert said in methods
     assert methods.count("à la carte") == methods.count("Word vectors were trained") == 1

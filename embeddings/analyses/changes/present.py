@@ -25,8 +25,8 @@ def _figure(result: ChangesResult, urls: dict[str, str]) -> blocks.Figure | None
     plot["data"][0]["customdata"] = [urls[row.word] for row in drawn]
     plot["layout"]["meta"]["opens"] = True
     about = (
-        "Each bar is a low estimate of how much of what marks a word's contexts goes with "
-        f"{result.by}. All are discoveries at q ≤ {FALSE_DISCOVERY_RATE}."
+        "Each bar is a cautious estimate of how much of a word's typical context depends on "
+        f"{result.by}. Every word here has a false discovery rate of q ≤ {FALSE_DISCOVERY_RATE}."
     )
     title = f"The words whose contexts differ most by {result.by}"
     return blocks.Figure("figure", title, showing.captioned(plot, title, about, result))
@@ -44,11 +44,11 @@ def _ranking_blocks(result: ChangesResult, urls: dict[str, str]) -> list[Block]:
     ]
     table = blocks.Table("Words", result.words, columns, "Words", lambda row: not row.is_discovery)
     help = (
-        "Each word opens its own study, which has the same p. Among the words with a q of 0.05 or "
-        "less, about one in twenty is a false alarm. These come first, by a low estimate of how "
-        "much of what marks their contexts goes with the groups. For the other words, in grey, the "
-        f"evidence is too weak. The groups are {', '.join(result.groups)}, and texts are counted "
-        f"by {result.unit}."
+        "Click a word to study it alone; its p-value stays the same. The words with a q of 0.05 or "
+        "less come first, and about one in twenty of them is a false alarm. They are in order of "
+        "their share: a cautious estimate of how much of their typical context depends on the "
+        "group. For the other words, in grey, the evidence is too weak. The groups are "
+        f"{', '.join(result.groups)}, and texts are counted by {result.unit}."
     )
     if result.only_the_commonest:
         help += " Only the commonest words were tested."
@@ -117,7 +117,7 @@ def _by_model(result: ChangesResult, urls: dict[str, str]) -> list[Block]:
         blocks.Note(limit, "notice"),
         blocks.Note(help),
         blocks.Method(
-            f"Up to {change.RANKED_USES} uses of each word, in like numbers from each group, were "
+            f"Up to {change.RANKED_USES} uses of each word, about equally from each group, were "
             f"embedded by {result.model} with {reading.READ_WORDS} words to each side, and its "
             "layers were averaged. The score added the mean cosine distance between uses in "
             "different groups to half the distance between the groups' means (Kutuzov and "

@@ -84,7 +84,7 @@ def _matches(other: AlignedSet) -> blocks.Section:
         Column("Word", lambda row: Word(row.word)),
         Column("Shift", lambda row: number(row.shift, 1), True),
         Column("Cosine", lambda row: number(row.cosine, 2), True),
-        Column("At like frequency", lambda row: Quiet(number(row.usual, 2)), True),
+        Column("At similar frequency", lambda row: Quiet(number(row.usual, 2)), True),
     ]
     title = f"Your words, aligned with “{other.name}”"
     return blocks.Section(title, [blocks.Table(title, other.matches, columns)])

@@ -122,7 +122,7 @@ def _shares(result: ContextualResult, grouped: Grouped, view: View) -> Section:
 def _on_sample(result: ContextualResult, view: View) -> Note | None:
     if (total := result.total or 0) <= len(result.passages):
         return None
-    each = f", in like numbers for each value of {result.by_group.by}" if result.by_group else ""
+    each = f", in similar numbers for each value of {result.by_group.by}" if result.by_group else ""
     said = (
         f"These are {len(result.passages):,} of the {total:,} uses, drawn at random{each}. An "
         "earlier or later use of a sense may be among the others. "

@@ -6,12 +6,12 @@ from embeddings.analyses.shared.view import View
 from embeddings.analyses.studies import showing, verdicts
 from embeddings.blocks import Block, Column, Line, Link, Quiet, Strong, Text, charts, percent
 
-_BAND = "Only one in twenty words of like frequency would lie beyond the grey band."
+_BAND = "Only one in twenty words of similar frequency would lie beyond the grey band."
 _HELP = (
-    "The share is how much of what marks the word's contexts goes with the effect. The size is the "
-    "squared length of the shift in the word's vector, less what noise alone would add (Green et "
-    "al. 2025), with its 95% interval. The answer above tests each column as a whole, so read the "
-    "rows of a column with several values only if it found something."
+    "The share is how much of the word's typical context the effect explains. The size is the "
+    "squared length of the shift in the word's vector, minus what noise alone would add (Green et "
+    "al. 2025), with its 95% interval. The answer above tests each column as a whole. If it finds "
+    "no evidence for a column, do not rely on the rows for that column's single values."
 )
 _SIZE = ("squared_norm", "debiased", "low", "high")
 _DOWNLOADED = ("name", "against", "per", *_SIZE, "p_value", "share", "towards", "away")

@@ -80,7 +80,7 @@ class RegressionResult(WordStudy):
     def sentence(self) -> str:
         if not (tests := sorted(self.tests, key=lambda test: test.p_value)):
             return ""
-        against = ", judged against those of words of like frequency"
+        against = ", judged against those of words of similar frequency"
         said = (
             f"For the contexts of “{self.word}” in {verdicts.basis(self)}"
             f"{against if any(test.controls for test in tests) else ''}: "

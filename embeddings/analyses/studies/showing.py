@@ -14,18 +14,18 @@ from embeddings.core.params import Params
 from embeddings.core.studies.records import Study, WordStudy
 
 CAVEAT = (
-    "Contexts can differ through topic or set phrases alone, so this need not be a change of "
-    "meaning."
+    "This compares the words that stand around a word. They can differ with the topic, or through "
+    "a fixed phrase, even if its meaning is the same."
 )
-BAND = "Words of like frequency"
-BAND_TEXT = "Nine in ten words of like frequency stay inside the grey band."
+BAND = "Words of similar frequency"
+BAND_TEXT = "Nine in ten words of similar frequency stay inside the grey band."
 COSINE_AXIS = "Cosine, without noise and drift"
 _POOR_FIT = 0.3
 _MOST_TICKS = 7
 _TEST = (
     "The drift that all words share was taken out. A word's difference was estimated from pairs of "
     "different texts (Chen and Qin 2010), and tested against those of up to 100 control words of "
-    "like frequency (Efron 2004)."
+    "similar frequency (Efron 2004)."
 )
 
 

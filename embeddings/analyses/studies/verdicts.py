@@ -30,7 +30,7 @@ def floor_text(smallest_p: float) -> str:
 
 def beyond_controls(controls: int) -> str:
     """A corpus with very few words has no controls, and its test is against no difference."""
-    return " more than those of words of like frequency" if controls else ""
+    return " more than those of words of similar frequency" if controls else ""
 
 
 def _same_time(period: str) -> str:

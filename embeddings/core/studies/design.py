@@ -218,7 +218,8 @@ class Grouping:
                 raise
             # The reason may quote a cell.
             raise InputError(
-                "That column cannot be cut so; try another, or another period.", error.field
+                "That column cannot be divided in this way; choose another column or period.",
+                error.field,
             ) from None
         parts = [part for part in cut.parts if part.label]
         parts = _outermost(parts, corpus.documents) if by == "folder" else parts

@@ -58,7 +58,7 @@ class Sample:
         uses, vectors = space.embedded(drawn)
         if not len(uses):
             raise InputError(
-                f"“{word[:60]}” has no use with a context in the documents that are studied; "
+                f"“{word[:60]}” never occurs beside a known word in the chosen documents; "
                 "leave a condition out, or choose another word.",
                 "word",
             )

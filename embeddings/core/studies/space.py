@@ -135,7 +135,8 @@ def space_for(subject: Subject, window: int, run: Run) -> Space:
         ids, rows = ids[shown], rows[shown]
     if len(ids) < _FEWEST_FITTED:
         raise InputError(
-            "Hardly a word of this corpus has a vector here; choose another.", "corpus"
+            "Too few words of this corpus have a vector in this set; choose another corpus.",
+            "corpus",
         )
     if (given := subject.transform) is not None:
         ones, matrix = np.ones(len(ids), np.float32), given.T.astype(np.float32)
