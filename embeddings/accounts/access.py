@@ -11,7 +11,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -174,4 +174,7 @@ def invitations(token: str) -> QuerySet[Invitation]:
 
 
 def drafts_of(owner: User) -> QuerySet[Report]:
-    return own(owner, Report).filter(handed_in=None).order_by("-changed").only("name", "owner")
+    """Those that other members can see (`is_open`) come last, so that none is chosen unasked."""
+    in_a_class = Exists(Group.objects.filter(opened_report=OuterRef("pk")))
+    drafts = own(owner, Report).filter(handed_in=None).only("name", "owner")
+    return drafts.annotate(is_open=Q(published=True) | in_a_class).order_by("is_open", "-changed")

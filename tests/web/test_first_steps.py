@@ -78,3 +78,12 @@ def test_the_worksheet_is_opened_to_a_class_as_it_is(owner, stranger):
     copy = Report.objects.get(owner=stranger.user)
     assert copy.blocks.count() == 9
     assert "5. Skip-gram" in stranger.get(copy.get_absolute_url()).text
+
+
+def test_a_report_that_a_class_sees_is_not_added_to_unasked(owner, world):
+    owner.post("/groups/", {"name": "Class"})
+    Report.objects.all().delete()
+    owner.post(f"/groups/{Group.objects.get(name='Class').id}/worksheet/")
+    page = owner.get(f"{world.url}/neighbors/?word=pear").text
+    assert '<option value="" selected>A new report' in page
+    assert "step by step (open to others)" in page

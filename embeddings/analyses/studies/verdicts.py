@@ -10,6 +10,8 @@ _SMALLEST_SHOWN = 0.0001
 def basis(study: WordStudy) -> str:
     """What a finding rests on, as in "924 uses in 286 rows"."""
     uses, name = wording.counted(study.instances, "use"), study.unit
+    if study.sampled_from:
+        uses = f"a sample of {uses}"
     if name == "occurrence":
         return f"{uses}, taken as independent"
     noun = (name, None) if name in ("file", "row") else (f"unit (by {name})", f"units (by {name})")
