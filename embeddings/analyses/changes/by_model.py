@@ -80,11 +80,10 @@ def rank(
     rates = false_discovery_rates([row.p_value for row in rows])
     for row, rate, is_quick_discovery in zip(rows, rates, contexts_differ, strict=True):
         row.q_value = rate
-        if row.detail and row.p_value <= LEVEL:
-            row.change = "meaning"
+        if row.detail:
+            row.change = "meaning" if row.p_value <= LEVEL else "usual"
         else:
-            differs = is_quick_discovery or rate <= FALSE_DISCOVERY_RATE
-            row.change, row.detail = "topic" if differs else "none", ""
+            row.change = "topic" if is_quick_discovery or rate <= FALSE_DISCOVERY_RATE else "none"
     result.words = sorted(rows, key=lambda row: -row.score)
     result.ranked, result.controls = len(rows), judge.usual.controls
     result.untestable, result.only_the_commonest = len(quick) - len(rows), False

@@ -88,7 +88,12 @@ def _trend_blocks(result: ChangesResult, urls: dict[str, str]) -> list[Block]:
 
 
 def _by_model(result: ChangesResult, urls: dict[str, str]) -> list[Block]:
-    kinds = {"meaning": "Its meaning", "topic": "Its topics or wording", "none": "No evidence"}
+    kinds = {
+        "meaning": "Its meaning",
+        "usual": "Its senses, no more than is usual",
+        "topic": "Its topics or wording",
+        "none": "No evidence",
+    }
 
     def differs(row: RankedWord) -> blocks.Text:
         return [kinds[row.change or "none"], blocks.Line(blocks.Quiet(row.detail))]

@@ -39,10 +39,11 @@ class RankedWord(TextWord):
     # The rest is set if a model read the word, and the test above is then of the model's vectors.
     # This is how unlike the uses in different groups are.
     distance: float | None = optional()
-    # What differs: its senses' shares, only its contexts, or nothing for which there is evidence.
-    change: Literal["meaning", "topic", "none"] | None = optional()
+    # What differs: its senses' shares; those too, but no more than is usual for the control words;
+    # only its contexts; or nothing for which there is evidence.
+    change: Literal["meaning", "usual", "topic", "none"] | None = optional()
     senses: int | None = optional()
-    # For a change of meaning, which sense differs most, and how.
+    # Which sense differs most, and how, if any does.
     detail: Quoted = optional("")
 
     @classmethod
@@ -103,10 +104,16 @@ class ChangesResult(Compared, Study):
 
     def _on_meanings(self) -> str:
         read = f"Of {wording.counted(self.ranked, 'word')} that {self.model} read"
-        said = f"{read}, none shows a difference of meaning by {self.by}."
+        beyond = " more than other words do" if self.controls else ""
+        said = f"{read}, none differs in meaning by {self.by}{beyond}."
         if changed := [row.word for row in self.words if row.change == "meaning"]:
             verb = "differs" if len(changed) == 1 else "differ"
             said = f"{read}, {wording.listed(changed, 5)} {verb} in meaning by {self.by}."
+        if usual := [row.word for row in self.words if row.change == "usual"]:
+            said += (
+                f" The senses of {wording.listed(usual, 3)} have shifted, but by no more than is "
+                "usual in this corpus."
+            )
         if topical := [row.word for row in self.words if row.change == "topic"]:
             said += (
                 f" The contexts of {wording.listed(topical, 3)} differ, but with no sign that a "

@@ -248,7 +248,7 @@ def context_model_field(context: template.Context, field: BoundField, blank: str
     names = settings.MODELS.contextual
     own = [(OWN, "This set's own LSTM")] if context["vector_set"].open().network else []
     # Where it is the first choice, it is what a blank means too.
-    auto = [(AUTO if blank or own else "", "One for the language")] if names else []
+    auto = [(AUTO if blank or own else "", "The usual model")] if names else []
     return _select(field, blank, [*own, *auto, *((name, name) for name in names)])
 
 
