@@ -24,8 +24,8 @@ from tests.benchmarks import (
     queries,
     search,
     senses,
-    transformers_speed,
     themes,
+    transformers_speed,
 )
 from tests.benchmarks.contestants import AVX2_ALONE, WORD2VEC
 

@@ -23,7 +23,7 @@ class _Tip(Record):
 def _arrows(tips: list[_Tip], name: str, colour: str, symbol: str) -> list[charts.Figure]:
     """A line from the origin to each labelled tip."""
     x, y = ([end for tip in tips for end in (0, getattr(tip, own), None)] for own in "xy")
-    lines = {"type": "scatter", "mode": "lines", "x": x, "y": y, "hoverinfo": "skip"}
+    lines: charts.Figure = {"type": "scatter", "mode": "lines", "x": x, "y": y, "hoverinfo": "skip"}
     lines |= {"line": {"color": colour, "width": 1.5}, "showlegend": False}
     return [lines, maps.word_dots(tips, name, size=9, opacity=1, color=colour, symbol=symbol)]
 

@@ -23,7 +23,7 @@ def present(result: StepsResult, params: StepsParams, view: View) -> list[blocks
         f"the words that occur at least {wording.counted(result.min_count, 'time')}."
     )
     grid = result.table
-    cells = [
+    cells: list[dict[str, str | float]] = [
         {"word": word, "context": context, "count": grid.counts[i][j], "ppmi": grid.ppmi[i][j]}
         for i, word in enumerate(grid.words)
         for j, context in enumerate(grid.contexts)

@@ -40,7 +40,8 @@ class Table:
         spelt = [word if word in index else lookup.spelling(vectors, word) for word in words]
         places = np.array([index.get(word, -1) for word in spelt], np.int64)
         rows = np.where(places[:, None] >= 0, vectors.rows[places], np.float32(0))
-        unseen = [n for n in np.flatnonzero(places < 0) if spelt[n] not in vectors.stop_words]
+        lacking = np.flatnonzero(places < 0).tolist()
+        unseen = [n for n in lacking if spelt[n] not in vectors.stop_words]
         if vectors.spells and unseen:
             rows[unseen] = vectors.from_spelling(
                 [words[n] if " " in spelt[n] else spelt[n] for n in unseen]
