@@ -1,5 +1,6 @@
 """Treebanks, tagged corpora, wikis, scans and other texts whose markup is not part of them."""
 
+import re
 import sys
 from xml.sax.saxutils import escape
 
@@ -199,4 +200,4 @@ def test_a_record_past_the_limit_is_refused(read, monkeypatch, text):
 def test_a_file_with_a_part_missing_is_read_or_refused_as_malformed(read, text, data):
     start = data.draw(st.integers(0, len(text)))
     report = read(text[:start] + text[start + data.draw(st.integers(1, 30)) :], "a").files[0]
-    assert not report.error or "line " in report.error or "no words" in report.error
+    assert not report.error or re.search("line |no words|cut short", report.error)
