@@ -39,12 +39,13 @@ class SavedColumnSummary(schemas.Owned):
     owner: str = Field(alias="owner.username")
     corpus: UUID = Field(alias="corpus_id")
     kind: Literal["number", "category"]
-    made: Made | None = Field(description="Null for a column that was entered by hand.")
+    made: Made | None = Field(description="Null if it was entered by hand, or is not yours.")
     edited: int = Field(description="How many values were entered by hand.")
 
     @staticmethod
-    def resolve_made(column: SavedColumn) -> dict[str, Any] | None:
-        making = column.making
+    def resolve_made(column: SavedColumn, context: dict[str, Any]) -> dict[str, Any] | None:
+        """The question may name its maker's private columns and concepts."""
+        making = column.making if column.owner_id == member(context["request"]).id else None
         return making.model_dump(include=set(Made.model_fields)) if making else None
 
     @staticmethod

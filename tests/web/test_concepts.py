@@ -34,6 +34,11 @@ def saved_scores(member, vectors, name="tone", question=POLES):
     return SavedColumn.objects.get(owner=member.user, name=name)
 
 
+def publish(owner, vectors):
+    for route in (f"corpora/{vectors.corpus_id}", f"vector-sets/{vectors.id}"):
+        owner.post(f"/{route}/publish/", {"published": "on"})
+
+
 def link_query(page, **attribute):
     ((name, value),) = attribute.items()
     (address,) = html.fromstring(page.text).xpath(f"//a[@{name.replace('_', '-')}='{value}']/@href")
@@ -137,8 +142,7 @@ def test_a_saved_column_cuts_sub_corpora_which_can_be_cut_again(owner, work, vec
 
 
 def test_a_column_on_anothers_corpus_is_its_makers_own(owner, stranger, vectors):
-    for route in (f"corpora/{vectors.corpus_id}", f"vector-sets/{vectors.id}"):
-        owner.post(f"/{route}/publish/", {"published": "on"})
+    publish(owner, vectors)
     saved_scores(owner, vectors, "teachers")
     theirs = saved_scores(stranger, vectors, "students", "high=wren")
     address = f"/vector-sets/{vectors.id}/scores/?{POLES}&by="
@@ -166,8 +170,7 @@ def test_a_private_column_is_refused_however_large_the_table(
 ):
     rows = (f"{line},{n}.5" for n, line in enumerate(data.topic_text(250).splitlines()))
     vectors = trained(owner, work, "\n".join(["text,salary", *rows]))
-    for route in (f"corpora/{vectors.corpus_id}", f"vector-sets/{vectors.id}"):
-        owner.post(f"/{route}/publish/", {"published": "on"})
+    publish(owner, vectors)
     monkeypatch.setattr("embeddings.core.text.corpus.Corpus.has_quick_metadata", False)
     column = "salary>9" if field == "where=" else "salary"
     address = f"/vector-sets/{vectors.id}/scores/?{POLES}&{field}{column}"
@@ -241,3 +244,12 @@ def test_a_reports_notebook_makes_its_columns_again(owner, work, vectors, tmp_pa
     files = unzipped(owner.get(f"/reports/{report.id}/download.zip?text=on").getvalue())
     ran = run_notebook(files, tmp_path / "zip")
     assert "The same numbers: [1]. Skipped: []." in ran.stdout, ran.stderr
+
+
+def test_only_its_maker_is_told_the_question_behind_a_column(owner, stranger, vectors):
+    saved_scores(owner, vectors, "tone", "high=wren")
+    publish(owner, vectors)
+    route = f"corpora/{vectors.corpus_id}/columns"
+    assert "wren" in Caller(owner.user)("get", route).text
+    (listed,) = Caller(stranger.user)("get", route).json()
+    assert (listed["name"], listed["made"]) == ("tone", None)
