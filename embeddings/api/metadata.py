@@ -125,7 +125,7 @@ def remove_sheet(request: HttpRequest, id: UUID) -> Any:
 def list_parts(request: HttpRequest, id: UUID) -> Any:
     """Count the tokens in each period or group, without making anything."""
     corpus, params = access.open_corpus(member(request), id), CutParams.parse(request.GET.dict())
-    text = with_named_columns(corpus, [params.by, params.where])
+    text = with_named_columns(corpus, [params.by, params.where], member(request).id)
     is_own = corpus.owner_id == member(request).id
     return visibility.corpus_for_member(text, is_own).cut(params).described()
 

@@ -15,9 +15,12 @@ from embeddings.core.text.slicing import Slicer
 from embeddings.models import Corpus
 
 
-def with_named_columns(corpus: Corpus, naming: Iterable[str]) -> encoded.Corpus:
-    """The corpus with those of its owner's saved columns that any of these texts names."""
-    text, saved = " ".join(naming), access.saved_columns(corpus.owner_id, corpus)
+def with_named_columns(
+    corpus: Corpus, naming: Iterable[str], reader_id: int | None = None
+) -> encoded.Corpus:
+    """The corpus with the saved columns that any of these texts names, of those that the reader
+    may use. The reader is the corpus's owner, unless another is given."""
+    text, saved = " ".join(naming), access.saved_columns(reader_id or corpus.owner_id, corpus)
     return corpus.open().with_saved([each.open() for each in saved if each.is_named_in(text)])
 
 

@@ -1,5 +1,6 @@
 import json
 import re
+from collections import Counter
 from functools import lru_cache
 from uuid import UUID
 
@@ -7,6 +8,7 @@ from django.db import models
 from django.urls import reverse
 
 from embeddings.core.text import catalog
+from embeddings.core.text.cleaning import masking
 from embeddings.core.text.metadata.saved import ColumnValues, Value
 from embeddings.models.corpus import Corpus
 from embeddings.models.owned import NAME_LENGTH, Owned
@@ -55,6 +57,18 @@ class SavedColumn(Owned):
 
     def open(self) -> ColumnValues:
         return _opened(self.id, self.revision)
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it holds mail addresses, phone numbers or the like. Labels that were predicted
+        from such a column do."""
+        return self.kind == "category" and _is_personal(self.id, self.revision)
+
+
+@lru_cache(4096)
+def _is_personal(id: UUID, revision: int) -> bool:
+    column = _opened(id, revision)
+    return any(masking.mask(each, Counter(), column.name) != each for each in column.coded[0])
 
 
 @lru_cache(16)

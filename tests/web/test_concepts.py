@@ -253,3 +253,16 @@ def test_only_its_maker_is_told_the_question_behind_a_column(owner, stranger, ve
     assert "wren" in Caller(owner.user)("get", route).text
     (listed,) = Caller(stranger.user)("get", route).json()
     assert (listed["name"], listed["made"]) == ("tone", None)
+
+
+def test_a_saved_column_of_mail_addresses_is_as_private_as_any_other(owner, stranger, vectors):
+    publish(owner, vectors)
+    route = f"corpora/{vectors.corpus_id}"
+    for member, name in ((owner, "ann"), (stranger, "bob")):
+        cells = {"1": f"{name}@example.org"}
+        body = {"name": f"sent to {name}", "kind": "category", "cells": cells}
+        Caller(member.user)("post", f"{route}/columns", body)
+    assert b"ann@" in owner.get(f"/{route}/rows.csv").getvalue()
+    rows = stranger.get(f"/{route}/rows.csv").getvalue()
+    assert (b"ann@" in rows, b"bob@" in rows) == (False, True)
+    assert "ann@" not in Caller(stranger.user)("get", f"{route}/parts?by=sent to ann").text
