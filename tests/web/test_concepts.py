@@ -266,3 +266,12 @@ def test_a_saved_column_of_mail_addresses_is_as_private_as_any_other(owner, stra
     rows = stranger.get(f"/{route}/rows.csv").getvalue()
     assert (b"ann@" in rows, b"bob@" in rows) == (False, True)
     assert "ann@" not in Caller(stranger.user)("get", f"{route}/parts?by=sent to ann").text
+
+
+def test_a_sub_corpus_previews_only_its_own_documents(owner, work, vectors):
+    api, route = Caller(owner.user), f"corpora/{vectors.corpus_id}"
+    api("post", f"{route}/columns", {"name": "consent", "kind": "category", "cells": {"9": "yes"}})
+    api("post", f"{route}/parts", {"by": "consent", "values": ["yes"]})
+    work()
+    (file,) = Corpus.objects.get(options__where="consent = yes").open().files
+    assert file.preview == data.topic_text(9).splitlines()[8]

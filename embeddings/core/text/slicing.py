@@ -9,7 +9,7 @@ import numpy as np
 
 from embeddings.core.errors import InputError
 from embeddings.core.system import folders
-from embeddings.core.text import catalog
+from embeddings.core.text import catalog, passages
 from embeddings.core.text.catalog import Facets
 from embeddings.core.text.corpus import FORMAT, VERSION, Corpus
 from embeddings.core.text.metadata import stored
@@ -18,6 +18,7 @@ from embeddings.core.text.report import FileReport
 from embeddings.core.text.writer import write_vocabulary
 
 _BLOCK_TOKENS = 2**22
+_PREVIEW_TOKENS = 25
 
 
 def _runs(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -114,20 +115,26 @@ class Slicer:
                 file.write(new_ids[ids].data)
         return write_vocabulary(folder, [self.corpus.words[id] for id in appeared], boundaries)
 
+    def _report(self, file: int, first_document: int, documents: int, tokens: int) -> FileReport:
+        report = self.corpus.files[file]
+        if documents == report.documents:
+            return report
+        # The whole file's preview may quote a document that this part leaves out.
+        preview = passages.opening_of(self.corpus, first_document, _PREVIEW_TOKENS)
+        return replace(report, documents=documents, tokens=tokens, preview=preview)
+
     def _write_metadata(self, documents: np.ndarray, folder: Path) -> list[FileReport]:
         whole, cells, facets = self.corpus, self._cells, Facets()
         numbered = ((n, cells.get(own)) for n, own in enumerate(documents.tolist()))
         lines = (b"[%d,%b" % (n, rest) for n, rest in numbered if rest)
         (folder / "metadata.jsonl").write_bytes(b"".join(lines))
         sizes, metadata = whole.sizes[documents], self._as_stored.metadata
-        numbers, of_document, counts = np.unique(
-            np.searchsorted(whole.file_ends, documents, "right"), False, True, True
+        numbers, firsts, of_document, counts = np.unique(
+            np.searchsorted(whole.file_ends, documents, "right"), True, True, True
         )
         tokens = np.bincount(of_document, sizes).astype(int)
-        files = [
-            replace(whole.files[number], documents=count, tokens=own)
-            for number, count, own in np.column_stack([numbers, counts, tokens]).tolist()
-        ]
+        by_file = np.column_stack([numbers, documents[firsts], counts, tokens])
+        files = [self._report(*each) for each in by_file.tolist()]
         for file in files:
             for place in catalog.folders_of(file.name):
                 facets.add("folder", place, file.tokens)
