@@ -55,6 +55,21 @@ def delete(column: SavedColumn) -> None:
         column.delete()
 
 
+def _taken(earlier: SavedColumn) -> InputError:
+    return InputError(
+        f"You already have a column “{earlier.name}” here; choose another name, or delete "
+        "that one.",
+        "name",
+    )
+
+
+def _theme_edits(making: Making | None) -> list[str]:
+    """A person's renames, merges and splits, which are kept nowhere but in the column."""
+    if making and making.analysis == "documents" and not making.is_applied:
+        return str(making.params.get("edits", "")).splitlines()
+    return []
+
+
 def create(
     member: User, corpus: Corpus, name: str, kind: str, computed: str = "", made: str = ""
 ) -> SavedColumn:
@@ -63,11 +78,7 @@ def create(
     with owner_locked(member.id):
         if earlier := named(member, corpus, name):
             if earlier.edits or not computed:
-                raise InputError(
-                    f"You already have a column “{earlier.name}” here; choose another name, or "
-                    "delete that one.",
-                    "name",
-                )
+                raise _taken(earlier)
             delete(earlier)
         if access.own(member, SavedColumn).filter(corpus=corpus).count() >= SAVED_COLUMNS:
             raise InputError(f"You can save {SAVED_COLUMNS} columns on a corpus; delete one.")
@@ -84,10 +95,16 @@ def create(
 
 
 def save_answer(
-    grant: Grant, analysis: AnyAnalysis, params: Params, name: str, apply_to: UUID | None = None
+    grant: Grant,
+    analysis: AnyAnalysis,
+    params: Params,
+    name: str,
+    apply_to: UUID | None = None,
+    may_undo: bool = False,
 ) -> SavedColumn | Job:
     """The column, or the job that its answer waits for or that failed. With `apply_to`, the column
-    is of that other corpus, whose documents get the answer's themes or labels."""
+    is of that other corpus, whose documents get the answer's themes or labels. Only with
+    `may_undo` can it replace a column of themes that has edits which this answer lacks."""
     inputs = replace(grant.inputs(analysis, params), reader_id=None)
     answer = ask_about(grant, inputs, analysis, params)
     if answer.result is None:
@@ -114,9 +131,14 @@ def save_answer(
         values = [each.label for each in predicting.of_corpus(predictor, subject, Run())]
         making.is_applied, making.columns = True, []
         making.method += " That was done on another corpus, and then applied to this one."
+    name = " ".join(name.split()) or column.name
+    if not may_undo and (earlier := named(grant.member, corpus, name)):
+        edits = _theme_edits(earlier.making)
+        if _theme_edits(making)[: len(edits)] != edits:
+            raise _taken(earlier)
     computed = json.dumps(values, ensure_ascii=False, separators=(",", ":"))
     made = making.model_dump_json()
-    return create(grant.member, corpus, name or column.name, column.kind, computed, made)
+    return create(grant.member, corpus, name, column.kind, computed, made)
 
 
 def _value(column: SavedColumn, typed: saved.Value) -> saved.Value:

@@ -130,3 +130,15 @@ def test_answers_apply_to_new_texts_and_to_another_corpus(owner, stranger, work,
     made = api("post", f"{url}/columns", body | {"apply_to": str(own.id)}).json()
     assert values("topic (predicted)") == ["fruit", None]
     assert "on another corpus" in made["made"]["method"]
+
+
+def test_saving_other_themes_does_not_replace_renamed_ones(owner, work, vectors):
+    url = f"/vector-sets/{vectors.id}"
+    first = answer(owner, work, f"{url}/documents/?{THEMES}").context["result"].clusters[0].name
+    query = keep(owner, work, vectors, f"{THEMES}&theme={first}", change="rename", value="Mine")
+    sent = {"tab": "documents", "name": "theme"}
+    assert "You already have" in owner.post(f"{url}/columns/?{THEMES}", sent).text
+    assert "Mine" in values("theme")
+    assert owner.post(f"{url}/columns/?{query}", sent).status_code == 302
+    keep(owner, work, vectors, query, change="undo")
+    assert "Mine" not in values("theme")

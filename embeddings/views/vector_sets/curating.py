@@ -126,7 +126,7 @@ def keep(request: HttpRequest, id: UUID) -> HttpResponse:
             grant, tab, corpus, params, request.POST.get("name", "")
         )
         params = tab.params.parse(params.model_dump() | _changed(request, corpus, params))
-        saved = columns.save_answer(grant, tab, params, name)
+        saved = columns.save_answer(grant, tab, params, name, may_undo=True)
     except InputError as error:
         return _shown(request, "problem", problem=error)
     query = params.model_dump(exclude_defaults=True)
