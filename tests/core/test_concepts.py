@@ -7,14 +7,19 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.linear_model import LinearRegression, RidgeCV
 
+import firth
+from embeddings.accounts.visibility import VisibleSubject
 from embeddings.analyses.debias import DebiasParams, Plan
 from embeddings.blocks import Note, plain
 from embeddings.blocks.kinds import leaves
 from embeddings.core.concepts import ratings
 from embeddings.core.concepts.definition import PRESETS, Concept
+from embeddings.core.concepts.documents import Scoring
+from embeddings.core.documents.texts import Texts
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.questions.subject import Subject
+from embeddings.core.run import Run
 from embeddings.core.statistics import means
 from embeddings.core.vectors import Vectors
 from tests.asking import answered, ask
@@ -261,3 +266,12 @@ def test_only_a_presets_own_seeds_are_cited():
     assert Concept.parse("Valence").citation == "Turney and Littman 2003"
     assert Concept.parse(PRESETS["gender"].text).citation == "Bolukbasi et al. 2016"
     assert Concept("Valence", high="good", low="bad").citation == ""
+
+
+@pytest.mark.parametrize(("may_quote", "spelt", "share"), [(True, "zebra", 1), (False, "z", 0.5)])
+def test_seeds_find_words_without_a_vector_only_for_a_reader_of_the_text(may_quote, spelt, share):
+    corpus = firth.read(["good zebra", "bad vile"])._encoded
+    scoring = Scoring(Texts(VisibleSubject(VECTORS, corpus=corpus, may_quote=may_quote), Run()))
+    assert scoring.spelt_out(["z*", "g*"]) == [spelt, "good"]
+    scoring.seed_words = ["good", "zebra"], ["bad"]
+    assert scoring.by_counting().tolist() == [share, -0.5]

@@ -70,11 +70,27 @@ class Scoring:
         batches = np.array_split(np.unique(shares.indices), 1 + shares.nnz // _PASSAGES_AT_ONCE)
         return np.asarray(sum(shares[:, batch] @ self.passages(batch) for batch in batches))
 
+    def _may_seek(self, word: str) -> bool:
+        """Someone who may not read the text must not learn which words without a vector it has."""
+        return self.texts.corpus.has_text or word in self.texts.subject.vectors.index
+
+    def spelt_out(self, seeds: list[str]) -> list[str]:
+        """Each pattern is replaced by the commonest word of the text that fits it."""
+
+        def first_fit(pattern: str) -> str:
+            fitting = filter(lookup.fitting(pattern.casefold()), self.texts.corpus.words)
+            return next(filter(self._may_seek, fitting), pattern.replace("*", ""))
+
+        return [first_fit(seed) if "*" in seed else seed for seed in seeds]
+
     def by_counting(self) -> np.ndarray:
         """For each document, its high seeds less its low seeds, as a share of its tokens."""
         signs = np.zeros(self.texts.counts.shape[1], np.float32)
         for sign, words in zip((1, -1), self.seed_words, strict=True):
             signs += sign * (self.texts.counts_of(" ".join(words)) > 0)
+        for id in np.flatnonzero(signs).tolist():
+            if not self._may_seek(self.texts.corpus.words[id]):
+                signs[id] = 0
         balance = np.bincount(self.texts.documents, self.texts.counts @ signs)
         return np.asarray(balance / self.texts.corpus.sizes.clip(1))
 
@@ -115,23 +131,13 @@ class ByModel(Scoring):
         else:
             axes.check_apart(map(str.casefold, high), map(str.casefold, low), "")
         self.seeds = Seeds(name=concept.name, high=high, low=low, are_pairs=bool(typed.pairs))
-        self.seed_words = high, low = self._spelt_out(high), self._spelt_out(low)
+        self.seed_words = high, low = self.spelt_out(high), self.spelt_out(low)
         self.missing = []
         self.encoded = texts.encoded_by(source)
         self._mean = np.asarray(self.encoded.rows).mean(axis=0)
         ends = (self._read(pole) if pole else self._mean[None] for pole in (high, low))
         self.poles = Poles(next(ends), next(ends), bool(typed.pairs))
         self.axis = self.poles.axis
-
-    def _spelt_out(self, seeds: list[str]) -> list[str]:
-        """The model is given the commonest word of the text that fits a pattern."""
-        words = self.texts.corpus.words
-        return [
-            next(filter(lookup.fitting(seed.casefold()), words), seed.replace("*", ""))
-            if "*" in seed
-            else seed
-            for seed in seeds
-        ]
 
     def _read(self, words: Sequence[str]) -> np.ndarray:
         from embeddings.core.pretrained import single_words
