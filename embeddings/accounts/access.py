@@ -177,6 +177,6 @@ def invitations(token: str) -> QuerySet[Invitation]:
 
 def drafts_of(owner: User) -> QuerySet[Report]:
     """Those that other members can see (`is_open`) come last, so that none is chosen unasked."""
-    in_a_class = Exists(Group.objects.filter(opened_report=OuterRef("pk")))
+    seen = Report.objects.filter(Q(published=True) | Q(groups__isnull=False), pk=OuterRef("pk"))
     drafts = own(owner, Report).filter(handed_in=None).only("name", "owner")
-    return drafts.annotate(is_open=Q(published=True) | in_a_class).order_by("is_open", "-changed")
+    return drafts.annotate(is_open=Exists(seen)).order_by("is_open", "-changed")
