@@ -19,7 +19,7 @@ def test_a_folder_becomes_sub_corpora_and_a_sweep(page, tmp_path):
     chooser.value.set_files(tmp_path / "shelf")
     expect(page.locator("[data-chosen]")).to_contain_text("2 files")
     page.get_by_role("button", name="Upload").click()
-    expect(page.locator(".receipt li")).to_have_count(2)
+    expect(page.locator(".receipt[aria-label=Files] li")).to_have_count(2)
     page.locator("#tokens .point").first.click(force=True)
     expect(page.get_by_role("checkbox", name="bo 1,200")).not_to_be_checked()
     page.get_by_role("button", name="Tick all").click()

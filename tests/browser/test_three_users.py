@@ -44,8 +44,10 @@ def shelf_of(**texts):
 
 def test_the_researcher(page, new_page, portal, news_file, articles_text):
     upload(page, shelf_of(news=news_file.read_text(), articles=articles_text))
-    expect(page.locator(".receipt li")).to_have_count(6)
-    expect(page.locator(".receipt")).to_contain_text("Project Gutenberg's boilerplate")
+    expect(page.locator(".receipt[aria-label=Files] li")).to_have_count(6)
+    expect(page.locator(".receipt[aria-label=Files]")).to_contain_text(
+        "Project Gutenberg's boilerplate"
+    )
     page.get_by_text("Cut into sub-corpora").click()
     button(page, "Make sub-corpora").click()
     link(page, "shelf: news").wait_for()
@@ -105,7 +107,7 @@ def test_the_researcher(page, new_page, portal, news_file, articles_text):
 def test_the_researchers_other_languages(page, language, word):
     text = "\n\n".join([STORIES[language]] * 30).encode()
     upload(page, {"name": "story.txt", "mimeType": "text/plain", "buffer": text})
-    expect(page.locator(".receipt")).to_contain_text(f"language {language}")
+    expect(page.locator(".receipt[aria-label=Files]")).to_contain_text(f"language {language}")
     train(page)
     assert len(neighbors(page, word)) == 15
     expect(open_tab(page, "Word").locator("mark").first).to_have_text(re.compile(f"{word}", re.I))
@@ -224,7 +226,7 @@ def test_the_engineer(page):
         {"name": "tickets.csv", "mimeType": "text/csv", "buffer": tickets},
         choose=join_phrases,
     )
-    expect(page.locator(".receipt")).to_contain_text("“category” became metadata")
+    expect(page.locator(".receipt[aria-label=Files]")).to_contain_text("“category” became metadata")
     train(page, "fastText", epochs=20, dim=100)
     assert "transfer" in neighbors(page, "transfr")[:5]
     expect(page.locator("#answer")).to_contain_text("built from spelling alone")
