@@ -22,6 +22,8 @@ from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
+from embeddings.core.text import catalog
+from embeddings.core.text.metadata.conditions import fields_in
 from embeddings.core.vectors import Vectors
 from embeddings.models import Benchmark, Corpus, Job, SavedColumn, ShareLink, VectorSet
 
@@ -35,11 +37,12 @@ _MOST_CONCEPTS = 20
 _MODELS: dict[str, Any] = {"others": VectorSet, "corpus": Corpus, "benchmark": Benchmark}
 
 
-def _columns_named(analysis: AnyAnalysis, values: Mapping[str, Any]) -> str:
-    """The parts of a question in which a column's name may stand."""
-    specs = analysis.params.specs()
-    names = (spec.name for spec in specs if spec.widget in _NAMING_COLUMNS or spec.name == "where")
-    return " ".join(str(values[name]) for name in names if values.get(name))
+def _columns_named(analysis: AnyAnalysis, values: Mapping[str, Any]) -> set[str]:
+    """The keys of the columns that a question names."""
+    fields = (spec.name for spec in analysis.params.specs() if spec.widget in _NAMING_COLUMNS)
+    names = [name for field in fields for name in str(values.get(field) or "").split(",")]
+    names += fields_in(values["where"]) if values.get("where") else []
+    return {catalog.key(name.strip()) for name in names}
 
 
 @dataclass(frozen=True)
@@ -166,7 +169,7 @@ class Grant:
         if not self.link:
             return columns
         named = _columns_named(ANALYSES[self.link.analysis], self.link.params)
-        return [each for each in columns if each.is_named_in(named)]
+        return [each for each in columns if catalog.key(each.name) in named]
 
     def inputs(self, analysis: AnyAnalysis, params: Params) -> Inputs:
         """Look up the compared vector sets, the corpus and the benchmark that a question names, and
@@ -193,7 +196,7 @@ class Grant:
             reader_id=self.reader_id,
             owns_text=self.owns(text),
             disguised=frozenset(each.vector_set.id for each in grants if each.is_disguised),
-            columns=tuple(each for each in columns if each.is_named_in(naming)),
+            columns=tuple(each for each in columns if catalog.key(each.name) in naming),
             concepts=tuple(each.concept.text for each in concepts[:_MOST_CONCEPTS] if each.concept),
         )
 

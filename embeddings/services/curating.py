@@ -75,8 +75,12 @@ def put(
     if not (cells := dict.fromkeys(documents, value)):
         raise InputError("Choose a document, by its number or on the map.")
     with owner_locked(member.id):
-        column = columns.named(member, corpus, name) or columns.create(
-            member, corpus, name, "category"
-        )
+        if not (column := columns.named(member, corpus, name)):
+            # It takes the place of the owner's column of this name, so it starts with its values.
+            for each in access.saved_columns(member.id, corpus):
+                if catalog.key(each.name) == catalog.key(name):
+                    earlier = enumerate(each.open().values, 1)
+                    cells = {n: str(own) for n, own in earlier if own is not None} | cells
+            column = columns.create(member, corpus, name, "category")
         columns.edit(column, cells)
     return column

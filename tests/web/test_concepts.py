@@ -103,7 +103,7 @@ def test_a_saved_column_serves_the_studies_and_follows_its_edits(owner, work, ve
         return answer(owner, work, f"{address}&where=tone>-2").context["result"].instances
 
     before = uses()
-    cells = {f"value-{n}": "-5,5" for n in range(1, 26)}
+    cells = {f"value-{n}": "-5,50000012" for n in range(1, 26)}
     assert owner.post(f"/columns/{column.id}/", cells | {"value-26": "x"}).status_code == 422
     assert uses() == before
     owner.post(f"/columns/{column.id}/", cells)
@@ -111,7 +111,7 @@ def test_a_saved_column_serves_the_studies_and_follows_its_edits(owner, work, ve
     assert Usage(owner.user.id).bytes > used
     rows = pd.read_csv(io.BytesIO(owner.get(f"/corpora/{vectors.corpus_id}/rows.csv").getvalue()))
     assert list(rows) == ["document", "file", "text", "tokens", "topic", "tone"]
-    assert (rows["tone"][:25] == -5.5).all()
+    assert (rows["tone"][:25] == -5.50000012).all()
     assert rows[25:].groupby("topic")["tone"].mean().idxmax() == "fruit"
     again = owner.post(
         f"/vector-sets/{vectors.id}/columns/?{POLES}",
@@ -180,14 +180,17 @@ def test_a_private_column_is_refused_however_large_the_table(
 
 def test_a_link_opens_only_the_columns_of_its_view(owner, vectors):
     saved_scores(owner, vectors, "shown"), saved_scores(owner, vectors, "private", "high=wren")
+    # The link's condition has this word too, but as a value.
+    saved_scores(owner, vectors, "fruit", "high=saw")
     owner.post(
-        f"/vector-sets/{vectors.id}/links/?{POLES}&by=shown",
+        f"/vector-sets/{vectors.id}/links/?{POLES}&by=shown&where=topic != fruit",
         {"tab": "scores", "allow_passages": "on"},
     )
     page = Client().get(f"/s/{(token := ShareLink.objects.get().token)}/", follow=True)
     assert page.context["result"].by_group.by == "shown"
     assert "private" not in page.text
-    assert Client().get(f"/s/{token}/{vectors.id}/scores/?{POLES}&by=private").status_code == 422
+    for name in ("private", "fruit"):
+        assert Client().get(f"/s/{token}/{vectors.id}/scores/?{POLES}&by={name}").status_code == 422
 
 
 def rate(member, vectors, count):

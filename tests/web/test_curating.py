@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 import numpy as np
 import pytest
 from django.test import Client
+from django.urls import reverse
 from lxml import html
 
 from embeddings.models import Corpus, Report, SavedColumn, ShareLink
@@ -142,3 +143,12 @@ def test_saving_other_themes_does_not_replace_renamed_ones(owner, work, vectors)
     assert owner.post(f"{url}/columns/?{query}", sent).status_code == 302
     keep(owner, work, vectors, query, change="undo")
     assert "Mine" not in values("theme")
+
+
+def test_a_student_who_adds_to_the_teachers_labels_keeps_them(owner, stranger, vectors):
+    Corpus.objects.update(published=True)
+    for member, number, value in ((owner, "1", "a"), (stranger, "2", "b")):
+        sent = {"column": "coded", "documents": number, "value": value}
+        member.post(reverse("label", args=[vectors.corpus_id]), sent)
+    theirs, own = (SavedColumn.objects.get(owner=each.user) for each in (owner, stranger))
+    assert (theirs.open().values[:2], own.open().values[:2]) == (["a", None], ["a", "b"])

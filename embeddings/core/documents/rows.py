@@ -19,7 +19,7 @@ _SHEET_ROWS, _CELL_CHARACTERS = 2**20 - 1, 2**15 - 1
 
 def _csv(batches: "Iterator[pa.RecordBatch]") -> Iterator[bytes]:
     for number, batch in enumerate(batches):
-        yield to_csv(batch.to_pylist(), is_continued=number > 0)
+        yield to_csv(batch.to_pylist(), is_continued=number > 0, is_exact=True)
 
 
 def _xlsx(batches: "Iterator[pa.RecordBatch]") -> Iterator[bytes]:
