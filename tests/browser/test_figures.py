@@ -179,6 +179,7 @@ def test_a_map_is_in_view_without_scrolling(page, draw):
     expect(field(page, "Find a word")).to_be_visible()
 
 
+@pytest.mark.accept
 def test_a_dot_in_3d_opens_its_word(page, draw):
     chart = draw("projection", source="lists", lists=" ".join(WORDS[30:34]), view="3d")
     label = chart.locator(".textpoint").get_by_text(WORDS[30], exact=True).bounding_box()

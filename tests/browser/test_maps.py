@@ -124,6 +124,7 @@ def test_a_dot_on_the_canvas_opens_its_word(page, imported):
     expect(page).to_have_url(re.compile(r"/neighbors/\?word=w"))
 
 
+@pytest.mark.accept
 def test_a_scene_in_3d_is_saved_as_vectors(page, imported):
     page.goto(f"{imported}projection/?words=40&view=3d")
     drawn_map(page).locator(".gl-container canvas").wait_for()

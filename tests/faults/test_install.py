@@ -32,6 +32,7 @@ def python(folder, site, *arguments):
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
 
 
+@pytest.mark.accept
 def test_the_library_installs_from_a_git_url(tmp_path):
     site = installed(tmp_path / "site", f"git+{data.ROOT.as_uri()}")
     assert python(tmp_path, site, "-c", PROGRAM).stdout == f"{site}/firth/__init__.py d\n"

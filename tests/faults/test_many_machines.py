@@ -45,6 +45,7 @@ def newest(cluster):
     return f"{cluster.url}/vector-sets/{cluster.rows(query)[-1][0]}"
 
 
+@pytest.mark.accept
 def test_sweeps_and_stability_runs_spread_over_the_workers(cluster):
     visitor = cluster.visitor
     with cluster.holding_training():

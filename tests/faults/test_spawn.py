@@ -13,6 +13,7 @@ from tests.portal import QUICK_CHORES, SPAWN, SteeredPortal, Visitor, is_alive, 
 from tests.servers import wait_for
 
 
+@pytest.mark.accept
 def test_ctrl_c_is_no_death_and_no_process_outlives_its_parent(tmp_path):
     portal = SteeredPortal(tmp_path, **QUICK_CHORES, **{SPAWN: "1"})
     portal.env |= {"FIRTH_LONG_WORKERS": "1", "FIRTH_SHORT_WORKERS": "1"}

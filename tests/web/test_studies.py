@@ -9,7 +9,7 @@ from django.test import Client
 
 from embeddings.analyses.registry import ANALYSES, QUESTIONS
 from embeddings.models import Corpus, Job, ShareLink, VectorSet
-from embeddings.services import asking
+from embeddings.views.vector_sets import tabs
 from tests import data
 
 pytestmark = pytest.mark.slow
@@ -131,7 +131,7 @@ def test_the_overview_offers_every_page(world, owner):
 
 
 def test_no_tab_starts_long_work_by_being_opened(url, owner, monkeypatch):
-    monkeypatch.setattr(asking, "_LONG_SECONDS", 0)
+    monkeypatch.setattr(tabs, "_UNASKED_SECONDS", 0)
     for tab in ANALYSES:
         owner.get(f"{url}{tab}/")
         owner.get(
