@@ -25,7 +25,7 @@ from embeddings.core.words import lookup, wordlists
 
 _USUAL_IN_A_TABLE, _DRAWN_CONTEXTS, _PASSAGES, _CURVE_POINTS = 6, 4, 5, 200
 _SHORT_TEXT, _CHOOSING_WINDOW = 20_000, 2
-_NGRAM_LENGTHS, _SEARCHED_WORDS, _GLOVE_EXPONENT = range(3, 7), 20_000, 0.75
+_NGRAM_LENGTHS, _SEARCHED_WORDS = range(3, 7), 20_000
 
 
 def check(subject: Subject, params: StepsParams) -> None:
@@ -239,7 +239,7 @@ def _glove(lesson: _Lesson) -> records.Weighed:
             chance=own[n],
             other_chance=other[n],
             ratio=own[n] / other[n] if other[n] else None,
-            weight=min(1, (count / lesson.params.x_max) ** _GLOVE_EXPONENT),
+            weight=lesson.params.glove_weight(count),
         )
         for n, context in enumerate(lesson.named(lesson.contexts))
     ]

@@ -135,7 +135,7 @@ def skipgram(result: StepsResult, params: StepsParams, view: View) -> list[Block
 def _weighting(ratios: list[Ratio], params: StepsParams) -> blocks.Figure:
     most = 1.2 * max(params.x_max, *(each.count for each in ratios))
     counts = [most * n / 100 for n in range(101)]
-    curve = [min(1, (count / params.x_max) ** 0.75) for count in counts]
+    curve = [params.glove_weight(count) for count in counts]
     x, y = [each.count for each in ratios], [each.weight for each in ratios]
     traces = [
         charts.line(counts, curve, "%{y:.2f}"),

@@ -43,6 +43,9 @@ class StepsParams(Params):
     update: int = _slider(1, "Update", 1, UPDATES)
     x_max: int = _slider(100, "Cap x_max", 1, 1000)
 
+    def glove_weight(self, count: float) -> float:
+        return min(1, (count / self.x_max) ** 0.75)
+
 
 class WindowPair(Record):
     context: str
