@@ -27,6 +27,9 @@ def cluster(tmp_path_factory):
         ]
         web.visitor = Visitor(web)
         web.corpus = web.visitor.add_text(data.topic_text())
+        web.visitor.submit(f"{web.corpus}train/", **RUN)
+        web.wait_until_idle()
+        web.first = newest(web)
         yield web
         for worker in web.workers:
             worker.kill_all()
@@ -47,13 +50,14 @@ def newest(cluster):
 
 @pytest.mark.accept
 def test_sweeps_and_stability_runs_spread_over_the_workers(cluster):
-    visitor = cluster.visitor
+    visitor, earlier = cluster.visitor, runs_of(cluster)
     with cluster.holding_training():
         visitor.submit(f"{cluster.corpus}train/", **RUN, sweep="seed", sweep_values="1 2 3 4")
         cluster.wait_until_held(jobs=2)
     cluster.wait_until_idle()
     swept = runs_of(cluster)
-    assert (sum(swept), min(swept) > 0) == (4, True)
+    assert sum(swept) - sum(earlier) == 4
+    assert all(after > before for before, after in zip(earlier, swept, strict=True))
     with cluster.holding_training():
         visitor.submit(f"{newest(cluster)}/resamples/", runs=4)
         cluster.wait_until_held(jobs=2)
@@ -75,14 +79,12 @@ def test_copies_leave_and_are_fetched_again(cluster):
             ]
         )
     )
-    assert "<mark>pear" in cluster.visitor.get(f"{newest(cluster)}/word/?word=pear").text
+    assert "<mark>pear" in cluster.visitor.get(f"{cluster.first}/word/?word=pear").text
 
 
 def test_another_machine_takes_up_a_dead_ones_checkpoint(cluster):
     visitor = cluster.visitor
-    visitor.submit(f"{cluster.corpus}train/", **RUN)
-    cluster.wait_until_idle()
-    undisturbed, before = visitor.get(f"{newest(cluster)}/download.bin").content, runs_of(cluster)
+    undisturbed, before = visitor.get(f"{cluster.first}/download.bin").content, runs_of(cluster)
     with cluster.holding_training():
         visitor.submit(f"{cluster.corpus}train/", **RUN)
         cluster.wait_until_held()
