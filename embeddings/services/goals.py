@@ -79,12 +79,12 @@ def _is_old(corpus: Corpus) -> bool:
     )
 
 
-def likeliest(corpus: Corpus) -> str:
-    """The name of one of the goals that are `offered`."""
+def likeliest(corpus: Corpus, goals: dict[str, Goal]) -> str:
+    """The name of one of the `goals` that are offered."""
     if corpus.tokens < _FEW_SENTENCES:
         return "learn"
     if _is_old(corpus):
         return "study"
     goal = "explore" if corpus.tokens < _LITTLE_TEXT else "study"
     goal = "search" if recommended(corpus).name == "distilled" else goal
-    return goal if goal in offered(corpus) else "study"
+    return goal if goal in goals else "study"

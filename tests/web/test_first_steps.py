@@ -25,7 +25,8 @@ OLD_TABLE = "text,year\n" + f'"{PROSE.strip()}",1850\n' * 1200
     ids=lambda value: value[:12],
 )
 def test_the_likeliest_goal_suits_the_text(read, name, text, goal):
-    assert goals.likeliest(read((name, text))) == goal
+    corpus = read((name, text))
+    assert goals.likeliest(corpus, goals.offered(corpus)) == goal
 
 
 def test_a_goal_trains_as_it_says_and_opens_its_page(owner, corpus, work):

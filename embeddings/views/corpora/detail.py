@@ -42,6 +42,7 @@ def _context(request: HttpRequest, corpus: Corpus) -> dict[str, Any]:
             visibility.receipt(visibility.corpus_for_member(corpus.open(), context["mine"])),
             key=lambda file: (not file.error, not file.warnings, not file.tokens),
         )
+        offered = goals.offered(corpus.open())
         context |= {
             "files": files[:_LISTED_FILES],
             "unlisted": len(files[_LISTED_FILES:]),
@@ -53,8 +54,8 @@ def _context(request: HttpRequest, corpus: Corpus) -> dict[str, Any]:
             .filter(corpus=corpus)
             .defer("training"),
             "setup": training.Setup(member(request), corpus, request.GET),
-            "goals": goals.offered(corpus.open()),
-            "likeliest_goal": goals.likeliest(corpus.open()),
+            "goals": offered,
+            "likeliest_goal": goals.likeliest(corpus.open(), offered),
         }
         if corpus.open().has_quick_originals:
             found = context["reprints"] = copies.summary(corpus.open(), _LISTED_FAMILIES)

@@ -214,7 +214,8 @@ def start(request: HttpRequest, id: UUID) -> HttpResponse:
     if not corpus.folder:
         return redirect(corpus)
     offered = goals.offered(corpus.open())
-    goal = offered.get(request.POST.get("goal", "")) or offered[goals.likeliest(corpus.open())]
+    chosen = offered.get(request.POST.get("goal", ""))
+    goal = chosen or offered[goals.likeliest(corpus.open(), offered)]
     try:
         job = submit.training(member(request), corpus, goal.method, goal.params)
     except InputError as error:
