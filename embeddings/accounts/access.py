@@ -114,12 +114,12 @@ def may_read(member_id: int, text: Corpus | VectorSet) -> bool:
 
 def saved_columns(member_id: int, corpus: Corpus) -> list[SavedColumn]:
     """The member's own columns on the corpus, and those of its owner that have other names and
-    hold nothing personal."""
+    are not private."""
     rows = corpus.saved_columns.filter(owner__in={member_id, corpus.owner_id}).order_by("created")
     own_last = sorted(
         rows.defer("computed", "made", "edits"), key=lambda c: c.owner_id == member_id
     )
-    usable = (each for each in own_last if each.owner_id == member_id or not each.is_personal)
+    usable = (each for each in own_last if each.owner_id == member_id or not each.is_private)
     return list({catalog.key(each.name): each for each in usable}.values())
 
 

@@ -23,7 +23,7 @@ from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.text import catalog
-from embeddings.core.text.metadata.conditions import fields_in
+from embeddings.core.text.metadata.conditions import keys_in
 from embeddings.core.vectors import Vectors
 from embeddings.models import Benchmark, Corpus, Job, SavedColumn, ShareLink, VectorSet
 
@@ -41,8 +41,7 @@ def _columns_named(analysis: AnyAnalysis, values: Mapping[str, Any]) -> set[str]
     """The keys of the columns that a question names."""
     fields = (spec.name for spec in analysis.params.specs() if spec.widget in _NAMING_COLUMNS)
     names = [name for field in fields for name in str(values.get(field) or "").split(",")]
-    names += fields_in(values["where"]) if values.get("where") else []
-    return {catalog.key(name.strip()) for name in names}
+    return keys_in(names, [values.get("where") or ""])
 
 
 @dataclass(frozen=True)
@@ -164,12 +163,12 @@ class Grant:
             return None
 
     def saved_columns(self, text: Corpus | None) -> list[SavedColumn]:
-        """A share link allows only those that the shared view used."""
+        """A share link allows only those that the shared view used, and none that is private."""
         columns = access.saved_columns(self.member.id, text) if text else []
         if not self.link:
             return columns
         named = _columns_named(ANALYSES[self.link.analysis], self.link.params)
-        return [each for each in columns if catalog.key(each.name) in named]
+        return [each for each in columns if catalog.key(each.name) in named and not each.is_private]
 
     def inputs(self, analysis: AnyAnalysis, params: Params) -> Inputs:
         """Look up the compared vector sets, the corpus and the benchmark that a question names, and

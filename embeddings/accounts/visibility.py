@@ -4,7 +4,6 @@ An analysis does not check who is asking. Instead it is given a `VisibleSubject`
 training record hold only what the caller may see.
 """
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -43,8 +42,7 @@ class _OthersCorpus(Corpus):
         return {
             name
             for name, values in super().facets.items()
-            if name not in ("file", "folder")
-            and any(masking.mask(value, Counter(), name) != value for value in values)
+            if name not in ("file", "folder") and masking.has_personal_cells(values, name)
         }
 
     @property

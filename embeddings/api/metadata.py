@@ -125,7 +125,7 @@ def remove_sheet(request: HttpRequest, id: UUID) -> Any:
 def list_parts(request: HttpRequest, id: UUID) -> Any:
     """Count the tokens in each period or group, without making anything."""
     corpus, params = access.open_corpus(member(request), id), CutParams.parse(request.GET.dict())
-    text = with_named_columns(corpus, [params.by, params.where], member(request).id)
+    text = with_named_columns(corpus, [params.where], params.by, member(request).id)
     is_own = corpus.owner_id == member(request).id
     return visibility.corpus_for_member(text, is_own).cut(params).described()
 
@@ -136,6 +136,6 @@ def make_parts(request: HttpRequest, id: UUID, body: Cutting) -> Any:
     their labels."""
     corpus = access.own_one(member(request), Corpus, id)
     params = CutParams.parse(body.model_dump(exclude={"values", "joined"}))
-    cut = with_named_columns(corpus, [params.by, params.where]).cut(params)
+    cut = with_named_columns(corpus, [params.where], params.by).cut(params)
     parts = cut.filled if body.values is None else cutting.parts_named(cut, body.values)
     return Status(201, cutting.make_parts(corpus, cut, parts, body.joined))

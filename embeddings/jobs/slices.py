@@ -9,19 +9,20 @@ from pydantic import BaseModel
 
 from embeddings.accounts import access
 from embeddings.core.errors import InputError
+from embeddings.core.text import catalog
 from embeddings.core.text import corpus as encoded
-from embeddings.core.text.metadata.conditions import select
+from embeddings.core.text.metadata.conditions import keys_in, select
 from embeddings.core.text.slicing import Slicer
 from embeddings.models import Corpus
 
 
 def with_named_columns(
-    corpus: Corpus, naming: Iterable[str], reader_id: int | None = None
+    corpus: Corpus, wheres: Iterable[str], by: str = "", reader_id: int | None = None
 ) -> encoded.Corpus:
-    """The corpus with the saved columns that any of these texts names, of those that the reader
-    may use. The reader is the corpus's owner, unless another is given."""
-    text, saved = " ".join(naming), access.saved_columns(reader_id or corpus.owner_id, corpus)
-    return corpus.open().with_saved([each.open() for each in saved if each.is_named_in(text)])
+    """The corpus with the saved columns that `by` or these conditions name, of those that the
+    reader may use. The reader is the corpus's owner, unless another is given."""
+    named, saved = keys_in([by], wheres), access.saved_columns(reader_id or corpus.owner_id, corpus)
+    return corpus.open().with_saved([c.open() for c in saved if catalog.key(c.name) in named])
 
 
 class Slice(BaseModel):

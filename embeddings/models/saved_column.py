@@ -1,13 +1,11 @@
 import json
-import re
-from collections import Counter
 from functools import lru_cache
 from uuid import UUID
 
 from django.db import models
 from django.urls import reverse
 
-from embeddings.core.text import catalog
+from embeddings.core import limits
 from embeddings.core.text.cleaning import masking
 from embeddings.core.text.metadata.saved import ColumnValues, Value
 from embeddings.models.corpus import Corpus
@@ -31,6 +29,8 @@ class SavedColumn(Owned):
     # This rises with every change, so that nothing worked out from earlier values is used.
     revision = models.IntegerField(default=0)
     size = models.BigIntegerField(default=0)
+    # Set once it is given a value from a column that only the owner sees, as labels may be.
+    has_private_values = models.BooleanField(default=False)
 
     class Meta(Owned.Meta):
         constraints = (
@@ -51,24 +51,23 @@ class SavedColumn(Owned):
     def recipe(self) -> MadeColumn:
         return MadeColumn(name=self.name, making=self.making, edits=self.edits)
 
-    def is_named_in(self, text: str) -> bool:
-        name = re.escape(catalog.key(self.name))
-        return bool(re.search(rf"(?<!\w){name}(?!\w)", catalog.key(text)))
-
     def open(self) -> ColumnValues:
         return _opened(self.id, self.revision)
 
     @property
-    def is_personal(self) -> bool:
-        """Whether it holds mail addresses, phone numbers or the like. Labels that were predicted
-        from such a column do."""
-        return self.kind == "category" and _is_personal(self.id, self.revision)
+    def is_private(self) -> bool:
+        """Whether it is kept from other members and from links."""
+        is_category = self.kind == "category"
+        return self.has_private_values or (is_category and _looks_private(self.id, self.revision))
 
 
 @lru_cache(4096)
-def _is_personal(id: UUID, revision: int) -> bool:
+def _looks_private(id: UUID, revision: int) -> bool:
+    """As with a corpus's own columns, that is so if it has too many values to be categories, or if
+    any is a mail address, a phone number or the like."""
     column = _opened(id, revision)
-    return any(masking.mask(each, Counter(), column.name) != each for each in column.coded[0])
+    values = column.coded[0]
+    return len(values) > limits.FACET_VALUES or masking.has_personal_cells(values, column.name)
 
 
 @lru_cache(16)

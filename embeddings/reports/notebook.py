@@ -147,7 +147,7 @@ def _lack(entry: Entry, enclosed: Enclosures, numbers: dict[str, tuple[int, Text
     if "benchmark" in found.params and found.params["benchmark"] not in enclosed.benchmarks:
         return "The benchmark is not included."
     if any(column.is_withheld for column in found.all_columns):
-        return "It uses a column that another member saved."
+        return "It uses a column that is private, or that another member saved."
     if any(column.is_applied for column in found.all_columns):
         return "It uses a column that was learned from another corpus."
     for source in found.all_sources:

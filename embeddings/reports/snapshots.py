@@ -122,14 +122,14 @@ class MadeColumn(BaseModel):
     making: Making | None = None
     # The values that were entered by hand, by the documents' numbers from 0.
     edits: dict[str, float | str | None] = {}
-    # Set for another member's column, of which only the name is given.
+    # Set for another member's column or a private one, of which only the name is given.
     is_withheld: bool = False
 
     @property
     def described(self) -> str:
         by_hand = wording.counted(len(self.edits), "value was", "values were")
         if self.is_withheld:
-            return f"The column “{self.name}” was saved by the owner of the corpus."
+            return f"The column “{self.name}” is private, or was saved by the corpus's owner."
         if not self.making:
             return f"In the column “{self.name}”, {by_hand} entered by hand."
         edited = f" Then {by_hand} changed by hand." if self.edits else ""

@@ -42,6 +42,19 @@ def named(member: User, corpus: Corpus, name: str) -> SavedColumn | None:
     return next((each for each in own if catalog.key(each.name) == catalog.key(name)), None)
 
 
+def _private_values(member: User, corpus: Corpus, besides: SavedColumn | None = None) -> set[str]:
+    """The values that only the corpus's owner sees, in the columns that can serve as labels."""
+    if corpus.owner_id != member.id:
+        return set()
+    text = corpus.open()
+    shown = visibility.corpus_for_member(text, False).metadata
+    own = (each for each in access.saved_columns(member.id, corpus) if each != besides)
+    hidden = [column.labels for name, column in text.metadata.items() if name not in shown]
+    hidden += [each.open().coded[0] for each in own if each.is_private]
+    values = {cell for cells in hidden if 1 < len(cells) <= limits.LABELS for cell in cells}
+    return values.difference(*(column.labels for column in shown.values()))
+
+
 def _forget_results(column: SavedColumn) -> None:
     results = Result.objects.filter(corpus=column.corpus_id)
     described = results.values_list("id", "described")
@@ -71,7 +84,13 @@ def _theme_edits(making: Making | None) -> list[str]:
 
 
 def create(
-    member: User, corpus: Corpus, name: str, kind: str, computed: str = "", made: str = ""
+    member: User,
+    corpus: Corpus,
+    name: str,
+    kind: str,
+    computed: str = "",
+    made: str = "",
+    has_private_values: bool = False,
 ) -> SavedColumn:
     """An answer replaces one of the same name, unless that would lose what was entered by hand."""
     name = saved.checked_name(name, corpus.open().own_column_names)
@@ -91,6 +110,7 @@ def create(
             computed=computed,
             made=made,
             size=size,
+            has_private_values=has_private_values,
         )
 
 
@@ -138,7 +158,8 @@ def save_answer(
             raise _taken(earlier)
     computed = json.dumps(values, ensure_ascii=False, separators=(",", ":"))
     made = making.model_dump_json()
-    return create(grant.member, corpus, name, column.kind, computed, made)
+    is_private = not _private_values(grant.member, inputs.corpus).isdisjoint(values)
+    return create(grant.member, corpus, name, column.kind, computed, made, is_private)
 
 
 def _value(column: SavedColumn, typed: saved.Value) -> saved.Value:
@@ -160,8 +181,11 @@ def edit(column: SavedColumn, cells: Mapping[int, saved.Value]) -> None:
     if wrong := [number for number in cells if not 1 <= number <= count]:
         raise InputError(f"There is no document {wrong[0]}; they run from 1 to {count:,}.")
     changes = {str(number - 1): _value(column, typed) for number, typed in cells.items()}
+    private = _private_values(column.owner, column.corpus, besides=column)
+    fields = ["edits", "revision", "size", "has_private_values"]
     with owner_locked(column.owner_id):
-        column.refresh_from_db(fields=["edits", "revision", "size"])
+        column.refresh_from_db(fields=fields)
+        column.has_private_values |= not private.isdisjoint(changes.values())
         before = len(json.dumps(column.edits))
         column.edits |= changes
         if not column.made:
@@ -169,7 +193,7 @@ def edit(column: SavedColumn, cells: Mapping[int, saved.Value]) -> None:
         if (growth := len(json.dumps(column.edits)) - before) > 0:
             Usage(column.owner_id).check_room(growth)
         column.size, column.revision = column.size + growth, column.revision + 1
-        column.save(update_fields=["edits", "revision", "size"])
+        column.save(update_fields=fields)
         _forget_results(column)
 
 

@@ -278,3 +278,28 @@ def test_a_sub_corpus_previews_only_its_own_documents(owner, work, vectors):
     work()
     (file,) = Corpus.objects.get(options__where="consent = yes").open().files
     assert file.preview == data.topic_text(9).splitlines()[8]
+
+
+@pytest.mark.parametrize(
+    ("value", "count", "is_shown"),
+    [("team{}", 2, True), ("team{}@example.org", 2, False), ("team{}", 201, False)],
+)
+def test_a_link_has_no_column_that_a_reader_would_lack(owner, work, value, count, is_shown):
+    vectors = trained(owner, work, data.topic_table(201))
+    cells = {n + 1: value.format(n % count) for n in range(201)}
+    body = {"name": "sent", "kind": "category", "cells": cells}
+    Caller(owner.user)("post", f"corpora/{vectors.corpus_id}/columns", body)
+    view = {"tab": "scores", "allow_passages": "on"}
+    owner.post(f"/vector-sets/{vectors.id}/links/?{POLES}&by=sent", view)
+    page = Client().get(ShareLink.objects.get().get_absolute_url(), follow=True)
+    assert (page.status_code, "team1" in page.text) == (200 if is_shown else 422, is_shown)
+
+
+def test_a_reports_notebook_does_not_list_a_private_column(owner, work, vectors):
+    cells = {n + 1: "ann@example.org" if n < 9 else "nobody" for n in range(200)}
+    body = {"name": "sent", "kind": "category", "cells": cells}
+    Caller(owner.user)("post", f"corpora/{vectors.corpus_id}/columns", body)
+    report = add(owner, work, vectors, "scores", f"{POLES}&where=sent = nobody")
+    link = link_to(owner, report, allow_download="on", allow_passages="on")
+    notebook = unzipped(Client().get(f"{link}download.zip").getvalue())["replication.ipynb"]
+    assert (b"sent = nobody" in notebook, b"ann@" in notebook) == (True, False)

@@ -13,7 +13,7 @@ from embeddings.models import Corpus, Report, SavedColumn, ShareLink
 from tests import data
 from tests.web.reporting import add, trained
 from tests.web.test_api import Caller
-from tests.web.test_concepts import answer
+from tests.web.test_concepts import answer, publish
 
 THEMES = "clusters=4&method=pca&documents=20"
 HTMX = {"HX-Request": "true"}
@@ -152,3 +152,30 @@ def test_a_student_who_adds_to_the_teachers_labels_keeps_them(owner, stranger, v
         member.post(reverse("label", args=[vectors.corpus_id]), sent)
     theirs, own = (SavedColumn.objects.get(owner=each.user) for each in (owner, stranger))
     assert (theirs.open().values[:2], own.open().values[:2]) == (["a", None], ["a", "b"])
+
+
+def test_labels_from_a_private_column_stay_private(owner, stranger, work):
+    rows = (f"{line},client{n % 201}" for n, line in enumerate(data.topic_table(402).split("\n")))
+    other = trained(owner, work, data.topic_table(20), "other.csv")
+    vectors = trained(owner, work, "\n".join(rows).replace("client0", "client", 1))
+    api = Caller(owner.user)
+    for label in ("client", "topic"):
+        answer(owner, work, f"/vector-sets/{vectors.id}/labels/?label={label}")
+        for corpus in (None, str(other.corpus_id)):
+            body = {"analysis": "labels", "params": {"label": label}, "apply_to": corpus}
+            assert api("post", f"vector-sets/{vectors.id}/columns", body).status_code == 201
+    for label, value in (("client", "client7"), ("topic", TOPIC_OF[0])):
+        sent = {"column": f"{label} by hand", "documents": 1, "choice": value}
+        owner.post(reverse("label", args=[vectors.corpus_id]), sent, headers=HTMX)
+    assert SavedColumn.objects.count() == 6
+
+    for each, shared in (
+        (vectors, ["topic (predicted)", "topic by hand"]),
+        (other, ["topic (predicted)"]),
+    ):
+        publish(owner, each)
+        route = f"corpora/{each.corpus_id}"
+        listed = Caller(stranger.user)("get", f"{route}/columns").json()
+        assert [column["name"] for column in listed] == shared
+        assert b"client" not in stranger.get(f"/{route}/rows.csv").getvalue()
+        assert b"client (predicted)" in owner.get(f"/{route}/rows.csv").getvalue()

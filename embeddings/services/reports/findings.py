@@ -46,9 +46,10 @@ def source_of(row: VectorSet, may_quote: bool, resamples: Sequence[str] = ()) ->
 
 
 def recipes(inputs: Inputs, member: User) -> list[snapshots.MadeColumn]:
+    """A recipe spells out the values that were entered by hand, for all who read its report."""
     return [
         each.recipe
-        if each.owner_id == member.id
+        if each.owner_id == member.id and not (each.is_private and each.edits)
         else snapshots.MadeColumn(name=each.name, is_withheld=True)
         for each in inputs.columns
     ]

@@ -119,8 +119,8 @@ def choices(
     saved = [each.name for each in access.saved_columns(corpus.owner_id, corpus)]
     # A saved column is plotted unasked only if the corpus has no other.
     first = saved[0] if saved and not cuts.offered(corpus.open().metadata) else ""
-    naming = [given.get("field") or first, given.get("where", "")]
-    return _offer(with_named_columns(corpus, naming), given, saved)
+    text = with_named_columns(corpus, [given.get("where", "")], given.get("field") or first)
+    return _offer(text, given, saved)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -6,7 +6,7 @@ decimals are left alone.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from stdnum import iban, luhn
 
@@ -149,3 +149,8 @@ def mask(text: str, counts: Counter[str], column: str | None = None) -> str:
             counts[kind] += 1
             done = stop
     return "".join(parts) + text[done:]
+
+
+def has_personal_cells(cells: Iterable[str], column: str) -> bool:
+    """Whether any of a column's cells has something to mask."""
+    return any(mask(cell, Counter(), column) != cell for cell in cells)

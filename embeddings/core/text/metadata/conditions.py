@@ -1,6 +1,7 @@
 """The `where` option: `date = 1860..1869; party = Whig, Republican`."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,6 +75,12 @@ def fields_in(where: str) -> list[str]:
         return [condition.field for condition in parse(where)]
     except InputError:
         return [where.partition("=")[0].strip()]
+
+
+def keys_in(names: Iterable[str], wheres: Iterable[str]) -> set[str]:
+    """The keys of the columns that are named outright, or in any of these conditions."""
+    fields = (field for where in wheres for field in fields_in(where))
+    return {catalog.key(name.strip()) for name in (*names, *fields)}
 
 
 def without_last_value(where: str) -> str:
