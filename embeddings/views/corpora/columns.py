@@ -4,14 +4,12 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from embeddings.accounts import access, grants
-from embeddings.analyses.registry import ANALYSES
 from embeddings.core.documents import rows
 from embeddings.core.errors import InputError
 from embeddings.core.text import passages
@@ -20,7 +18,7 @@ from embeddings.models import Corpus, Job, SavedColumn
 from embeddings.services import columns
 from embeddings.views.common.requests import member
 from embeddings.views.common.responses import INVALID, htmx, rows_download
-from embeddings.views.vector_sets.question_form import QuestionForm
+from embeddings.views.vector_sets.question_form import question_in, tab_named
 
 _A_PAGE, _SHOWN_TOKENS, _SUGGESTED_VALUES = 25, 60, 200
 
@@ -28,15 +26,11 @@ _A_PAGE, _SHOWN_TOKENS, _SUGGESTED_VALUES = 25, 60, 200
 @require_POST
 def save_answer(request: HttpRequest, id: UUID) -> HttpResponse:
     """The POST value `tab` names the tab, and the query string holds its question."""
-    grant = grants.for_member(member(request), id)
-    if not (tab := ANALYSES.get(request.POST.get("tab", ""))):
-        raise Http404
-    if not (question := QuestionForm(tab.params, request.GET)).is_valid():
-        raise BadRequest
-    name = request.POST.get("name", "")
+    grant, tab = grants.for_member(member(request), id), tab_named(request.POST.get("tab", ""))
+    question, name = question_in(request, tab), request.POST.get("name", "")
     context = {"tab": tab, "column_url": request.get_full_path(), "column_name": name}
     try:
-        if isinstance(column := columns.save_answer(grant, tab, question.params, name), Job):
+        if isinstance(column := columns.save_answer(grant, tab, question, name), Job):
             raise InputError(
                 "This answer is not ready; reload the page, and save it once it shows."
             )
@@ -87,10 +81,8 @@ def _written(value: float | str | None) -> str:
 
 def _page_of(request: HttpRequest, column: SavedColumn) -> dict[str, Any]:
     """The query value `only` keeps the documents with one value, and `edited` those set by hand."""
-    values, text = (
-        column.open().values,
-        access.open_corpus(member(request), column.corpus_id).open(),
-    )
+    values = column.open().values
+    text = access.open_corpus(member(request), column.corpus_id).open()
     only, listed = request.GET.get("only", ""), list(range(len(values)))
     if "edited" in request.GET:
         listed = sorted(map(int, column.edits))

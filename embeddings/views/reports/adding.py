@@ -4,14 +4,13 @@ import math
 from typing import Any
 from uuid import UUID
 
-from django.core.exceptions import BadRequest
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from embeddings.accounts import access, grants
-from embeddings.analyses.registry import ANALYSES
+from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core.errors import InputError
 from embeddings.models import Job, Report
 from embeddings.models.owned import NAME_LENGTH
@@ -19,7 +18,7 @@ from embeddings.services.reports import editing, findings
 from embeddings.services.uploads import printable
 from embeddings.views.common.requests import chosen, member
 from embeddings.views.common.responses import INVALID, htmx
-from embeddings.views.vector_sets.question_form import QuestionForm
+from embeddings.views.vector_sets.question_form import question_in, tab_named
 
 
 def _zoom(request: HttpRequest) -> list[float]:
@@ -30,10 +29,8 @@ def _zoom(request: HttpRequest) -> list[float]:
     return numbers if all(map(math.isfinite, numbers)) else []
 
 
-def _add(request: HttpRequest, grant: grants.Grant, tab: str) -> Report:
-    if not (question := QuestionForm(ANALYSES[tab].params, request.GET)).is_valid():
-        raise BadRequest
-    taken = findings.take(grant, ANALYSES[tab], question.params, _zoom(request))
+def _add(request: HttpRequest, grant: grants.Grant, tab: AnyAnalysis) -> Report:
+    taken = findings.take(grant, tab, question_in(request, tab), _zoom(request))
     if isinstance(taken, Job):
         raise InputError("This answer is not ready; reload the page, and add it once it shows.")
     with transaction.atomic():
@@ -51,12 +48,10 @@ def _add(request: HttpRequest, grant: grants.Grant, tab: str) -> Report:
 @require_POST
 def add(request: HttpRequest, id: UUID) -> HttpResponse:
     """The POST value `tab` names the tab, and the query string holds its question."""
-    grant, tab = grants.for_member(member(request), id), request.POST.get("tab", "")
-    if tab not in ANALYSES:
-        raise Http404
+    grant, tab = grants.for_member(member(request), id), tab_named(request.POST.get("tab", ""))
     if not htmx(request):
         return redirect("edit-report", _add(request, grant, tab).id)
-    context: dict[str, Any] = {"tab": ANALYSES[tab], "finding_url": request.get_full_path()}
+    context: dict[str, Any] = {"tab": tab, "finding_url": request.get_full_path()}
     try:
         context["added_to"] = _add(request, grant, tab)
     except InputError as error:

@@ -4,17 +4,15 @@ import re
 from typing import Any
 from uuid import UUID
 
-from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
-from django_htmx.http import HttpResponseLocation
+from django_htmx.http import HttpResponseLocation, reswap, retarget
 
 from embeddings.accounts import access, grants
 from embeddings.analyses import documents
 from embeddings.analyses.documents import figures, mapping
 from embeddings.analyses.documents.result import DocumentsParams, DocumentsResult
-from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core.documents import texts, themes
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, param
@@ -24,9 +22,8 @@ from embeddings.services import columns, curating, predicting
 from embeddings.services.asking import ask_about
 from embeddings.views.common.requests import member
 from embeddings.views.common.responses import INVALID, htmx
-from embeddings.views.vector_sets.question_form import QuestionForm
+from embeddings.views.vector_sets.question_form import question_in, tab_named
 from embeddings.views.vector_sets.shareable import shareable
-from embeddings.views.vector_sets.tabs import tab_named
 
 _NOT_READY = "This answer is not ready; reload the page, and try again once it shows."
 
@@ -35,12 +32,6 @@ class _Stretch(Params):
     corpus: str = param("", "Corpus", "", max_length=40)
     position: int = param(0, "Position", "", ge=0)
     length: int = param(1, "Length", "", ge=1, le=texts.LONGEST)
-
-
-def _question(request: HttpRequest, tab: AnyAnalysis) -> Any:
-    if not (form := QuestionForm(tab.params, request.GET)).is_valid():
-        raise BadRequest
-    return form.params
 
 
 def _shown(request: HttpRequest, part: str, **context: Any) -> HttpResponse:
@@ -59,7 +50,7 @@ def _numbers(request: HttpRequest) -> list[int]:
 @shareable
 @require_safe
 def dots(request: HttpRequest, grant: grants.Grant) -> HttpResponse:
-    params = _question(request, tab := documents.ANALYSIS)
+    params = question_in(request, tab := documents.ANALYSIS)
     inputs = grant.inputs(tab, params)
     result = ask_about(grant, inputs, tab, params).result
     if not isinstance(result, DocumentsResult):
@@ -117,7 +108,7 @@ def keep(request: HttpRequest, id: UUID) -> HttpResponse:
     grant, tab = grants.for_member(member(request), id), tab_named(request.POST.get("tab", ""))
     if not tab.resumed_by:
         return _shown(request, "problem", problem="Only themes and labels can be changed.")
-    params = _question(request, tab)
+    params = question_in(request, tab)
     if not (corpus := grant.corpus_named(params.corpus)):
         raise Http404
     corpus = access.open_corpus(grant.member, corpus.id)
@@ -151,9 +142,8 @@ def label(request: HttpRequest, id: UUID) -> HttpResponse:
         column = curating.put(member(request), corpus, sent.get("column", ""), numbers, value)
     except InputError as error:
         # The form stays, so that nothing that was typed is lost.
-        response = _shown(request, "problem", problem=error)
-        response["HX-Retarget"], response["HX-Reswap"] = "#change-status", "innerHTML"
-        return response
+        shown = _shown(request, "problem", problem=error)
+        return reswap(retarget(shown, "#change-status"), "innerHTML")
     return _shown(request, "saved", column=column, count=len(numbers))
 
 
@@ -161,7 +151,7 @@ def label(request: HttpRequest, id: UUID) -> HttpResponse:
 def apply(request: HttpRequest, id: UUID) -> HttpResponse:
     """Apply an answer to a typed text, or to the corpus that `to` names."""
     grant, tab = grants.for_member(member(request), id), tab_named(request.POST.get("tab", ""))
-    params, sent = _question(request, tab), request.POST
+    params, sent = question_in(request, tab), request.POST
     try:
         if not sent.get("to"):
             made = predicting.of_texts(grant, tab, params, [sent.get("text", "")])

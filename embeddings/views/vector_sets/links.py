@@ -21,8 +21,7 @@ from embeddings.views.common.forms import ParamsForm
 from embeddings.views.common.requests import member
 from embeddings.views.common.responses import htmx
 from embeddings.views.vector_sets import tabs
-from embeddings.views.vector_sets.question_form import QuestionForm
-from embeddings.views.vector_sets.tabs import tab_named
+from embeddings.views.vector_sets.question_form import question_in, tab_named
 
 
 def _own_links(request: HttpRequest, **conditions: object) -> list[LinkContents]:
@@ -72,10 +71,9 @@ def _make_link(request: HttpRequest, grant: grants.Grant) -> ShareLink:
     """The POST value `tab` names the tab that the link opens, and the request's query string holds
     that tab's parameters."""
     tab = tab_named(request.POST.get("tab", ""))
-    question, options = QuestionForm(tab.params, request.GET), ParamsForm(LinkParams, request.POST)
-    if not (question.is_valid() and options.is_valid()):
+    if not (options := ParamsForm(LinkParams, request.POST)).is_valid():
         raise BadRequest
-    return make_link(grant, tab, question.params, LinkParams.parse(options.cleaned_data))
+    return make_link(grant, tab, question_in(request, tab), LinkParams.parse(options.cleaned_data))
 
 
 @require_POST

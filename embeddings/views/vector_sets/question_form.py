@@ -4,6 +4,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from django.core.exceptions import BadRequest
+from django.http import Http404, HttpRequest
+
+from embeddings.analyses.registry import ANALYSES
+from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params, Spec
 from embeddings.views.common.forms import ParamsForm
@@ -33,3 +38,16 @@ class QuestionForm(ParamsForm):
         if hasattr(self, "params"):
             self.unused = self.declared.unused(self.params.model_dump())
             self.params = self.params.without_unused()
+
+
+def tab_named(name: str) -> AnyAnalysis:
+    if name not in ANALYSES:
+        raise Http404
+    return ANALYSES[name]
+
+
+def question_in(request: HttpRequest, tab: AnyAnalysis) -> Any:
+    """For a button under an answer, whose address holds the question that was answered."""
+    if not (form := QuestionForm(tab.params, request.GET)).is_valid():
+        raise BadRequest
+    return form.params

@@ -17,7 +17,6 @@ from embeddings.accounts.access import drafts_of
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
 from embeddings.analyses import synonyms
-from embeddings.analyses.registry import ANALYSES
 from embeddings.analyses.shared import scope as scopes
 from embeddings.analyses.shared.analysis import AnyAnalysis
 from embeddings.analyses.shared.view import View
@@ -39,7 +38,7 @@ from embeddings.views.common.responses import (
 )
 from embeddings.views.vector_sets import resamples
 from embeddings.views.vector_sets.navigation import frame
-from embeddings.views.vector_sets.question_form import QuestionForm
+from embeddings.views.vector_sets.question_form import QuestionForm, tab_named
 from embeddings.views.vector_sets.rendering import PageHtml, PageView
 from embeddings.views.vector_sets.shareable import shareable
 
@@ -55,12 +54,6 @@ def form_template(name: str) -> str:
     except TemplateDoesNotExist:
         return "analyses/form.html"
     return own
-
-
-def tab_named(name: str) -> AnyAnalysis:
-    if name not in ANALYSES:
-        raise Http404
-    return ANALYSES[name]
 
 
 def _is_just_opened(request: HttpRequest) -> bool:
