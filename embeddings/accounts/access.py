@@ -133,6 +133,10 @@ def groups_of(member: User) -> QuerySet[Group]:
     return Group.objects.filter(members=member).order_by("name")
 
 
+def joined_group(member: User, id: UUID) -> Group:
+    return get_object_or_404(groups_of(member), id=id)
+
+
 def group_inviting(token: str) -> Group:
     return get_object_or_404(Group.objects.exclude(token=""), token=token, owner__is_active=True)
 

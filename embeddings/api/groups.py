@@ -78,7 +78,7 @@ def join_group(request: HttpRequest, body: Joining) -> Any:
 
 @router.get("/{uuid:id}", response=answers({200: Group}))
 def get_group(request: HttpRequest, id: UUID) -> Any:
-    return get_object_or_404(access.groups_of(member(request)), id=id)
+    return access.joined_group(member(request), id)
 
 
 @router.patch("/{uuid:id}", response=answers({200: Group}))

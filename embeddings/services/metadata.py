@@ -45,9 +45,7 @@ def remove_sheet(corpus: Corpus) -> None:
 def set_types(corpus: Corpus, chosen: Mapping[str, str]) -> None:
     """Set the types of these columns. A blank type goes back to the guess."""
     metadata, earlier = corpus.open().metadata, types.types_in(corpus.text_options.column_types)
-    merged = {
-        column.name: kind for name, kind in earlier.items() if (column := metadata.find(name))
-    }
+    merged = metadata.by_own_names(earlier)
     merged |= {metadata.column(name, "types").name: kind for name, kind in chosen.items()}
     option = types.as_option({name: kind for name, kind in merged.items() if kind})
     option = TextOptions.parse({"column_types": option}).column_types

@@ -27,10 +27,6 @@ _KINDS: dict[str, Any] = {
 }
 
 
-def _joined(request: HttpRequest, id: UUID) -> Group:
-    return get_object_or_404(access.groups_of(member(request)), id=id)
-
-
 @require_http_methods(["GET", "HEAD", "POST"])
 def index(request: HttpRequest) -> HttpResponse:
     form = NameForm(request.POST if request.method == "POST" else None)
@@ -46,7 +42,7 @@ def _worksheet(request: HttpRequest, group: Group) -> Report | None:
 
 @require_safe
 def show(request: HttpRequest, id: UUID) -> HttpResponse:
-    group, me = _joined(request, id), member(request)
+    group, me = access.joined_group(member(request), id), member(request)
     opened = {
         title: model._default_manager.filter(groups=group).select_related("owner")
         for title, model in _KINDS.items()
@@ -113,7 +109,7 @@ def set_invitation(request: HttpRequest, id: UUID) -> HttpResponse:
 
 @require_POST
 def leave(request: HttpRequest, id: UUID) -> HttpResponse:
-    groups.remove(group := _joined(request, id), member(request))
+    groups.remove(group := access.joined_group(member(request), id), member(request))
     messages.success(request, f"You have left “{group.name}”. Your work is still yours.")
     return redirect("groups")
 

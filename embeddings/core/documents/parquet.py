@@ -1,7 +1,6 @@
 """A corpus's documents with their vectors and metadata, as Arrow batches or a Parquet file. They
 are made a batch at a time, so memory does not grow with the corpus."""
 
-import io
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -11,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from embeddings.core.documents import averaging, embedding, texts
+from embeddings.core.formats.zipping import Pipe
 from embeddings.core.methods.counting import term_document
 from embeddings.core.params import Params, param
 from embeddings.core.questions.fields import id_param
@@ -115,31 +115,13 @@ def batches(
         yield pa.record_batch(cells)
 
 
-class _Outlet(io.RawIOBase):
-    """A file that holds only what was written since it was last drained."""
-
-    def __init__(self) -> None:
-        self._parts: list[bytes] = []
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, content: Any) -> int:
-        self._parts.append(bytes(content))
-        return len(self._parts[-1])
-
-    def drain(self) -> bytes:
-        parts, self._parts = self._parts, []
-        return b"".join(parts)
-
-
 def blocks(parts: "Iterator[pa.RecordBatch]") -> Iterator[bytes]:
     from pyarrow import parquet
 
-    first, outlet = next(parts), _Outlet()
-    with parquet.ParquetWriter(outlet, first.schema) as writer:
+    first, pipe = next(parts), Pipe()
+    with parquet.ParquetWriter(pipe, first.schema) as writer:
         writer.write_batch(first)
         for batch in parts:
-            yield outlet.drain()
+            yield pipe.take()
             writer.write_batch(batch)
-    yield outlet.drain()
+    yield pipe.take()

@@ -19,11 +19,14 @@ def zipped(members: Mapping[str, Callable[[IO[bytes]], None]]) -> Iterator[bytes
             yield block
 
 
-class _Pipe(io.RawIOBase):
+class Pipe(io.RawIOBase):
     """Holds what is written to it until that is taken."""
 
     def __init__(self) -> None:
         self.held = bytearray()
+
+    def writable(self) -> bool:
+        return True
 
     def write(self, block: Any) -> int:
         self.held += block
@@ -36,7 +39,7 @@ class _Pipe(io.RawIOBase):
 
 def streamed(members: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
     """A zip that is sent while its members are still being made, and is never whole in memory."""
-    pipe = _Pipe()
+    pipe = Pipe()
     with zipfile.ZipFile(pipe, "w") as archive:
         for name, blocks in members:
             entry = zipfile.ZipInfo(name)

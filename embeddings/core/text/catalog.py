@@ -68,6 +68,13 @@ def folder_names(file_name: str) -> list[str]:
     return ["/".join(parts[start:end]) for end in range(1, len(parts)) for start in range(end)]
 
 
+def drop_mere_parents(folders: dict[str, int] | dict[str, list[int]]) -> None:
+    """A folder that holds only another folder would make the same sub-corpus."""
+    for folder, contents in sorted(folders.items()):
+        if folders.get(parent := folder.rpartition("/")[0]) == contents:
+            del folders[parent]
+
+
 def value_of(metadata: Row, field: str) -> str | None:
     if field in metadata:
         return metadata[field]
@@ -107,9 +114,5 @@ class Facets:
             for field, values in self.tokens.items()
             if field not in self.too_varied
         }
-        # A folder that holds only another folder would make the same sub-corpus.
-        folders = parts.get("folder", {})
-        for folder, tokens in list(folders.items()):
-            if folders.get(parent := folder.rpartition("/")[0]) == tokens:
-                del folders[parent]
+        drop_mere_parents(parts.get("folder", {}))
         return {field: values for field, values in parts.items() if values}

@@ -56,15 +56,9 @@ def summary(corpus: Corpus, most: int) -> dict[str, Any]:
     tokens = np.bincount(places, corpus.sizes[copies])
     largest = []
     for place in np.argsort(-tokens, kind="stable")[:most].tolist():
-        start, stop = corpus.boundaries[firsts[place] : firsts[place] + 2].tolist()
-        opening = passages.between(corpus, start, min(stop, start + _OPENING_TOKENS))
-        largest.append(
-            {
-                "name": corpus.document_name(int(firsts[place])),
-                "copies": int(counts[place]),
-                "opening": opening + ("…" if stop > start + _OPENING_TOKENS else ""),
-            }
-        )
+        first, count = int(firsts[place]), int(counts[place])
+        opening = passages.opening_of(corpus, first, _OPENING_TOKENS)
+        largest.append({"name": corpus.document_name(first), "copies": count, "opening": opening})
     share = tokens.sum() / corpus.tokens
     return {"copies": len(copies), "families": len(firsts), "share": share, "largest": largest}
 

@@ -23,8 +23,7 @@ _ASKED_AT_ONCE = 5
 
 
 def _chosen_types(text: encoded.Corpus) -> dict[str, str]:
-    chosen = types.types_in(text.options.column_types)
-    return {column.name: kind for n, kind in chosen.items() if (column := text.metadata.find(n))}
+    return text.metadata.by_own_names(types.types_in(text.options.column_types))
 
 
 def open_questions(text: encoded.Corpus) -> list[questions.Question]:

@@ -198,10 +198,7 @@ def _folders(metadata: Metadata) -> dict[str, list[int]]:
     for number in used:
         for folder in catalog.folders_of(metadata.file_names[number]):
             under.setdefault(folder, []).append(number)
-    # A folder that holds only another folder would make the same sub-corpus.
-    for folder, files in sorted(under.items()):
-        if under.get(parent := folder.rpartition("/")[0]) == files:
-            del under[parent]
+    catalog.drop_mere_parents(under)
     return {folder: files for folder, files in sorted(under.items()) if len(files) < len(used)}
 
 

@@ -91,8 +91,12 @@ class Metadata(Mapping[str, Column]):
         kept = {name: column for name, column in self.items() if name in names}
         return replace(self, columns=kept, match=None, added=())
 
+    def by_own_names(self, typed: Mapping[str, str]) -> dict[str, str]:
+        """The same values under the columns' own names. Those for no column are left out."""
+        return {found.name: value for name, value in typed.items() if (found := self.find(name))}
+
     def with_types(self, chosen: Mapping[str, str]) -> "Metadata":
-        by_name = {found.name: kind for name, kind in chosen.items() if (found := self.find(name))}
+        by_name = self.by_own_names(chosen)
         columns = {name: column.with_type(by_name.get(name, "")) for name, column in self.items()}
         return replace(self, columns=columns)
 
