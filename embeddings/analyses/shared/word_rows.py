@@ -14,9 +14,9 @@ def unseen_among(queries: Sequence[Query | None]) -> list[str]:
     return [query.word for query in queries if query and query.unseen]
 
 
-def neighbor_columns(heading: str = "Neighbor") -> list[Column[Neighbor]]:
+def neighbor_columns() -> list[Column[Neighbor]]:
     return [
-        Column(heading, lambda row: Word(row.word)),
+        Column("Neighbor", lambda row: Word(row.word)),
         Column("Cosine", lambda row: number(row.cosine), True, bar=lambda row: row.cosine),
         Column("Count", lambda row: number(row.count) if row.count else "", True),
     ]

@@ -21,14 +21,8 @@ _NUMBER = re.compile(rb"(?i)[-+]?(\d++[.,]?\d*+(e[-+]?\d+)?|[.,]\d+(e[-+]?\d+)?|
 _CELL = re.compile(rb"\s\S{0,4}\d[.,]\d++\S{0,4}\Z")
 
 
-def unspaced(words: list[str]) -> list[str]:
-    """Replace spaces with underscores, for formats in which a space ends the word. Words that
-    were different stay different."""
-    return respelling.respell(words, respelling.without_spaces)
-
-
 def _blocks(vectors: Vectors, encode_row: Callable[[np.ndarray], bytes]) -> Iterator[bytes]:
-    words = unspaced(vectors.words)
+    words = respelling.respell(vectors.words, respelling.without_spaces)
     for start in range(0, len(words), _BLOCK_ROWS):
         block = slice(start, start + _BLOCK_ROWS)
         yield b"".join(

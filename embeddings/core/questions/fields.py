@@ -13,12 +13,11 @@ def word_param(label: str, help: str = "", widget: str = "word", **more: Any) ->
 def list_param(
     label: str,
     help: str = "",
-    default: str = "",
     widget: str = "list",
     most: int = limits.WORD_LIST_CHARACTERS,
     **more: Any,
 ) -> Any:
-    return param(default, label, help, multiline=True, widget=widget, max_length=most, **more)
+    return param("", label, help, multiline=True, widget=widget, max_length=most, **more)
 
 
 def axis_param(label: str, help: str = "", widget: str = "axis", **more: Any) -> Any:
@@ -30,6 +29,6 @@ def top_param(default: int, **more: Any) -> Any:
     return param(default, "How many", "", ge=1, le=200, **more)
 
 
-def id_param(label: str, help: str = "", **more: Any) -> Any:
+def id_param(label: str, **more: Any) -> Any:
     """A form offers what the reader may name here. The parameter's name says what that is."""
-    return param("", label, help, widget="id", max_length=40 * limits.COMPARED_SETS, **more)
+    return param("", label, "", widget="id", max_length=40 * limits.COMPARED_SETS, **more)

@@ -57,7 +57,7 @@ class Regression:
     """Ordinary least squares of each dimension of `rows` on the columns of `design`."""
 
     def __init__(self, design: np.ndarray, rows: np.ndarray, units: np.ndarray) -> None:
-        self.design, self.units = design, np.unique(units, return_inverse=True)[1]
+        self.units = np.unique(units, return_inverse=True)[1]
         self.count = int(self.units.max()) + 1
         self.weights = np.linalg.pinv(design)
         self.coefficients = self.weights @ rows

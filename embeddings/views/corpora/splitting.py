@@ -107,13 +107,10 @@ def _offer(text: encoded.Corpus, given: Mapping[str, Any], saved: list[str]) -> 
     }
 
 
-def choices(
-    corpus: Corpus, field: str = "", given: Mapping[str, Any] | None = None, mine: bool = True
-) -> dict[str, Any]:
+def choices(corpus: Corpus, given: Mapping[str, Any], mine: bool = True) -> dict[str, Any]:
     """What the plot and its form show, for the controls' values in `given`."""
     if not corpus.folder:
         return {"fields": [], "values": []}
-    given = given or {"field": field}
     if not mine:
         return _offer(visibility.corpus_for_member(corpus.open(), False), given, [])
     saved = [each.name for each in access.saved_columns(corpus.owner_id, corpus)]
