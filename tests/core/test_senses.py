@@ -204,6 +204,29 @@ def test_a_change_of_meaning_is_told_from_a_change_of_topic(asked, vectors):
     assert unlisted.query("change == 'meaning'")["word"].tolist() == ["crane"]
 
 
+def test_a_shift_of_senses_is_usual_where_other_words_shift_as_far(asked, vectors, monkeypatch):
+    from embeddings.core.pretrained import encoders
+
+    planted, table = encoders.in_context, speeches()
+    table.loc[table["date"] >= "1900", "text"] = table["text"].str.replace("The ", "The new ")
+
+    def with_shifts(source, occurrences, run, **options):
+        """From 1900 on, each of the other words has moved in a direction of its own."""
+        layers, rows, pieces = planted(source, occurrences, run, **options)
+        for row, (text, start, stop) in zip(rows[1], occurrences, strict=True):
+            if " new " in text and (word := text[start:stop]) != "crane":
+                row += 1.5 * np.random.default_rng(list(word.encode())).normal(size=len(row))
+        return layers, rows, pieces
+
+    monkeypatch.setattr(encoders, "in_context", with_shifts)
+    question = {"by": "date", "period": "1900", "words": ["crane"], "model": "planted"}
+    answer = firth.ask("changes", vectors, corpus_of(table), **question)
+    (row,) = answer.data["words"]
+    assert (row["change"], "was gained" in row["detail"]) == ("usual", True)
+    assert "none differs in meaning by date more than other words do" in answer.data["sentence"]
+    assert "have shifted, but by no more than is usual" in answer.data["sentence"]
+
+
 def test_atoms_are_learned_once_for_a_set(vectors, monkeypatch):
     first = firth.ask("senses", vectors, word="crane", senses=2).data
     monkeypatch.setattr(atoms.sparse_coding, "learn", None)

@@ -58,14 +58,19 @@ def everything(client, address):
     return b"".join(parts).decode(errors="ignore")
 
 
-def run_notebook(files, folder):
-    """Runs the notebook's code in a new process that knows nothing of the portal."""
+def unpacked_notebook(files, folder):
+    """Writes the files into the folder, and returns the notebook's code."""
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     notebook = nbformat.reads(files["replication.ipynb"].decode(), 4)
     nbformat.validate(notebook)
-    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    return "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+
+
+def run_notebook(files, folder):
+    """Runs the notebook's code in a new process that knows nothing of the portal."""
+    code = unpacked_notebook(files, folder)
     plain = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
     return subprocess.run(
         [sys.executable, "-"], input=code, cwd=folder, env=plain, capture_output=True, text=True

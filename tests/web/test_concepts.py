@@ -280,19 +280,17 @@ def test_a_sub_corpus_previews_only_its_own_documents(owner, work, vectors):
     assert file.preview == data.topic_text(9).splitlines()[8]
 
 
-@pytest.mark.parametrize(
-    ("value", "count", "is_shown"),
-    [("team{}", 2, True), ("team{}@example.org", 2, False), ("team{}", 201, False)],
-)
-def test_a_link_has_no_column_that_a_reader_would_lack(owner, work, value, count, is_shown):
-    vectors = trained(owner, work, data.topic_table(201))
-    cells = {n + 1: value.format(n % count) for n in range(201)}
-    body = {"name": "sent", "kind": "category", "cells": cells}
-    Caller(owner.user)("post", f"corpora/{vectors.corpus_id}/columns", body)
-    view = {"tab": "scores", "allow_passages": "on"}
-    owner.post(f"/vector-sets/{vectors.id}/links/?{POLES}&by=sent", view)
-    page = Client().get(ShareLink.objects.get().get_absolute_url(), follow=True)
-    assert (page.status_code, "team1" in page.text) == (200 if is_shown else 422, is_shown)
+def test_a_link_has_no_column_that_a_reader_would_lack(owner, work):
+    vectors, seen = trained(owner, work, data.topic_table(201)), {}
+    for name, ending, count in (("few", "", 2), ("mail", "@example.org", 2), ("many", "", 201)):
+        cells = {n + 1: f"team{n % count}{ending}" for n in range(201)}
+        body = {"name": name, "kind": "category", "cells": cells}
+        Caller(owner.user)("post", f"corpora/{vectors.corpus_id}/columns", body)
+        view = {"tab": "scores", "allow_passages": "on"}
+        owner.post(f"/vector-sets/{vectors.id}/links/?{POLES}&by={name}", view)
+        page = Client().get(ShareLink.objects.get(params__by=name).get_absolute_url(), follow=True)
+        seen[name] = page.status_code, "team1" in page.text
+    assert seen == {"few": (200, True), "mail": (422, False), "many": (422, False)}
 
 
 def test_a_reports_notebook_does_not_list_a_private_column(owner, work, vectors):

@@ -2,13 +2,15 @@
 
 import html
 import re
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.test import Client
 
 from embeddings.models import Corpus, ShareLink, VectorSet, WordList
 from tests import planted_senses
-from tests.web.reporting import add, everything, link_to, trained, unzipped
+from tests.web.reporting import add, everything, link_to, trained, unpacked_notebook, unzipped
 
 pytestmark = pytest.mark.slow
 
@@ -107,3 +109,31 @@ def test_senses_reach_only_those_who_may_read_the_text(owner, work, vectors):
     visit = Client().get(ShareLink.objects.first().get_absolute_url(), follow=True)
     assert names(visit) == names(page)
     assert "edited-senses" not in visit.text
+
+
+def test_a_link_from_before_senses_were_counted_keeps_its_numbers(owner, vectors):
+    for tab, query in (("contextual", ""), ("contextual", "&clusters=3"), ("neighbors", "")):
+        view = {"tab": tab, "allow_passages": "on"}
+        owner.post(f"{vectors.get_absolute_url()}links/?word=crane{query}", view)
+    import_module("embeddings.migrations.0017_links_keep_their_clusters").keep_views(apps, None)
+    assert [link.params for link in ShareLink.objects.order_by("id")] == [
+        {"word": "crane", "occurrences": 60, "clusters": 2},
+        {"word": "crane", "occurrences": 60, "clusters": 3},
+        {"word": "crane"},
+    ]
+
+
+def test_a_reports_notebook_finds_the_edited_senses_again(
+    owner, work, vectors, tmp_path, monkeypatch, capsys
+):
+    plain = opened(owner, work, f"{vectors.get_absolute_url()}contextual/?word=bank&by=party")
+    # Without this edit the notebook would find fewer senses than the report has.
+    page = edited(owner, work, plain, old=plain.context["result"].passages[0].id, new="odd")
+    assert len(names(page)) == len(names(plain)) + 1
+    report = add(owner, work, vectors, "contextual", page.request["QUERY_STRING"])
+    files = unzipped(owner.get(f"{report.get_absolute_url()}download.zip?text=on").getvalue())
+    # It runs in this process, which has the planted model.
+    code = unpacked_notebook(files, folder := tmp_path / "zip")
+    monkeypatch.chdir(folder)
+    exec(code, {})
+    assert "The same numbers: [1]. Skipped: []." in capsys.readouterr().out
