@@ -96,10 +96,8 @@ def compute(subject: Subject, params: WhyParams, run: Run) -> WhyResult:
         return result
     pair = Contexts.of(subject, a), Contexts.of(subject, b)
     products = pair[0].ppmi * pair[1].ppmi
-    result.window, result.shared_count = (
-        contexts.window_of(subject),
-        int(np.count_nonzero(products)),
-    )
+    result.window = contexts.window_of(subject)
+    result.shared_count = int(np.count_nonzero(products))
     if products.any():
         scale = np.linalg.norm(pair[0].ppmi) * np.linalg.norm(pair[1].ppmi)
         shares = products / products.sum()

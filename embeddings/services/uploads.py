@@ -141,10 +141,8 @@ def add_vectors(owner: User, files: Sequence[Source], text: str = "", name: str 
 def add_benchmark(owner: User, sources: Sequence[Source]) -> Benchmark:
     if len(sources) != 1:
         raise InputError("Choose one file first.")
-    read, size = (
-        benchmarks.read(sources[0], sources[0].name[:NAME_LENGTH]),
-        sources[0].path.stat().st_size,
-    )
+    read = benchmarks.read(sources[0], sources[0].name[:NAME_LENGTH])
+    size = sources[0].path.stat().st_size
     Usage(owner.id).check_room(size)
     return Benchmark.objects.create(
         owner=owner, name=read.name, kind=read.kind, items=read.items, notes=read.notes, size=size

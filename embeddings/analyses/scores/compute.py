@@ -164,10 +164,8 @@ def compute(subject: Subject, params: ScoresParams, run: Run) -> ScoresResult:
         return ScoresResult()
     scoring, corpus = _scoring(subject, params, run), texts.corpus_of(subject)
     run.begin("Scoring")
-    is_selected, grouping = (
-        design.selected(corpus, params.where),
-        group_means.grouping_for(corpus, params),
-    )
+    is_selected = design.selected(corpus, params.where)
+    grouping = group_means.grouping_for(corpus, params)
     if not (is_shown := is_selected & scoring.has_score).any():
         raise InputError(
             "No document has a word that these vectors know; choose vectors for its language.",

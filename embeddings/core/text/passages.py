@@ -85,10 +85,8 @@ def locate(normalizer: Normalizer, text: str, tokens: list[str]) -> tuple[int, i
 
 def find_in(normalizer: Normalizer, text: str, typed: str) -> list[tuple[int, int]]:
     """The bounds of every occurrence of a word, or of several in a row."""
-    wanted, spans = (
-        normalizer.tokens(typed.replace("_", " ")) or [typed],
-        list(_spans(normalizer, text)),
-    )
+    wanted = normalizer.tokens(typed.replace("_", " ")) or [typed]
+    spans = list(_spans(normalizer, text))
     tokens = [token for token, _, _ in spans]
     return [
         (spans[at][1], spans[at + size - 1][2])
@@ -113,10 +111,8 @@ def _split_at(corpus: Corpus, position: int) -> tuple[int, str, str, str]:
     """The index of the piece that holds a token, and the piece's text split into what comes before
     the token, the token itself, and what comes after."""
     piece = corpus.piece_at(position)
-    text, ids = (
-        corpus.text_of(piece, piece + 1),
-        corpus.ids[corpus.anchors[piece, 0] : position + 1],
-    )
+    text = corpus.text_of(piece, piece + 1)
+    ids = corpus.ids[corpus.anchors[piece, 0] : position + 1]
     tokens = [corpus.words[id] for id in ids.tolist()]
     start, stop = locate(_normalizer_at(corpus, position), text, tokens)
     return piece, text[:start], text[start:stop], text[stop:]

@@ -73,10 +73,8 @@ def document_vectors_download(grant: Grant, values: dict[str, Any]) -> Streaming
 
 
 def rows_download(member: User, corpus: Corpus, extension: str) -> StreamingHttpResponse:
-    blocks, headers = (
-        columns.with_rows(member, corpus, extension),
-        attachment(corpus.name, extension),
-    )
+    blocks = columns.with_rows(member, corpus, extension)
+    headers = attachment(corpus.name, extension)
     return StreamingHttpResponse(blocks, content_type="application/octet-stream", headers=headers)
 
 

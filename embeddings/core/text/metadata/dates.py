@@ -22,13 +22,7 @@ _LANGUAGES = "en fr de es it pt nl ca sv da nb fi pl cs ru uk el tr hu ro id ar 
 _ERA_LANGUAGES = "en fr de es it pt nl ru"
 _LINKING_WORDS = {
     *("of", "the", "de", "del", "d", "den", "le", "am", "on"),
-    *(
-        "г",
-        "года",
-        "року",
-        "р",
-        "r",
-    ),
+    *("г", "года", "року", "р", "r"),
 }
 _LONGEST = 80
 # 431 BCE is the year -431, as historians number it, so there is no year 0.
