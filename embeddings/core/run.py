@@ -22,6 +22,8 @@ class Run:
     threads: int = field(default_factory=machine.cores)
     # Folder for results that later runs on the same corpus can use again.
     cache: Path | None = None
+    # Set for a question that is answered at once if its slow parts are cached, and else queued.
+    only_reads_cache: bool = False
     # Folder for large temporary files. None is the system's.
     scratch: Path | None = None
     # `checkpoint` is called between epochs with a function that writes the state into a folder.

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
+from embeddings.core import caching
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.compact_rows import CompactRows
 from embeddings.core.system import folders
@@ -120,6 +121,18 @@ class Vectors:
         if origin and origin.from_model and self.normalizer:
             return FoldedIndex(rows.items(), self.normalizer.language)
         return rows
+
+    @property
+    def digest(self) -> str:
+        """The same only for the same vectors, so a cache can name what it made from them by it. It
+        is not kept, because a copy may be given other words."""
+        return caching.digest("\n".join(self.words), type(self.index), self._digest_of_rows)
+
+    @cached_property
+    def _digest_of_rows(self) -> str:
+        if self.cache:
+            return self.cache.name
+        return caching.digest(self.description(), *self.arrays().values())
 
     @cached_property
     def lengths(self) -> np.ndarray:

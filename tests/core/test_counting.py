@@ -76,7 +76,7 @@ def test_counts_are_cached_by_their_settings(topics, tmp_path, monkeypatch):
     first = cooccurrence.count(topics, Counted(window=2), Run(cache=tmp_path))
     wider = cooccurrence.count(topics, Counted(window=3), Run(cache=tmp_path))
     assert wider.sum() > first.sum()
-    monkeypatch.delattr(cooccurrence, "_write")
+    monkeypatch.delattr(cooccurrence, "_write_counts")
     again = cooccurrence.count(topics, Counted(window=2, seed=9), Run(cache=tmp_path))
     assert (again != first).nnz == 0
 

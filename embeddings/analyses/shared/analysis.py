@@ -1,5 +1,6 @@
 """How an analysis declares itself."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -65,6 +66,9 @@ class Analysis(Generic[P, R]):
 
     # Roughly how long a question takes, which decides where it runs. This never refuses one.
     seconds: Callable[[Subject, P], float] = lambda subject, params: 0.0
+    # How long it takes if all that it gets through `core.caching` is there. If that is quick, the
+    # web process tries it, so this path must load no heavy library.
+    seconds_if_cached: Callable[[Subject, P], float] = lambda subject, params: math.inf
     # Whether `compute` gives another result when the corpus comes without its text.
     quotes: bool = False
     # A quick last step, and the parameters that only this step reads. Its output is not stored,

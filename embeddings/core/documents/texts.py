@@ -1,10 +1,6 @@
 """A corpus's documents as vectors: by TF-IDF, from word vectors, or from a transformer."""
 
-import hashlib
-import os
-import tempfile
 from collections import Counter
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
-from embeddings.core import limits, pretrained, wording
+from embeddings.core import caching, limits, pretrained, wording
 from embeddings.core.documents import averaging, embedding
 from embeddings.core.errors import InputError, NotShared
 from embeddings.core.methods.counting import term_document
@@ -177,22 +173,18 @@ class Texts:
         later search needs it."""
         from embeddings.core.pretrained import whole_texts
 
-        made_by = f"{whole_texts.fingerprint(source, self.run)} {len(self)} {_ENCODING_VERSION}"
-        key = hashlib.sha256(f"{source} {made_by}".encode()).hexdigest()[:24]
-        kept = self.run.cache / f"texts-{key}" if self.run.cache else None
-        with suppress(FileNotFoundError):
-            if kept:
-                os.utime(kept)
-                reading = folders.read_json(kept / "reading.json")
-                return whole_texts.Encoded(folders.map_npy(kept / "rows.npy"), reading)
-        self.run.expect(self.corpus.tokens / _TRANSFORMER_TOKENS_A_SECOND)
-        texts = [self.text(number) for number in range(len(self))]
-        stage = "Encoding the documents, this once"
-        encoded = whole_texts.encode(source, texts, self.run, "document", stage)
-        if kept:
-            with tempfile.TemporaryDirectory(dir=self.run.scratch) as temporary:
-                (folder := Path(temporary, "texts")).mkdir()
-                np.save(folder / "rows.npy", encoded.rows)
-                folders.write_json(folder / "reading.json", encoded.reading)
-                folders.keep_in_cache(folder, kept)
-        return encoded
+        def write(folder: Path) -> None:
+            self.run.expect(self.corpus.tokens / _TRANSFORMER_TOKENS_A_SECOND)
+            texts = [self.text(number) for number in range(len(self))]
+            stage = "Encoding the documents, this once"
+            encoded = whole_texts.encode(source, texts, self.run, "document", stage)
+            np.save(folder / "rows.npy", encoded.rows)
+            folders.write_json(folder / "reading.json", encoded.reading)
+
+        def read(folder: Path) -> "Encoded":
+            reading = folders.read_json(folder / "reading.json")
+            return whole_texts.Encoded(folders.map_npy(folder / "rows.npy"), reading)
+
+        model = source, whole_texts.fingerprint(source, self.run)
+        name = f"texts-{caching.digest(*model, len(self), _ENCODING_VERSION)}"
+        return caching.kept(self.run, name, write, read)

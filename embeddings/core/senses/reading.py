@@ -1,6 +1,5 @@
 """Has a network read the uses of a word, and keeps their vectors in the corpus's cache."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,7 +10,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from embeddings.core import pretrained
+from embeddings.core import caching, pretrained
 from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.questions.records import Use
 from embeddings.core.questions.subject import Subject
@@ -137,8 +136,7 @@ class Reader:
         no model, so a question whose uses are all cached needs none."""
         files = sorted(Path(self.source).glob("*")) if Path(self.source).is_dir() else []
         changed = [(file.name, file.stat().st_mtime_ns) for file in files]
-        made_by = repr((_VERSION, self.source, changed, spelling))
-        return f"uses-{hashlib.sha256(made_by.encode()).hexdigest()[:24]}-"
+        return f"uses-{caching.digest((_VERSION, self.source, changed, spelling))}-"
 
     def of_corpus(self, uses: Uses, spelling: str) -> Reading:
         corpus, prefix = self.subject.require_corpus(), self._prefix(spelling)
@@ -161,13 +159,6 @@ class Reader:
         for at in range(0, len(unread), _USES_IN_A_PART):
             quotes = [sentences.quoted(corpus, uses, n) for n in unread[at : at + _USES_IN_A_PART]]
             part = self._read(quotes, spelling, READ_WORDS)
-            add(self._kept(part, cache / f"{prefix}{uuid4().hex}") if cache else part)
+            name = f"{prefix}{uuid4().hex}"
+            add(caching.kept(self.run, name, part.save, Part.load) if cache else part)
         return Reading([places[span] for span in wanted])
-
-    def _kept(self, part: Part, kept: Path) -> Part:
-        with folders.temporary(self.run.scratch) as folder:
-            part.save(folder)
-            folders.keep_in_cache(folder, kept)
-        with suppress(OSError):
-            return Part.load(kept)
-        return part

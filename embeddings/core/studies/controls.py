@@ -80,7 +80,9 @@ class Controls:
         self._estimates: dict[int, Estimate | None] = {}
         self._usual: dict[range, Usual] = {}
         voters = map(self._cells, self._uses[:: 1 + len(self._uses) // _DRIFT_WORDS])
-        self._drift = self.drift_of([each[0] for each in voters if each], space.tested_dimensions)
+        self._drift = self.drift_of(
+            [each[0] for each in voters if each], space.tested_rows.shape[1]
+        )
 
     def drift_of(self, words: list[Cells], dim: int) -> np.ndarray:
         """The shift that these control words share in each group."""

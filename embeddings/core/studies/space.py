@@ -1,17 +1,13 @@
 """À la carte embedding (Khodak et al. 2018): a use's vector is a linear map of the mean of the
 vectors around it. So every part of a corpus is in one space, with no further training."""
 
-import hashlib
-import os
-import tempfile
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
+from embeddings.core import caching
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.scaling import SIF_A, unit
 from embeddings.core.methods.mixins import Windowed
@@ -20,11 +16,10 @@ from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.studies.records import TransformFit
 from embeddings.core.studies.uses import Uses
-from embeddings.core.system import folders
 from embeddings.core.text.corpus import Corpus
 from embeddings.core.words import lookup
 
-_VERSION = 1
+_VERSION = 2
 _MOST_WORDS, _MOST_FITTED, _FEWEST_FITTED = 100_000, 20_000, 10
 _RIDGE = 0.03
 _TESTED_DIMENSIONS = 100
@@ -36,15 +31,26 @@ _NEIGHBOR_COUNT, _FEWEST_NEIGHBORS = 20, 500
 class Space:
     corpus: Corpus
     window: int
-    # The ids of the corpus's words that have a vector. `rows` and `weights` follow this order.
+    # This differs between any two spaces, so what is made in this one can be cached under it.
+    name: str
+    # The ids of the corpus's words that have a vector. The next three arrays follow this order.
     ids: np.ndarray
     rows: np.ndarray
     weights: np.ndarray
-    # What was subtracted from the unit vectors to give `rows`. None if they are used as they came.
-    centre: np.ndarray | None
+    # Each word's part in the vector of a use, as tests compare it.
+    tested_rows: np.ndarray
     matrix: np.ndarray
     offset: np.ndarray
-    fit: TransformFit
+    # What was subtracted from the unit vectors to give `rows`. None if they are used as they came.
+    centre: np.ndarray | None = None
+    # How many words the transform was fitted on, and its mean cosine on held-out ones.
+    fitted: np.ndarray | None = None
+
+    @property
+    def fit(self) -> TransformFit:
+        if self.fitted is None:
+            return TransformFit()
+        return TransformFit(words=int(self.fitted[0]), cosine=self.fitted[1])
 
     @property
     def is_as_given(self) -> bool:
@@ -79,26 +85,12 @@ class Space:
         has_context = np.diff(contexts.indptr) > 0
         return uses[has_context], (contexts @ self.rows)[has_context] @ self.matrix + self.offset
 
-    @property
-    def tested_dimensions(self) -> int:
-        return min(_TESTED_DIMENSIONS, len(self.matrix))
-
-    @cached_property
-    def _tested_rows(self) -> np.ndarray:
-        """Each word's part in a use's vector, on the main directions along which uses vary. The
-        widest directions are scaled down, so that a few cannot decide every test."""
-        shares, rows = self.corpus.counts[self.ids] * self.weights**2, self.rows @ self.matrix
-        centred = rows - (shares @ rows / shares.sum())
-        variances, directions = np.linalg.eigh((centred.T * shares) @ centred)
-        scales = (variances / variances[-1]).clip(1e-3)[-_TESTED_DIMENSIONS:] ** 0.25
-        return np.asarray(centred @ (directions[:, -_TESTED_DIMENSIONS:] / scales), np.float32)
-
     def for_tests(self, uses: Uses) -> tuple[Uses, np.ndarray]:
         """The uses that have a context, and the vectors that tests compare. Near words count for
         more, which makes tests more sensitive."""
         contexts = self.contexts(uses, by_distance=True)
         has_context = np.diff(contexts.indptr) > 0
-        return uses[has_context], (contexts @ self._tested_rows)[has_context]
+        return uses[has_context], (contexts @ self.tested_rows)[has_context]
 
     def target(self, found: lookup.Found) -> np.ndarray:
         """A word's own vector in this space, at length 1."""
@@ -124,6 +116,26 @@ class Space:
 
 
 def space_for(subject: Subject, window: int, run: Run) -> Space:
+    corpus, vectors, given = subject.require_corpus(), subject.vectors, subject.transform
+    name = caching.digest(_VERSION, corpus.digest, window, vectors.digest, given)
+
+    def make() -> caching.Arrays:
+        ids, rows = _words_with_vectors(subject)
+        if given is None:
+            parts = _fitted(corpus, window, ids, rows, run)
+        else:
+            matrix, weights = given.T.astype(np.float32), np.ones(len(ids), np.float32)
+            parts = {"rows": rows, "weights": weights, "matrix": matrix}
+            parts["offset"] = np.zeros(vectors.dim)
+        shares = corpus.counts[ids] * parts["weights"] ** 2
+        tested_rows = _tested_rows(parts["rows"] @ parts["matrix"], shares)
+        return parts | {"ids": ids, "tested_rows": tested_rows}
+
+    return Space(corpus, window, name, **caching.kept_arrays(run, f"space-{name}", make))
+
+
+def _words_with_vectors(subject: Subject) -> tuple[np.ndarray, np.ndarray]:
+    """Their ids in the corpus, and their vectors."""
     corpus, vectors = subject.require_corpus(), subject.vectors
     words = corpus.words[:_MOST_WORDS]
     picks = match(vectors, words, ignores_case=False, by_parts=False)
@@ -138,27 +150,16 @@ def space_for(subject: Subject, window: int, run: Run) -> Space:
             "Too few words of this corpus have a vector in this set; choose another corpus.",
             "corpus",
         )
-    if (given := subject.transform) is not None:
-        ones, matrix = np.ones(len(ids), np.float32), given.T.astype(np.float32)
-        offset = np.zeros(vectors.dim)
-        return Space(corpus, window, ids, rows, ones, None, matrix, offset, TransformFit())
-    rows = unit(rows)
-    rows -= (centre := rows.mean(axis=0))
-    weights = (SIF_A / (SIF_A + corpus.counts[ids] / corpus.tokens)).astype(np.float32)
-    key = hashlib.sha256(f"{_VERSION} {corpus.checksum} {window}".encode() + ids.tobytes())
-    key.update(rows.data)
-    kept = run.cache / f"transform-{key.hexdigest()[:24]}" if run.cache else None
-    affine, fit = _kept(kept) or _fit(corpus, window, ids, rows, weights, kept, run)
-    return Space(corpus, window, ids, rows, weights, centre, affine[:-1], affine[-1], fit)
+    return ids, rows
 
 
-def _kept(folder: Path | None) -> tuple[np.ndarray, TransformFit] | None:
-    with suppress(FileNotFoundError):
-        if folder:
-            os.utime(folder)
-            fit = TransformFit(**folders.read_json(folder / "fit.json"))
-            return np.load(folder / "transform.npy"), fit
-    return None
+def _tested_rows(rows: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The rows on the main directions along which uses vary. The widest directions are scaled down,
+    so that a few cannot decide every test."""
+    centred = rows - (shares @ rows / shares.sum())
+    variances, directions = np.linalg.eigh((centred.T * shares) @ centred)
+    scales = (variances / variances[-1]).clip(1e-3)[-_TESTED_DIMENSIONS:] ** 0.25
+    return np.asarray(centred @ (directions[:, -_TESTED_DIMENSIONS:] / scales), np.float32)
 
 
 def _regress(means: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -171,20 +172,16 @@ def _regress(means: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.
     return np.vstack([matrix, destination - origin @ matrix]).astype(np.float32)
 
 
-def _fit(
-    corpus: Corpus,
-    window: int,
-    ids: np.ndarray,
-    rows: np.ndarray,
-    weights: np.ndarray,
-    kept: Path | None,
-    run: Run,
-) -> tuple[np.ndarray, TransformFit]:
+def _fitted(
+    corpus: Corpus, window: int, ids: np.ndarray, rows: np.ndarray, run: Run
+) -> dict[str, np.ndarray]:
     """Fit the map from each common word's mean context to its own vector."""
     from embeddings.core.methods.counting import cooccurrence
 
     run.expect(fitting_seconds(corpus, rows.shape[1]))
-    counts = corpus.counts[ids]
+    counts, rows = corpus.counts[ids], unit(rows)
+    rows -= (centre := rows.mean(axis=0))
+    weights = (SIF_A / (SIF_A + counts / corpus.tokens)).astype(np.float32)
     counting = Windowed(min_count=int(counts[-1]), window=window, rare_words="gap")
     pairs = cooccurrence.count(corpus, counting, run)
     run.begin("Fitting the transform, this once")
@@ -200,14 +197,14 @@ def _fit(
     predicted = unit(means[held_out] @ trial[:-1] + trial[-1])
     cosine = np.einsum("ij,ij->i", predicted, unit(targets[held_out])).mean()
     affine = _regress(means, targets, importance)
-    fit = TransformFit(words=len(means), cosine=cosine)
-    if kept:
-        with tempfile.TemporaryDirectory(dir=run.scratch) as temporary:
-            (folder := Path(temporary, "transform")).mkdir()
-            np.save(folder / "transform.npy", affine)
-            folders.write_json(folder / "fit.json", fit.model_dump())
-            folders.keep_in_cache(folder, kept)
-    return affine, fit
+    return {
+        "rows": rows,
+        "weights": weights,
+        "matrix": affine[:-1],
+        "offset": affine[-1],
+        "centre": centre,
+        "fitted": np.array([len(means), cosine]),
+    }
 
 
 def fitting_seconds(corpus: Corpus, dim: int) -> float:

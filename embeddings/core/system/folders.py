@@ -95,12 +95,3 @@ def _remove_the_rest() -> None:
     if _not_yet_removed:
         gc.collect()
         remove(_not_yet_removed.pop())
-
-
-def keep_in_cache(folder: Path, cached: Path) -> None:
-    try:
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        folder.rename(cached)
-    except OSError:
-        # Another run got there first, or the cache is unusable. The run has its result either way.
-        return

@@ -15,7 +15,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from embeddings.core import limits
+from embeddings.core import caching, limits
 from embeddings.core.run import Run
 from embeddings.core.system import folders
 from embeddings.core.text import catalog
@@ -220,6 +220,11 @@ class Corpus:
     @cached_property
     def index(self) -> dict[str, int]:
         return {word: id for id, word in enumerate(self.words)}
+
+    @property
+    def digest(self) -> str:
+        """Like `checksum`, but it also differs between callers who see different words."""
+        return caching.digest(self.checksum, self.has_text, "\n".join(self.words))
 
     @property
     def likeliest_label(self) -> str:

@@ -1,8 +1,5 @@
 """The word–context count matrix: built in bounded memory, written to disk and mapped."""
 
-import hashlib
-import json
-import os
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
@@ -11,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from embeddings.core import caching
 from embeddings.core.errors import InputError
 from embeddings.core.methods.kernels.counting import count_rows, index_positions
 from embeddings.core.methods.kernels.stream import BREAK, buffer_for, gather
@@ -30,19 +28,7 @@ TASK_POSITIONS = 2**17
 def count(corpus: Corpus, params: Windowed, run: Run) -> sparse.csr_array:
     """Symmetric weighted counts. They come from the run's cache if it holds them."""
     run.begin("Counting")
-    cached = run.cache / _key(corpus, params) if run.cache else None
-    try:
-        matrix = _open(cached) if cached else None
-    except FileNotFoundError:
-        matrix = None
-    if matrix is None:
-        with folders.temporary(run.scratch) as temporary:
-            folder = temporary / "counts"
-            folder.mkdir()
-            _write(corpus, params, run, temporary / "tokens.i32", folder)
-            matrix = _open(folder)
-            if cached:
-                folders.keep_in_cache(folder, cached)
+    matrix = caching.kept(run, _key(corpus, params), partial(_write, corpus, params, run), _open)
     if not matrix.nnz:
         raise InputError(NO_PAIRS)
     run.facts["nonzeros"] = int(matrix.nnz)
@@ -53,22 +39,26 @@ def _key(corpus: Corpus, params: Windowed) -> str:
     settings = params.model_dump(include={"min_count", "window", "window_shape", "rare_words"})
     if params.subsample:
         settings |= params.model_dump(include={"subsample", "subsample_rule", "seed"})
-    described = json.dumps([VERSION, corpus.checksum, settings], sort_keys=True)
-    return "counts-" + hashlib.sha256(described.encode()).hexdigest()[:24]
+    return f"counts-{caching.digest(VERSION, corpus.checksum, sorted(settings.items()))}"
 
 
 def _open(folder: Path) -> sparse.csr_array:
     starts = np.load(folder / "starts.npy")
     values = folders.map_raw(folder / "values.f32", "<f4")
     columns = folders.map_raw(folder / "columns.i32", "<i4")
-    # Mark the folder as used, because a full cache evicts the least recently used folders first.
-    os.utime(folder)
     if starts[-1] < 2**31:
         starts = starts.astype(np.int32)
     return sparse.csr_array((values, columns, starts), shape=(len(starts) - 1,) * 2)
 
 
-def _write(corpus: Corpus, params: Windowed, run: Run, tokens_path: Path, folder: Path) -> None:
+def _write(corpus: Corpus, params: Windowed, run: Run, folder: Path) -> None:
+    with folders.temporary(run.scratch) as temporary:
+        _write_counts(corpus, params, run, temporary / "tokens.i32", folder)
+
+
+def _write_counts(
+    corpus: Corpus, params: Windowed, run: Run, tokens_path: Path, folder: Path
+) -> None:
     occurrences = _write_tokens(corpus, params, run, tokens_path)
     tokens = folders.map_raw(tokens_path, "<i4")
     row_lengths, done, total = [np.zeros(1, np.int64)], 0, max(occurrences.sum(), 1)
