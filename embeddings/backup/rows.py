@@ -16,7 +16,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from embeddings.core.errors import InputError
 
-_LEFT_OUT = {"sessions.session", "embeddings.tally", "embeddings.worker"}
+_LEFT_OUT = {"sessions.session", "embeddings.tally", "embeddings.worker", "embeddings.reportfile"}
 _AT_ONCE = 200
 
 Migrations = list[tuple[str, str]]

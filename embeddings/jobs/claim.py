@@ -2,8 +2,8 @@
 
 import socket
 from collections import Counter
-from collections.abc import Collection
 
+from django.conf import settings
 from django.db.models import Count, F, Max, OuterRef, Subquery
 from django.db.models.functions import Coalesce, Now
 
@@ -52,13 +52,24 @@ def held_by_quota(job: Job) -> str:
     return f"Waiting for an earlier job to end (the quota is {most} at once)"
 
 
-def claim(lane: str, kinds: Collection[str] = ()) -> Job | None:
-    """Claim the lane's next job, or its next job of one of these kinds."""
-    jobs = in_turn(lane).filter(kind__in=kinds) if kinds else in_turn(lane)
+def _has_their_share(job: Job) -> bool:
+    """Whether the job must wait for another of its owner's. In the short lane, nobody may have all
+    the room for slow jobs, so someone else can always start one."""
+    if job.lane != Job.Lane.SHORT:
+        return Usage(job.owner_id).at_running_limit
+    room = settings.WORKERS[Job.Lane.SHORT]
+    alike = Job.objects.filter(owner=job.owner_id, lane=job.lane, is_quick=job.is_quick)
+    running = alike.filter(status=Job.Status.RUNNING).count()
+    return bool(running >= max(1, room if job.is_quick else room - 1))
+
+
+def claim(lane: str, is_quick: bool | None = None) -> Job | None:
+    """Claim the lane's next job, or its next quick or slow one."""
+    jobs = in_turn(lane) if is_quick is None else in_turn(lane).filter(is_quick=is_quick)
     at_their_limit: list[int] = []
     while job := jobs.exclude(owner__in=at_their_limit).first():
         with owner_locked(job.owner_id):
-            if lane != Job.Lane.SHORT and Usage(job.owner_id).at_running_limit:
+            if _has_their_share(job):
                 at_their_limit.append(job.owner_id)
                 continue
             if _take(job):

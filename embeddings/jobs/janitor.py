@@ -14,6 +14,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from embeddings import storage
+from embeddings.jobs import attempt, notifications, sweeper
 from embeddings.models import Corpus, Job, Tally, Upload, VectorSet, Worker
 from embeddings.models.owned import owner_locked
 from embeddings.storage import bucket, local
@@ -26,9 +27,14 @@ _OWNER_FILE = "database-id"
 log = logging.getLogger(__name__)
 
 
+def clear_scratch(grace_seconds: float = 1) -> None:
+    """Remove the scratch folders of dead processes, and requeue their jobs."""
+    local.remove_abandoned_scratch(time.time() - grace_seconds, _settle_dead_job)
+
+
 def tidy(grace_seconds: float = GRACE_SECONDS) -> None:
     """Remove unused folders from this machine, trim its caches, and delete expired rows."""
-    local.remove_abandoned_scratch(time.time() - min(grace_seconds, 2), _remove_jobs_output)
+    clear_scratch(min(grace_seconds, 1))
     if not _database_owns_files():
         return
     Upload.discard_unused()
@@ -50,6 +56,7 @@ def tidy(grace_seconds: float = GRACE_SECONDS) -> None:
     )
     now = timezone.now()
     Job.objects.filter(kind=Job.Kind.ANALYZE, finished__lt=now - timedelta(days=7)).delete()
+    Job.objects.filter(kind=Job.Kind.WRITE_REPORT, finished__lt=now - timedelta(days=1)).delete()
     Session.objects.filter(expire_date__lt=now).delete()
     Tally.objects.filter(ends__lt=now).delete()
     Worker.objects.filter(seen__lt=now - timedelta(days=1)).delete()
@@ -65,13 +72,16 @@ def remove_unrecorded(scratch_name: str, owner_id: int) -> None:
             storage.remove(key)
 
 
-def _remove_jobs_output(scratch_name: str) -> None:
-    """Only the scratch folder says what its job was storing. So if we come to it before the job's
-    worker does, or that worker died too, we must do the worker's part."""
-    if storage.being_published(scratch_name):
-        with suppress(ValidationError, Job.DoesNotExist):
-            job = Job.objects.get(id=scratch_name.partition("-")[0])
-            remove_unrecorded(scratch_name, job.owner_id)
+def _settle_dead_job(scratch_name: str) -> None:
+    """A running job keeps its scratch folder locked, so this folder's process is dead. Only the
+    folder says what the job was storing. So if we come to it before the job's worker does, or that
+    worker died too, we must do the worker's part."""
+    with suppress(ValidationError, Job.DoesNotExist):
+        job = Job.objects.get(id=scratch_name.partition("-")[0])
+        remove_unrecorded(scratch_name, job.owner_id)
+        if scratch_name == attempt.scratch_name(job) and sweeper.recover(attempt.Attempt(job).row):
+            log.warning("Requeued %s, whose process died", job)
+            notifications.notify_workers(job.lane)
 
 
 def tidy_bucket(grace_seconds: float = GRACE_SECONDS) -> None:

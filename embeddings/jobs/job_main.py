@@ -13,6 +13,8 @@ from django.db import connections
 
 from embeddings.jobs import notifications
 
+IDLE_SECONDS = 100
+
 log = logging.getLogger(__name__)
 
 
@@ -26,7 +28,7 @@ def serve(pipe: Connection, workers_end: Connection, should_stop: Callable[[], b
     from embeddings.jobs.attempt import Attempt
 
     with suppress(EOFError, ConnectionError):
-        while True:
+        while pipe.poll(IDLE_SECONDS):
             step, job = pipe.recv()
             try:
                 step(Attempt(job, should_stop))

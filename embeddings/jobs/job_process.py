@@ -2,9 +2,11 @@
 
 No thread or signal handler can interrupt a library that holds the GIL, so the only sure way to stop
 a job is to kill its process. The process is otherwise kept from one job to the next, together with
-the libraries, compiled code and models that it has loaded.
+the libraries, compiled code and models that it has loaded. It ends once it has been idle for a
+while, which gives their memory back.
 """
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -37,10 +39,16 @@ class JobProcess:
         self._process.start()
         self._tether = Tether(self._process.pid)
         theirs.close()
+        self._idle_since = time.monotonic()
 
     @property
     def is_alive(self) -> bool:
         return bool(self._process.is_alive())
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether it can be given a step, with no risk that it is just ending by itself."""
+        return self.is_alive and time.monotonic() - self._idle_since < job_main.IDLE_SECONDS - 5
 
     @property
     def is_frozen(self) -> bool:
@@ -56,6 +64,7 @@ class JobProcess:
         try:
             if self.pipe.poll():
                 self.pipe.recv()
+                self._idle_since = time.monotonic()
                 return True
         except (EOFError, ConnectionError):
             raise Died from None

@@ -16,6 +16,7 @@ from embeddings.accounts.inputs import Inputs
 from embeddings.accounts.visibility import without_private_names
 from embeddings.analyses import debias
 from embeddings.analyses.registry import ANALYSES
+from embeddings.analyses.shared.analysis import SHORT_SECONDS
 from embeddings.core.errors import InputError, OverLimit
 from embeddings.core.formats.importing import import_vectors, name_of
 from embeddings.core.methods import METHODS, resampling
@@ -26,7 +27,7 @@ from embeddings.core.text.encoder import encode
 from embeddings.core.text.summary import summarize
 from embeddings.core.vector_parts.training_record import ImportedFile
 from embeddings.core.vectors import Vectors
-from embeddings.jobs import checkpointing, priors, submit
+from embeddings.jobs import checkpointing, priors, report_files, submit
 from embeddings.jobs.attempt import Attempt
 from embeddings.jobs.slices import Slice
 from embeddings.models import Corpus, Job, Result, Upload, VectorSet
@@ -173,7 +174,7 @@ class TooLongForLane(Exception):
 
 
 def _keep_lane_short(seconds: float) -> None:
-    if submit.lane_for(seconds) != Job.Lane.SHORT:
+    if seconds > SHORT_SECONDS:
         raise TooLongForLane
 
 
@@ -202,5 +203,6 @@ KINDS: dict[str, Callable[[Attempt, Run, Path], None]] = {
     Job.Kind.IMPORT: import_file,
     Job.Kind.DEBIAS: save_debiased,
     Job.Kind.ANALYZE: analyze,
+    Job.Kind.WRITE_REPORT: report_files.write,
     Job.Kind.READY_MADE: make_ready_made,
 }

@@ -59,7 +59,7 @@ def perform(attempt: Attempt) -> None:
     except NotYetMade as wait:
         attempt.row.update(status=Job.Status.QUEUED, prerequisite=wait.job)
     except TooLongForLane:
-        attempt.row.update(status=Job.Status.QUEUED, lane=Job.Lane.LONG)
+        attempt.row.update(status=Job.Status.QUEUED, lane=Job.Lane.LONG, is_quick=False)
         notifications.notify_workers(Job.Lane.LONG)
     except (InterfaceError, OperationalError):
         # The database is unreachable. The sweeper requeues the job once it is back.

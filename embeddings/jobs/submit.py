@@ -32,6 +32,7 @@ from embeddings.models.owned import NAME_LENGTH
 
 # An upload of this size takes about a second to read, or five if it is compressed.
 _SHORT_READ_BYTES = 10 * 2**20
+_QUICK_JOB_SECONDS = 5
 
 
 def _check_room(owner: User, least_bytes: int) -> None:
@@ -44,7 +45,7 @@ def _queue(name: str, least_bytes: int = 0, **fields: Any) -> Job:
     usage.check_queue()
     if fields["lane"] != Job.Lane.SHORT:
         usage.check_long_jobs()
-    if fields["kind"] != Job.Kind.ANALYZE:
+    if fields["kind"] not in Job.QUESTIONS:
         _check_room(fields["owner"], least_bytes)
     job = Job.objects.create(name=name[:NAME_LENGTH], least_bytes=least_bytes, **fields)
     transaction.on_commit(partial(notifications.notify_workers, job.lane))
@@ -53,6 +54,10 @@ def _queue(name: str, least_bytes: int = 0, **fields: Any) -> Job:
 
 def lane_for(seconds: float) -> str:
     return Job.Lane.SHORT if seconds <= SHORT_SECONDS else Job.Lane.LONG
+
+
+def _place_for(seconds: float) -> dict[str, Any]:
+    return {"lane": lane_for(seconds), "is_quick": seconds <= _QUICK_JOB_SECONDS}
 
 
 def _training_lane(params: MethodParams) -> str:
@@ -74,9 +79,9 @@ def _least_bytes_of_copy(vectors: Vectors) -> int:
     return int(rows) + 12 * len(vectors.words)
 
 
-def _reading_lane(upload: Upload) -> str:
-    size = sum(each.size for each in upload.versions)
-    return Job.Lane.SHORT if size <= _SHORT_READ_BYTES else Job.Lane.LONG
+def _place_for_reading(upload: Upload) -> dict[str, Any]:
+    is_small = sum(each.size for each in upload.versions) <= _SHORT_READ_BYTES
+    return {"lane": Job.Lane.SHORT if is_small else Job.Lane.LONG, "is_quick": is_small}
 
 
 @transaction.atomic
@@ -98,9 +103,9 @@ def reading(
         name,
         owner=upload.owner,
         kind=Job.Kind.READ,
-        lane=_reading_lane(upload),
         corpus=corpus,
         params=slicing.model_dump(mode="json") if slicing else {},
+        **_place_for_reading(upload),
     )
     return corpus
 
@@ -113,7 +118,7 @@ def sampling(owner: User, sample: Sample) -> Corpus:
 
 def importing(upload: Upload, name: str) -> Job:
     return _queue(
-        name, owner=upload.owner, kind=Job.Kind.IMPORT, lane=_reading_lane(upload), upload=upload
+        name, owner=upload.owner, kind=Job.Kind.IMPORT, upload=upload, **_place_for_reading(upload)
     )
 
 
@@ -205,15 +210,20 @@ def debiasing(grant: Grant, params: debias.DebiasParams) -> Job:
         _least_bytes_of_copy(vector_set.open()),
         owner=owner,
         kind=Job.Kind.DEBIAS,
-        lane=lane_for(seconds),
         source=vector_set,
         params=params.model_dump(),
+        **_place_for(seconds),
     )
+
+
+def writing(owner: User, seconds: float) -> Job:
+    place = _place_for(min(seconds, SHORT_SECONDS))
+    return _queue("A report's file", owner=owner, kind=Job.Kind.WRITE_REPORT, **place)
 
 
 @transaction.atomic
 def analyzing(
-    owner: User, inputs: Inputs, analysis: AnyAnalysis, params: Params, lane: str
+    owner: User, inputs: Inputs, analysis: AnyAnalysis, params: Params, seconds: float
 ) -> Result:
     """Get or create the Result for this question. Queue a job for it unless it already has its
     data or an active job."""
@@ -230,7 +240,7 @@ def analyzing(
     result.vector_sets.add(*inputs.vector_sets)
     if not result.text and not Job.objects.filter(result=result).active().exists():
         name = f"{analysis.name} of {inputs.vector_set.name}"
-        _queue(name, owner=owner, kind=Job.Kind.ANALYZE, lane=lane, result=result)
+        _queue(name, owner=owner, kind=Job.Kind.ANALYZE, result=result, **_place_for(seconds))
     return result
 
 

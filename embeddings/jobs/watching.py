@@ -31,6 +31,7 @@ class Slot:
         self.should_stop = should_stop
         self.process: JobProcess | None = None
         self.job: Job | None = None
+        self.last_begun = 0.0
         self._is_performing = False
         self._kill_at: float | None = None
         self._next_heartbeat = 0.0
@@ -39,16 +40,21 @@ class Slot:
         self._begin(runner.perform, job)
 
     def _begin(self, step: Step, job: Job) -> None:
-        if self.process and not self.process.is_alive:
-            self.process.kill()
-            self.process = None
+        self._drop_ending_process()
         if self.process is None:
             self.process = JobProcess(self.should_stop)
         self.job, self._is_performing, self._kill_at = job, step is runner.perform, None
+        self.last_begun = time.monotonic()
         self.process.begin(step, job)
+
+    def _drop_ending_process(self) -> None:
+        if self.process and not self.process.is_ready:
+            self.process.kill()
+            self.process = None
 
     def look(self) -> None:
         if self.job is None or self.process is None:
+            self._drop_ending_process()
             return
         job, has_died = self.job, False
         try:
@@ -101,35 +107,43 @@ class Slot:
 
 
 class Watcher:
-    """Runs one job of any kind at a time. Beside a short job that is not a reading it also runs
-    the short lane's readings, so that an upload never waits for an analysis."""
+    """Runs as many of a lane's slow jobs at a time as the lane has workers, and beside them as many
+    quick ones."""
 
     def __init__(self, should_stop: Callable[[], bool]) -> None:
         self.should_stop = should_stop
-        self.main, self.spare = Slot(should_stop), Slot(should_stop)
+        self.slots: list[Slot] = []
 
     def work(self, lane: str) -> None:
         """Return when the lane has no more jobs, and ours have ended."""
         while True:
             try:
-                self.main.look()
-                self.spare.look()
+                for slot in self.slots:
+                    slot.look()
                 if not self.should_stop():
-                    self._fill_slots(lane)
+                    self._start_jobs(lane)
             except DatabaseError as error:
                 # Our jobs go on meanwhile, and the sweeper recovers any that end unrecorded.
                 log.warning("The worker cannot use the database: %s", error)
                 connection.close()
                 time.sleep(1)
-            busy = [slot.process for slot in (self.main, self.spare) if slot.job and slot.process]
+            busy = [slot.process for slot in self.slots if slot.job and slot.process]
             if not busy:
                 return
             wait([process.pipe for process in busy], _LOOK_EVERY_SECONDS)
 
-    def _fill_slots(self, lane: str) -> None:
-        if self.main.job is None and (job := claim(lane)):
-            self.main.take(job)
-        may_be_slow = self.main.job is not None and self.main.job.kind not in Job.READINGS
-        takes_reading = lane == Job.Lane.SHORT and may_be_slow and self.spare.job is None
-        if takes_reading and (reading := claim(lane, Job.READINGS)):
-            self.spare.take(reading)
+    def _start_jobs(self, lane: str) -> None:
+        for is_quick in (True, False) if lane == Job.Lane.SHORT else (False,):
+            running = sum(bool(slot.job and slot.job.is_quick == is_quick) for slot in self.slots)
+            for _ in range(settings.WORKERS[lane] - running):
+                if not (job := claim(lane, is_quick)):
+                    break
+                self._free_slot().take(job)
+
+    def _free_slot(self) -> Slot:
+        """The one that was used last is the likeliest to have loaded what the next job needs. The
+        others' processes then stay idle, and so end."""
+        if free := [slot for slot in self.slots if slot.job is None]:
+            return max(free, key=lambda slot: slot.last_begun)
+        self.slots.append(Slot(self.should_stop))
+        return self.slots[-1]

@@ -92,14 +92,15 @@ def _absolute_folders() -> dict[str, str]:
 
 
 def worker_services() -> list[Service]:
-    """A Celery worker for each lane, so that short work never waits behind training."""
+    """A Celery worker for each lane, so that short work never waits behind training. Its one task
+    starts a process for each job that runs at once."""
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]
     return [
         Service(
             f"{lane} worker",
             [
                 *("celery", "--app=project", "--quiet", "worker", *quiet),
-                *(f"--queues={lane}", f"--hostname={lane}@%h", f"--concurrency={processes}"),
+                *(f"--queues={lane}", f"--hostname={lane}@%h", "--concurrency=1"),
             ],
             lane=lane,
         )
@@ -127,6 +128,7 @@ def supervise(services: list[Service], on_tick: Callable[[], None] = lambda: Non
     chores: dict[Callable[[], None], float] = {
         report_alive: often,
         sweeper.sweep: often,
+        janitor.clear_scratch: 0.5,
         janitor.tidy: settings.JOB_STALE_SECONDS,
         janitor.tidy_bucket: janitor.GRACE_SECONDS,
     }

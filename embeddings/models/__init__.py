@@ -7,6 +7,7 @@ from embeddings.models.job import Job
 from embeddings.models.metadata_sheet import MetadataSheet
 from embeddings.models.operation import Tally, Worker
 from embeddings.models.report import Block, Finding, Report, ReportLink
+from embeddings.models.report_file import ReportFile
 from embeddings.models.result import Result
 from embeddings.models.saved_column import SavedColumn
 from embeddings.models.share_link import ShareLink
@@ -27,6 +28,7 @@ __all__ = [
     "MetadataSheet",
     "Quota",
     "Report",
+    "ReportFile",
     "ReportLink",
     "Result",
     "SavedColumn",

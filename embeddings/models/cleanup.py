@@ -14,6 +14,7 @@ from embeddings.models.group import Group
 from embeddings.models.job import Job
 from embeddings.models.metadata_sheet import MetadataSheet
 from embeddings.models.report import Finding
+from embeddings.models.report_file import ReportFile
 from embeddings.models.result import Result
 from embeddings.models.vector_set import VectorSet
 
@@ -36,6 +37,7 @@ def _end_corpus_jobs(instance: Corpus, **_: Any) -> None:
 @receiver(pre_delete, sender=Corpus)
 def _erase_quoted_passages(instance: Corpus, **_: Any) -> None:
     Finding.objects.filter(corpus=instance).update(quoting="")
+    ReportFile.objects.filter(report__blocks__finding__corpus=instance).delete()
 
 
 @receiver(pre_delete, sender=Corpus)

@@ -26,6 +26,7 @@ class Job(Owned):
         DEBIAS = "debias"
         READY_MADE = "ready-made"
         ANALYZE = "analyze"
+        WRITE_REPORT = "write-report"
 
     class Lane(models.TextChoices):
         SHORT = "short"
@@ -42,12 +43,14 @@ class Job(Owned):
     ACTIVE = (Status.QUEUED, Status.RUNNING)
     # The kinds that make a vector set, and that the library lists.
     RUNS = (Kind.TRAIN, Kind.IMPORT, Kind.DEBIAS)
-    # The kinds that read an upload.
-    READINGS = (Kind.READ, Kind.IMPORT)
+    # The kinds that someone waits for on a page, and that add nothing to their library.
+    QUESTIONS = (Kind.ANALYZE, Kind.WRITE_REPORT)
 
     name = models.CharField(max_length=NAME_LENGTH)
     kind = models.CharField(max_length=20, choices=Kind)
     lane = models.CharField(max_length=20, choices=Lane)
+    # The short lane keeps room for quick jobs, so that they never wait behind slow ones.
+    is_quick = models.BooleanField(default=False)
     # The job is not claimed until its prerequisite has ended, whether or not that succeeded.
     prerequisite = models.ForeignKey("self", models.SET_NULL, null=True, related_name="dependents")
 

@@ -2,7 +2,6 @@
 
 import html
 import io
-import threading
 import warnings
 from functools import cache, lru_cache
 from typing import Any
@@ -23,8 +22,6 @@ WIDTH_INCHES, DOTS_PER_INCH = 6.3, 300
 _POINTS = 0.7
 _MARKERS = {"circle": "o", "square": "s", "diamond": "D", "cross": "P"}
 _DASHES = {"solid": "-", "dash": "--", "dot": ":"}
-# matplotlib's settings are global, and a web process has several threads.
-_drawing = threading.Lock()
 
 Trace = dict[str, Any]
 
@@ -223,7 +220,7 @@ def draw(figure: Figure, kind: str) -> bytes:
 @lru_cache(maxsize=32)
 def _drawn(described: str, kind: str) -> bytes:
     figure, file = Figure.model_validate_json(described), io.BytesIO()
-    with _drawing, matplotlib.rc_context(_settings()), warnings.catch_warnings():
+    with matplotlib.rc_context(_settings()), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         _canvas(figure).savefig(file, format=kind, dpi=DOTS_PER_INCH, metadata={"Date": None})
     return file.getvalue()

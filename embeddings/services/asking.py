@@ -2,14 +2,18 @@
 
 import json
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from embeddings import storage
 from embeddings.accounts import disguises
 from embeddings.accounts.grants import Grant
 from embeddings.accounts.inputs import Inputs
-from embeddings.analyses.shared.analysis import QUICK_SECONDS, AnyAnalysis
+from embeddings.analyses.shared.analysis import QUICK_SECONDS, SHORT_SECONDS, AnyAnalysis
+from embeddings.core.caching import NotKept
 from embeddings.core.params import Params
 from embeddings.core.questions import records
+from embeddings.core.run import Run
 from embeddings.jobs import submit
 from embeddings.models import Job, Result
 
@@ -32,6 +36,25 @@ def _is_cached(inputs: Inputs, analysis: AnyAnalysis, params: Params) -> bool:
 
 def _stored(key: str) -> str | None:
     return Result.objects.filter(key=key).values_list("text", flat=True).first()
+
+
+def _from_cache(
+    grant: Grant, inputs: Inputs, analysis: AnyAnalysis, params: Params
+) -> records.Result | None:
+    """A follow-up needs no job if an earlier question has left its slow parts in the cache."""
+    subject = inputs.subject()
+    seconds = analysis.seconds_if_cached(subject, params)
+    if seconds > QUICK_SECONDS or inputs.corpus is None:
+        return None
+    if not (cache := storage.path(storage.cache_key(inputs.corpus.folder))).exists():
+        return None
+    grant.check_quick_work(seconds)
+    with suppress(NotKept):
+        found: records.Result = analysis.answer(
+            subject, params, Run(threads=1, cache=cache, only_reads_cache=True)
+        )
+        return found
+    return None
 
 
 def ask_about(
@@ -61,12 +84,15 @@ def ask_about(
     ):
         data = disguises.in_data(json.loads(real), inputs.stand_ins)
         return Answer(analysis.finished(subject, params, analysis.result.model_validate(data)))
+    if not text and job is None and (found := _from_cache(grant, inputs, analysis, params)):
+        return Answer(found)
     if not text and (job is None or (retry and not job.is_active)):
         if seconds > starts_up_to:
             return Answer(unstarted_seconds=seconds)
-        lane = Job.Lane.SHORT if _is_cached(inputs, analysis, kept) else submit.lane_for(seconds)
-        grant.check_new_job(lane)
-        result = submit.analyzing(grant.member, inputs, analysis, kept, lane)
+        if _is_cached(inputs, analysis, kept):
+            seconds = min(seconds, SHORT_SECONDS)
+        grant.check_new_job(submit.lane_for(seconds))
+        result = submit.analyzing(grant.member, inputs, analysis, kept, seconds)
         text, job = result.text, result.jobs.first()
     elif job and job.status == Job.Status.QUEUED and job.owner_id != grant.member.id:
         submit.take_over_if_stuck(job, grant.member)

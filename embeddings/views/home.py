@@ -96,7 +96,7 @@ def home(request: HttpRequest) -> HttpResponse:
         .filter(ready_made="")
         .select_related("owner"),
     )
-    active = Job.objects.filter(owner=owner).active().exclude(kind=Job.Kind.ANALYZE)
+    active = Job.objects.filter(owner=owner).active().exclude(kind__in=Job.QUESTIONS)
     jobs = list(active.values_list("kind", "corpus"))
     context = {
         "query": asked.get("q", "").strip(),

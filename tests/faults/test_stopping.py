@@ -1,4 +1,4 @@
-"""Jobs that never report progress can be stopped, and hold up no reading, on both brokers."""
+"""Jobs that never report progress can be stopped, and hold up no quick job, on both brokers."""
 
 import uuid
 from contextlib import nullcontext
@@ -25,11 +25,16 @@ def portal(request, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def visitor(portal):
+def visitors(portal):
+    return with_vectors(portal), with_vectors(portal)
+
+
+def with_vectors(portal):
     visitor = Visitor(portal)
-    rows = "".join(f"w{n} {n} {n % 3} {n % 5} 1\n" for n in range(30))
+    rows = "".join(f"w{n} {n} {n % 3} {n % 5} 1\n" for n in range(5000))
     visitor.submit(f"{portal.url}/vector-sets/import/", {"files": ("v.txt", rows)})
-    ((id,),) = wait_for(lambda: portal.rows("SELECT id FROM embeddings_vectorset"))
+    portal.wait_until_idle()
+    (id,) = portal.rows("SELECT id FROM embeddings_vectorset ORDER BY created")[-1]
     visitor.maps = f"{portal.url}/vector-sets/{uuid.UUID(str(id))}/projection/?method=umap"
     return visitor
 
@@ -44,23 +49,24 @@ def stuck(portal):
     return [uuid.UUID(str(id)) for (id,) in rows]
 
 
-def test_analyses_fill_the_short_lane(portal, visitor):
-    for words in (10, 11, 12):
-        assert visitor.get(f"{visitor.maps}&words={words}").status_code == 202
+def test_slow_analyses_fill_their_room_in_the_short_lane(portal, visitors):
+    visitor, other = visitors
+    for member, words in ((visitor, 4000), (visitor, 4001), (other, 4002)):
+        assert member.get(f"{member.maps}&words={words}").status_code == 202
     first, second = wait_for(lambda: len(ids := stuck(portal)) == 2 and ids)
 
-    # A reading passes all three, and the third analysis still waits for its turn.
+    # A reading passes all three. One member's second analysis leaves the room to the other member.
     visitor.add_text("a quick reading")
-    assert analyses(portal, "status") == [("running",), ("running",), ("queued",)]
+    assert analyses(portal, "status") == [("running",), ("queued",), ("running",)]
 
     # Cancelling one frees its worker and removes its files. The other goes on, with a heartbeat.
     assert f"scratch/{first.hex}-1" in portal.orphans()
-    beat = analyses(portal, "heartbeat")[1]
+    beat = analyses(portal, "heartbeat")[2]
     visitor.submit(f"{portal.url}/jobs/{first}/cancel/")
-    wait_for(lambda: len(ids := stuck(portal)) == 2 and ids[0] == second)
+    wait_for(lambda: len(ids := stuck(portal)) == 2 and ids[0] != first and ids[1] == second)
     assert f"scratch/{first.hex}-1" not in portal.orphans()
     assert sum(key.startswith("vectors/") for key in portal.orphans()) == 2
-    wait_for(lambda: analyses(portal, "heartbeat")[1] != beat)
+    wait_for(lambda: analyses(portal, "heartbeat")[2] != beat)
     assert analyses(portal, "status, attempt, lost") == [
         ("cancelled", 1, 0),
         ("running", 1, 0),
@@ -75,8 +81,13 @@ def test_analyses_fill_the_short_lane(portal, visitor):
     wait_for(lambda: len(stuck(portal)) == 2)
     assert all(map(is_alive, pool))
 
-    # Stopping the portal hands both back.
+    # A quick analysis starts beside them.
+    assert visitor.get(f"{visitor.maps}&words=10").status_code == 202
+    wait_for(lambda: len(stuck(portal)) == 3)
+
+    # Stopping the portal hands them all back.
     assert portal.stop() == 0
-    assert analyses(portal, "status, lost") == [("cancelled", 0), ("queued", 1), ("queued", 1)]
+    handed_back = [("queued", 1), ("queued", 1), ("queued", 0)]
+    assert analyses(portal, "status, lost") == [("cancelled", 0), *handed_back]
     assert not portal.orphans()
     assert "Traceback" not in portal.log.read_text()

@@ -18,7 +18,6 @@ from tests.portal import (
     PASSWORD,
     QUICK_CHORES,
     Visitor,
-    is_alive,
     kill_family,
     started,
     wait_for,
@@ -84,8 +83,8 @@ def test_a_killed_process(portal, training, victim):
     worker = portal.worker("long")
     (child,) = workers_of(worker)
     (child if victim == "child" else worker).kill()
-    wait_for(lambda: not is_alive(child))
-    portal.wait_until_lost()
+    # This portal never gives up on a heartbeat by itself, so the death must be seen directly.
+    wait_for(lambda: portal.job("lost") == (1,))
 
 
 @ON_SERVERS_IN_ACCEPT

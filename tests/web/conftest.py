@@ -8,6 +8,7 @@ from django.test import Client
 
 from embeddings.jobs import notifications, runner
 from embeddings.models import Corpus, Job, ShareLink, VectorSet
+from embeddings.services.reports import written
 from tests import data
 
 
@@ -19,6 +20,8 @@ def notified(transactional_db, settings, tmp_path, monkeypatch):
     monkeypatch.setattr(
         notifications.app, "send_task", lambda task, args, **_: lanes.append(args[0])
     )
+    # A report's download waits for its job.
+    monkeypatch.setattr(written, "_pause", lambda: runner.work("short"))
     return lanes
 
 

@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import html
 
-from embeddings.models import Block, Finding, Quota, Report, Usage, VectorSet
+from embeddings.models import Block, Finding, Job, Quota, Report, ReportFile, Usage, VectorSet
 from embeddings.models.owned import delete_account
 from embeddings.reports import markdown
+from embeddings.services.reports import written
 from tests import data
 from tests.web.reporting import add, link_to, trained, word_file
 
@@ -221,6 +222,23 @@ def test_the_word_file_has_real_tables_and_figures_for_print(world, owner, work,
     ]
     (image,) = (part.image for part in file.part.package.image_parts)
     assert image.px_width / file.inline_shapes[0].width.inches == pytest.approx(300, abs=1)
+
+
+def test_a_file_is_written_once_and_kept_until_it_would_differ(world, owner, work):
+    report = add(owner, work, world.vectors, "word", "word=apple")
+    address, jobs = f"/reports/{report.id}/download.html", Job.objects.filter(kind="write-report")
+    first = owner.get(address).content
+    assert (owner.get(address).content, jobs.count()) == (first, 1)
+    assert b"<mark>apple" in first
+    owner.post(f"/corpora/{world.corpus.id}/delete/")
+    assert not ReportFile.objects.exists()
+    assert b"<mark>apple" not in owner.get(address).content
+
+
+def test_a_download_says_so_if_no_worker_writes_it(owner, report, monkeypatch):
+    monkeypatch.setattr(written, "_PATIENCE_SECONDS", -1)
+    refusal = owner.get(f"/reports/{report.id}/download.docx", follow=True)
+    assert "No worker has written this file yet" in refusal.text
 
 
 def test_a_reports_page_takes_the_same_queries_however_long_it_is(

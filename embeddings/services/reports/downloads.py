@@ -5,23 +5,22 @@ never need them.
 """
 
 import base64
+from collections import deque
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from django.contrib.auth.models import User
-from django.contrib.staticfiles import finders
 from django.http import Http404
-from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.text import slugify
 
 from embeddings.accounts.readers import Reader
 from embeddings.core.formats.spreadsheet import to_csv
 from embeddings.core.formats.zipping import streamed
+from embeddings.models import Job
 from embeddings.reports import references
-from embeddings.reports.document import Document
 from embeddings.reports.snapshots import Figure
 from embeddings.services.groups import Standing
+from embeddings.services.reports import written
 from embeddings.services.reports.reading import document_for
 
 TYPES = {
@@ -30,32 +29,14 @@ TYPES = {
     "zip": "application/zip",
     "bib": "application/x-bibtex; charset=utf-8",
 }
+# The workers have the next files to write while one is being sent.
+_ORDERED_AHEAD = 5
 
 
 def image_address(figure: Figure) -> str:
     from embeddings.reports import drawing
 
     return f"data:image/svg+xml;base64,{base64.b64encode(drawing.draw(figure, 'svg')).decode()}"
-
-
-def _html(document: Document) -> bytes:
-    sheets = [Path(str(finders.find(name))) for name in ("firth.css", "report.css")]
-    styles = "".join(sheet.read_text("utf-8") for sheet in sheets)
-    context = {"document": document, "styles": styles, "is_file": True}
-    return render_to_string("reports/file.html", context).encode()
-
-
-def _docx(document: Document) -> bytes:
-    from embeddings.reports import word
-
-    return word.write(document)
-
-
-def _bib(document: Document) -> bytes:
-    return references.bibtex(document.references).encode()
-
-
-_WRITERS = {"html": _html, "docx": _docx, "bib": _bib}
 
 
 def download(reader: Reader, extension: str, with_text: bool = False) -> Iterable[bytes]:
@@ -66,7 +47,9 @@ def download(reader: Reader, extension: str, with_text: bool = False) -> Iterabl
         from embeddings.services.reports import replication
 
         return replication.package(reader, with_text)
-    return [_WRITERS[extension](document_for(reader))]
+    if extension == "bib":
+        return [references.bibtex(document_for(reader).references).encode()]
+    return [written.collect(written.order(reader, extension))]
 
 
 def hand_ins(teacher: User, standings: list[Standing], extension: str) -> Iterator[bytes]:
@@ -75,7 +58,7 @@ def hand_ins(teacher: User, standings: list[Standing], extension: str) -> Iterat
         raise Http404
 
     def members() -> Iterator[tuple[str, list[bytes]]]:
-        listed, names = [], set[str]()
+        listed, names, ordered = [], set[str](), deque[tuple[str, Job]]()
         for standing in standings:
             username = standing.member.username
             student = {"member": username, "report": "", "handed in": "", "file": ""}
@@ -86,8 +69,11 @@ def hand_ins(teacher: User, standings: list[Standing], extension: str) -> Iterat
                 names.add(name)
                 when = f"{timezone.localtime(report.handed_in):%Y-%m-%d %H:%M %Z}"
                 listed.append(student | {"report": report.name, "handed in": when, "file": name})
-                yield name, [_WRITERS[extension](document_for(Reader(report, teacher)))]
+                ordered.append((name, written.order(Reader(report, teacher), extension)))
             listed += [student] * (not standing.hand_ins)
+            while len(ordered) > (0 if standing is standings[-1] else _ORDERED_AHEAD):
+                name, job = ordered.popleft()
+                yield name, [written.collect(job)]
         yield "handed-in.csv", [to_csv(listed)]
 
     return streamed(members())
