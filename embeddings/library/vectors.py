@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from embeddings.analyses import debias
 from embeddings.core import vectors as core
 from embeddings.core import wording
 from embeddings.core.documents import embedding, parquet
@@ -175,6 +174,9 @@ class Vectors:
 
     def debiased(self, **params: Any) -> "Vectors":
         """New vectors with a direction projected out. `params` are those of `ask("debias")`."""
+        # The analyses take a while to import, and training needs none of them.
+        from embeddings.analyses import debias
+
         self._core.require(["dense"])
         plan = debias.Plan.of(self._core, as_params(debias.DebiasParams, params))
         if plan.missing:

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -103,3 +104,11 @@ def test_columns_and_a_sheet(firth, tmp_path):
     ]
     assert printed["sheet"]["unmatched_rows"] == ["lost"]
     assert "match no file: “lost”" in done.stderr
+
+
+def test_the_overview_lists_every_command_and_imports_no_library():
+    program = "import sys; from project import cli; cli.main(); print('django' in sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=data.ROOT, text=True)
+    files = (data.ROOT / "embeddings/management/commands").glob("[a-z]*.py")
+    assert set(re.findall(r"^  (\S+)", printed, re.M)) == {file.stem for file in files}
+    assert printed.endswith("False\n")

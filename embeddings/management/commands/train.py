@@ -12,7 +12,6 @@ from embeddings.core.methods.warm_start.matching import Coverage
 from embeddings.core.params import Spec
 from embeddings.core.vectors import check_parts
 from embeddings.library.progress import progress_bar
-from embeddings.library.shelf import prior_of
 from embeddings.management.offline import (
     OUT_HELP,
     OfflineCommand,
@@ -61,7 +60,12 @@ class Command(OfflineCommand):
             {**method.presets.get(options["preset"], {}), **chosen}
         ).check_in_effect(chosen)
 
-        prior = prior_of(chosen["start_from"]) if chosen.get("start_from") else None
+        prior = None
+        if start := chosen.get("start_from"):
+            # This imports the readers of vector files, which most runs have no use for.
+            from embeddings.library.shelf import prior_of
+
+            prior = prior_of(start)
         chosen |= {"start_from": prior.name} if prior else {}
         start_dim = prior.suggested_dim(method.name) if prior else None
 
