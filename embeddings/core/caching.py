@@ -40,20 +40,30 @@ def digest(*parts: object) -> str:
 def kept(run: Run, name: str, write: Callable[[Path], None], read: Callable[[Path], Kept]) -> Kept:
     """Read the cache's folder of this name, after writing it if it is not there. The name must
     change with anything that would change the contents, including the code."""
+    within = run.scratch
     if run.cache:
-        with suppress(FileNotFoundError, NotADirectoryError):
+        try:
             # This marks the folder as used. A full cache loses the least recently used ones first.
             os.utime(run.cache / name)
             return read(run.cache / name)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except (ValueError, EOFError):
+            # A power cut has left a file short.
+            folders.remove(run.cache / name)
     if run.only_reads_cache:
         raise NotKept
-    with folders.temporary(run.scratch) as temporary:
+    if run.cache:
+        with suppress(OSError):
+            run.cache.mkdir(parents=True, exist_ok=True)
+            # A folder can be renamed only within one file system.
+            within = run.scratch or run.cache
+    with folders.temporary(within) as temporary:
         (folder := temporary / name).mkdir()
         write(folder)
         if run.cache:
             # If another run got there first, or the cache is unusable, the folder stays here.
             with suppress(OSError):
-                run.cache.mkdir(parents=True, exist_ok=True)
                 folder = folder.rename(run.cache / name)
         return read(folder)
 

@@ -1,17 +1,14 @@
 """The search through a large set's compact copy, on sets that are only taken to be large."""
 
 import dataclasses
-import re
 
 import numpy as np
 import pytest
-from llvmlite import binding as llvm
 from scipy.spatial.distance import cdist
 
 from embeddings.core import limits
 from embeddings.core import vectors as vectors_module
-from embeddings.core.linear_algebra import compact_rows, packed_products
-from embeddings.core.linear_algebra.compact_rows import PARTS, CompactRows
+from embeddings.core.linear_algebra.compact_rows import CompactRows
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup
 from tests.asking import ask
@@ -41,44 +38,13 @@ def made(kind="normal", size=3000, dim=50):
 
 
 def completed(vectors):
-    for _ in range(1 + PARTS):
+    for _ in range(2):
         ask(vectors, "neighbors", word=vectors.words[vectors.lengths.argmax()])
     return vectors
 
 
 def true_cosines(vectors, vector):
     return np.nan_to_num(1 - cdist([vector], vectors.rows, "cosine")[0], nan=-np.inf)
-
-
-@pytest.mark.parametrize("shape", [(1, 1), (64, 3), (65, 4), (200, 101)])
-def test_packed_products_equal_numpys(shape):
-    rng = np.random.default_rng(0)
-    codes, weights = rng.integers(-15, 16, shape), rng.integers(-60, 61, shape[1], np.int16)
-    scales, offsets = rng.normal(size=(2, shape[0]))
-    tiles = packed_products.pack(packed_products.in_bands(codes), scales, offsets)
-    out, banded = np.empty(64 * len(tiles), np.float32), packed_products.in_bands(weights)
-    packed_products.multiply(tiles, banded, 0.5, 3, 7, out)
-    expected = scales * (0.5 * codes @ weights + 3) + offsets + 7
-    np.testing.assert_allclose(out[: shape[0]], expected, rtol=1e-5, atol=1e-5)
-    with pytest.raises(ValueError, match="do not fit"):
-        packed_products.multiply(tiles, banded, 0.5, 3, 7, out[1:])
-
-
-@pytest.mark.parametrize(
-    ("triple", "processor", "instruction"),
-    [
-        ("x86_64-unknown-linux-gnu", "haswell", r"vpmullw.*ymm"),
-        ("x86_64-pc-windows-msvc", "x86-64", r"pmullw.*xmm"),
-        ("aarch64-unknown-linux-gnu", "generic", r"mla.*\.8h"),
-        ("arm64-apple-darwin", "apple-m1", r"mla.*\.8h"),
-    ],
-)
-def test_the_loop_compiles_to_vector_code_on_other_processors(triple, processor, instruction):
-    llvm.initialize_all_targets()
-    llvm.initialize_all_asmprinters()
-    machine = llvm.Target.from_triple(triple).create_target_machine(processor)
-    module = llvm.parse_assembly(packed_products._source())
-    assert re.search(instruction, machine.emit_assembly(module))
 
 
 @pytest.mark.parametrize("dim", [1, 2, 50, 301])
@@ -96,9 +62,9 @@ def test_no_sum_overflows_at_the_most_dimensions_that_can_be_imported():
 
 
 def test_a_ceiling_holds_for_a_query_along_the_rounding_error():
-    codes = np.random.default_rng(0).integers(-7, 8, (64, 300))
+    codes = np.random.default_rng(0).integers(-60, 61, (64, 300))
     errors = np.random.default_rng(1).choice([-0.49, 0.49], codes.shape)
-    codes[:, 0], errors[:, 0] = 15, 0
+    codes[:, 0], errors[:, 0] = 127, 0
     rows = np.float32([codes + errors, -codes - errors]).reshape(-1, 300)
     vectors = completed(Vectors([f"w{n}" for n in range(128)], rows))
     for row, error in enumerate(errors):
@@ -108,11 +74,10 @@ def test_a_ceiling_holds_for_a_query_along_the_rounding_error():
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_lists_are_exact_and_the_same_while_the_copy_is_made(kind):
+def test_lists_are_exact_and_the_same_without_the_copy(kind):
     vectors = made(kind)
     first = ask(vectors, "neighbors", word="w1")
-    for _ in range(PARTS):
-        assert ask(vectors, "neighbors", word="w1") == first
+    assert ask(vectors, "neighbors", word="w1") == first
     for row, top in zip(np.flatnonzero(vectors.lengths), [1, 15, 500, 5000], strict=False):
         truth = true_cosines(vectors, vectors.rows[row])
         truth[row] = -np.inf
@@ -144,7 +109,6 @@ def test_rare_words_are_left_out_as_in_a_small_set(min_count):
 
 def test_few_full_rows_are_read(monkeypatch):
     vectors, read, cosines = completed(made(size=20_000)), [], CompactRows.cosines
-    monkeypatch.delattr(CompactRows, "tight_ceilings")
     monkeypatch.setattr(
         CompactRows,
         "cosines",
@@ -166,22 +130,18 @@ def test_processes_share_the_copy_and_the_stored_folder_stays_as_it_was(
 ):
     before = sorted((tmp_path / "set").iterdir())
     expected = ask(completed(stored()), "neighbors", word="w1")
-    monkeypatch.delattr(compact_rows, "_rounded")
-    monkeypatch.delattr(CompactRows, "tight_ceilings")
-    assert ask(stored(), "neighbors", word="w1") == expected
+    monkeypatch.setattr(CompactRows, "_make", None)
+    assert ask(completed(stored()), "neighbors", word="w1") == expected
     assert sorted((tmp_path / "set").iterdir()) == before
 
 
 @pytest.mark.parametrize("kept_bytes", [0, 50, 1000])
-def test_a_part_that_was_cut_short_is_made_again(stored, tmp_path, kept_bytes):
+def test_a_copy_that_was_cut_short_is_made_again(stored, tmp_path, kept_bytes):
     expected = ask(completed(stored()), "neighbors", word="w1")
-    (part,) = tmp_path.glob("cache/*/3.npy")
+    (part,) = tmp_path.glob("cache/*/codes.npy")
     whole = part.read_bytes()
     part.write_bytes(whole[:kept_bytes])
-    vectors = stored()
-    assert ask(vectors, "neighbors", word="w1") == expected
-    assert part.stat().st_size == kept_bytes
-    assert ask(vectors, "neighbors", word="w1") == expected
+    assert ask(completed(stored()), "neighbors", word="w1") == expected
     assert part.read_bytes() == whole
 
 

@@ -17,8 +17,6 @@ from embeddings.core.vectors import Vectors
 from embeddings.core.words.records import Entry, Neighbor, Query
 
 _SPARE_GUESSES = 10
-# Picking out more than this share of the rows is slower than reading them all in order.
-_MOST_RIVALS = 1 / 8
 # The comma in 1,000 does not part two words.
 _BETWEEN_WORDS = re.compile(r"[;，、]|(?<!\d),|,(?!\d)")
 
@@ -241,8 +239,6 @@ class Neighborhood:
         guessed = np.sort(compact.cosines(self._unit, listable(likely)))
         floor = guessed[-top] if 0 < top <= len(guessed) else -np.inf
         rivals = listable(np.flatnonzero(ceilings >= floor))
-        if len(rivals) > len(ceilings) * _MOST_RIVALS:
-            rivals = rivals[compact.tight_ceilings(self._unit)[rivals] >= floor]
         cosines = compact.cosines(self._unit, rivals)
         return [
             Neighbor(**dict(entry(vectors, rivals[n])), cosine=cosines[n])
