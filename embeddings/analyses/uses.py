@@ -110,6 +110,7 @@ ANALYSIS = StudyOfWord(
     compute=compute,
     present=present,
     check=check,
+    seconds_if_cached=lambda subject, params: 2e-8 * subject.require_corpus().tokens,
     version=3,
     is_only_text=True,
 )

@@ -28,7 +28,7 @@ def work(lane: str, should_stop: Callable[[], bool] = lambda: False) -> None:
 
 def clean_up(attempt: Attempt) -> None:
     job = attempt.job
-    open_folders.close_all()
+    open_folders.close_deleted()
     if job.upload_id:
         Upload.discard_unused()
     for waiting in set(job.dependents.values_list("lane", flat=True)):

@@ -33,10 +33,6 @@ def cached(
     return thing
 
 
-def close_all() -> None:
-    _open.clear()
-
-
 @receiver(request_finished)
 def close_deleted(**_: object) -> None:
     """A deleted file takes up its disk space for as long as it is mapped."""

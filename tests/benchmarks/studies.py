@@ -11,6 +11,7 @@ import numpy as np
 
 import firth
 from embeddings.analyses.registry import ANALYSES
+from embeddings.core import caching
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.studies.space import space_for
@@ -52,6 +53,7 @@ def with_random_halves(subject, rng, swapped=0.0):
     partner[chosen] = chosen.reshape(-1, 2)[:, ::-1].ravel()
     is_swapped = np.repeat(halves == 1, corpus.sizes) & (rng.random(corpus.tokens) < swapped)
     corpus.ids = np.where(is_swapped, partner[corpus.ids], corpus.ids)
+    corpus.checksum = caching.digest(corpus.ids)
     return Subject(subject.vectors, corpus=corpus), {corpus.words[id] for id in chosen}
 
 

@@ -113,7 +113,7 @@ def compute(subject: Subject, params: ChangesParams, run: Run) -> ChangesResult:
     comparison = Comparison.of(corpus, grouping, units, params)
     space = space_for(subject, params.window, run)
     run.begin("Testing every word")
-    controls = Controls(space, comparison)
+    controls = Controls(space, comparison, run)
     entries, ids = _entries(subject, params.words), list[int]()
     if entries:
         asked = {entry: by_model.compared_uses(subject, entry, comparison) for entry in entries}

@@ -8,5 +8,5 @@ SIF_A = 1e-3
 
 def unit(rows: np.ndarray) -> np.ndarray:
     """Scale rows to length 1. Rows of zeros stay zeros."""
-    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
-    return np.asarray(np.divide(rows, lengths, out=np.zeros_like(rows), where=lengths > 1e-9))
+    lengths = np.sqrt(np.vecdot(rows, rows))[..., None]
+    return np.asarray(rows / np.where(lengths > 1e-9, lengths, np.inf))

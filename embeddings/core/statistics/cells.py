@@ -44,23 +44,27 @@ class Cells:
         self.units, self.groups, uses = units, groups, np.bincount(numbers)[:, None]
         # These are the square roots of the cells' weights. The uses in one unit share its topic,
         # so twice as many are not twice the evidence.
-        self.roots = uses**0.375
-        self.held = basis_of(held * self.roots)
-        self.residuals = self.residuals_of(sums_by(numbers, rows, len(uses)) / uses)
+        self.roots = uses.astype(np.float32) ** 0.375
+        self.held = basis_of(held * self.roots).astype(np.float32)
+        means = sums_by(numbers, rows, len(uses)) / uses.astype(np.float32)
+        self.residuals = self.residuals_of(means)
 
     def residuals_of(self, values: np.ndarray) -> np.ndarray:
         """What is left of a row for each cell, once it is weighted and the held columns fitted."""
-        weighted = values * self.roots
-        return np.asarray(weighted - self.held.T @ (self.held @ weighted), np.float32)
+        weighted = np.multiply(values, self.roots, dtype=np.float32)
+        return np.asarray(weighted - self.held.T @ (self.held @ weighted))
+
+    def _loading(self, common: np.ndarray) -> float:
+        loading = np.vdot(common, self.residuals) / max(float(np.vdot(common, common)), 1e-20)
+        return min(max(float(loading), 0), _MOST_DRIFT)
 
     def loading(self, drift: np.ndarray) -> float:
         """How many times the common drift these cells have, as far as that counts as drifting."""
-        common = self.residuals_of(drift[self.groups])
-        loading = np.vdot(common, self.residuals) / max(float(np.vdot(common, common)), 1e-20)
-        return float(np.clip(loading, 0, _MOST_DRIFT))
+        return self._loading(self.residuals_of(drift[self.groups]))
 
     def without_drift(self, drift: np.ndarray) -> np.ndarray:
-        return self.residuals - self.loading(drift) * self.residuals_of(drift[self.groups])
+        common = self.residuals_of(drift[self.groups])
+        return self.residuals - self._loading(common) * common
 
 
 def common_drift(words: Sequence[Cells], groups: int, dim: int) -> np.ndarray:

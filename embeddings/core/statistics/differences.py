@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from embeddings.core.linear_algebra.scaling import unit
-from embeddings.core.statistics.cells import Cells, sums_by, without
+from embeddings.core.statistics.cells import Cells, sums_by
 
 # A difference needs to rest on about this many units.
 _FEWEST_UNITS = 2.99
@@ -27,7 +27,8 @@ _LEAST_SQUARE = 0.02
 def standardised(rows: np.ndarray) -> tuple[np.ndarray, float]:
     """The rows about their mean and at length 1, so that a few odd ones cannot decide a test. The
     number says how much they have in common: it is the squared length of their mean direction."""
-    square = float(np.sum(unit(rows).mean(axis=0) ** 2))
+    direction = (1 / np.sqrt(np.vecdot(rows, rows)).clip(1e-9)) @ rows / len(rows)
+    square = float(direction @ direction)
     square -= (1 - square) / max(1, len(rows) - 1)
     return unit(rows - rows.mean(axis=0)), max(0.0, square) + _LEAST_SQUARE
 
@@ -56,10 +57,10 @@ class Contrast:
         codes, groups = np.unique(cells.groups)[int(is_ordered) :], cells.groups[:, None]
         sides = cells.residuals_of(groups >= codes if is_ordered else groups == codes).T
         lengths = np.linalg.norm(sides, axis=1)
-        is_left = lengths > 1e-5
+        is_left = lengths > 1e-3
         # The group of each row of `sides`. For a cut, it is the first group after it.
         self.codes, self.sides = codes[is_left], sides[is_left] / lengths[is_left, None]
-        self.held, self.residuals = cells.held.astype(np.float32), cells.without_drift(drift)
+        self.held, self.residuals = cells.held, cells.without_drift(drift)
         self.scale = square * float(np.sum(cells.roots**2))
 
     def clearest_cut(self) -> int:
@@ -70,14 +71,18 @@ class Contrast:
     def _pair_weights(self, kernel: np.ndarray) -> np.ndarray:
         """The matrix nearest to `kernel` that gives no weight to pairs within a unit, and is blind
         to what is held constant. Imposing each of the two in turn converges on it."""
-        within = np.nonzero(self.units[:, None] == self.units)
+        within, held = np.flatnonzero(self.units[:, None] == self.units), self.held
         weights, small = kernel.copy(), 0.01 * np.linalg.norm(kernel)
+        entries = weights.reshape(-1)
         for _ in range(_MOST_ROUNDS):
-            weights[within] = 0
-            weights = without(self.held, without(self.held, weights).T)
-            if np.abs(weights[within]).sum() < small:
+            entries[within] = 0
+            # One product takes the held directions out of both the rows and the columns.
+            along = held @ weights
+            along -= 0.5 * (along @ held.T) @ held
+            weights -= np.concatenate([held, along]).T @ np.concatenate([along, held])
+            if np.abs(entries[within]).sum() < small:
                 break
-        weights[within] = 0
+        entries[within] = 0
         return weights
 
     def estimate(self) -> Estimate | None:
@@ -97,16 +102,17 @@ class Contrast:
         weights *= (1 if self.is_ordered else max(1, sides - 1)) / (
             sides * information * self.scale
         )
-        size = float(np.vdot(weights @ self.residuals, self.residuals))
+        products = self.residuals @ self.residuals.T
+        size = float(np.vdot(weights, products))
         # The fit of what is held constant has shrunk the residuals.
-        residuals = self.residuals / np.sqrt((1 - np.sum(self.held**2, axis=0)).clip(0.05))[:, None]
-        products = residuals @ residuals.T
+        stretches = (1 - np.sum(self.held**2, axis=0)).clip(0.05) ** -0.5
+        products *= np.outer(stretches, stretches)
         pairs, is_nested = weights * products, len(influence) == len(units)
         if not is_nested:
             pairs = sums_by(units, sums_by(units, pairs, len(influence)).T, len(influence))
         if (variance := 2 * float(np.vdot(pairs, pairs))) < 1e-16:
             return None
-        skewness = 8 * float(np.vdot(pairs @ pairs, pairs)) / variance**1.5
+        skewness = 8 * float(np.vdot(pairs @ pairs.T, pairs)) / variance**1.5
         if not is_nested:
             return Estimate(size, variance, skewness, 0.5 ** (len(influence) - 1))
         # A small group has too few pairs to show its own variance, so it borrows from all pairs.
@@ -117,7 +123,8 @@ class Contrast:
 
 def _pooled_variance(weights: np.ndarray, products: np.ndarray) -> float:
     """The estimate's variance if the cosine of every pair of units varied alike."""
-    squares, count = products.diagonal().clip(1e-12), len(products)
+    # A unit that is alone in what is held constant has only rounding errors left.
+    squares, count = products.diagonal().clip(1e-6), len(products)
     mean_square = ((1 / squares) @ products**2 @ (1 / squares) - count) / (count * (count - 1))
     return 2 * float(mean_square * (squares @ weights**2 @ squares))
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from embeddings.core import caching
 from embeddings.core.statistics.cells import Cells
 from embeddings.core.studies.design import Grouping, StudyParams, Units
 from embeddings.core.studies.records import Compared
@@ -123,7 +125,7 @@ class Comparison:
     def of_one_group(cls, kept: np.ndarray, units: Units) -> "Comparison":
         return cls(np.where(kept & units.has_one, 0, -1), False, units)
 
-    @property
+    @cached_property
     def kept(self) -> np.ndarray:
         return self.groups >= 0
 
@@ -155,14 +157,25 @@ class Comparison:
         constant = np.ones((len(documents), 1))
         return np.hstack([constant, *(each.columns(documents) for each in self.held)])
 
+    @cached_property
+    def _kinds(self) -> np.ndarray:
+        """The same number for documents that share their group and all that is held constant."""
+        kinds = np.zeros(len(self.groups), np.int64)
+        for codes in (self.groups, *(each.codes for each in self.held)):
+            kinds = np.unique(kinds * (int(codes.max()) + 2) + codes, return_inverse=True)[1]
+        return kinds
+
+    @cached_property
+    def digest(self) -> str:
+        held = (part for each in self.held for part in (each.codes, each.numbers))
+        return caching.digest(self.groups, self.is_ordered, self.units.of_document, *held)
+
     def cells(self, documents: np.ndarray, rows: np.ndarray) -> Cells:
         """`rows` are the vectors of uses in these documents. Uses that share their unit, their
         group and all that is held constant make a cell."""
-        cells = units = self.units.of_uses(documents)
-        for codes in (self.groups, *(each.codes for each in self.held)):
-            own = codes[documents].astype(np.int64) + 1
-            keys = cells.astype(np.int64) * (own.max() + 1) + own
-            _, firsts, cells = np.unique(keys, return_index=True, return_inverse=True)
+        units = self.units.of_uses(documents)
+        keys = self._kinds[documents] + units.astype(np.int64) * len(self.groups)
+        _, firsts, cells = np.unique(keys, return_index=True, return_inverse=True)
         typical = documents[firsts]
         groups, held = self.groups[typical], self.held_columns(typical)
         return Cells(rows, cells, units[firsts], groups, held)

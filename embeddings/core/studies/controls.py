@@ -1,13 +1,14 @@
 """The one test of every study: did a word move more than this corpus's words of like frequency?"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import TypeVar, cast
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from embeddings.core import limits
+from embeddings.core import caching, limits
+from embeddings.core.run import Run
 from embeddings.core.statistics.cells import Cells, common_drift
 from embeddings.core.statistics.differences import Contrast, Estimate, standardised
 from embeddings.core.statistics.usual import FEWEST_CONTROLS, SMALLEST_P, Usual
@@ -23,6 +24,8 @@ _PANEL_WORDS, _FEWEST_USES = 500, 10
 # A word is judged against this many of them. Words of nearly the same frequency share theirs.
 _LIKE_WORDS, _STEP = 100, 10
 _DRIFT_WORDS = 125
+# Raise this when a control's estimate would change, so that cached ones are not used.
+_VERSION = 1
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -69,20 +72,30 @@ class Controls:
     """The control words of one comparison. They do not depend on the word that is asked about, so
     a word gets the same p-value in its own study as in the ranking."""
 
-    def __init__(self, space: Space, comparison: Comparison) -> None:
-        self.space, self.comparison = space, comparison
-        self.counts = sampling.word_counts(space.corpus, comparison.kept)
+    def __init__(self, space: Space, comparison: Comparison, run: Run) -> None:
+        self.space, self.comparison, self._run = space, comparison, run
+        self._name = f"controls-{caching.digest(_VERSION, space.name, comparison.digest)}"
+        self._usual: dict[range, Usual] = {}
+        self._tables: dict[int, np.ndarray] = {}
+        panel = caching.kept_arrays(run, self._name, self._draw_panel)
+        self.counts, self._panel, self._drift = panel["counts"], panel["ids"], panel["drift"]
+        self._positions = np.split(panel["positions"], panel["ends"][:-1])
+
+    def _draw_panel(self) -> caching.Arrays:
+        self.counts = sampling.word_counts(self.space.corpus, self.comparison.kept)
         ranked = self.commonest(_FEWEST_USES)[: limits.RANKED_WORDS]
         # Squaring the places picks more of the common words, among which frequency falls fastest.
         places = np.unique((np.linspace(0, 1, _PANEL_WORDS) ** 2 * (len(ranked) - 1)).round())
-        self._panel = ranked if len(ranked) <= _PANEL_WORDS else ranked[places.astype(int)]
-        self._uses = self.gathered(self._panel.tolist())
-        self._estimates: dict[int, Estimate | None] = {}
-        self._usual: dict[range, Usual] = {}
-        voters = map(self._cells, self._uses[:: 1 + len(self._uses) // _DRIFT_WORDS])
-        self._drift = self.drift_of(
-            [each[0] for each in voters if each], space.tested_rows.shape[1]
-        )
+        ids = ranked if len(ranked) <= _PANEL_WORDS else ranked[places.astype(int)]
+        uses = self.gathered(ids.tolist())
+        voters = filter(None, map(self._cells, uses[:: 1 + len(uses) // _DRIFT_WORDS]))
+        return {
+            "counts": self.counts,
+            "ids": ids,
+            "drift": self.drift_of([each[0] for each in voters], self.space.tested_rows.shape[1]),
+            "positions": np.concatenate([np.arange(0), *(each.positions for each in uses)]),
+            "ends": np.cumsum([len(each) for each in uses], dtype=int),
+        }
 
     def drift_of(self, words: list[Cells], dim: int) -> np.ndarray:
         """The shift that these control words share in each group."""
@@ -122,15 +135,32 @@ class Controls:
 
     def like(self, count: int) -> list[Uses]:
         """An even sample of the uses of each control for a word with so many uses."""
-        return [self._uses[place] for place in self._places_like(count)]
+        return list(map(self._uses_at, self._places_like(count)))
+
+    def _uses_at(self, place: int) -> Uses:
+        return Uses.at(self.space.corpus, self._positions[place])
+
+    def _estimates(self, step: int) -> np.ndarray:
+        """A row for each control of this step of the panel, with NaN if it cannot be tested."""
+
+        def estimate() -> caching.Arrays:
+            places = range(len(self._panel))[step * _STEP : (step + 1) * _STEP]
+            contrasts = (self.contrast(self._uses_at(place)) for place in places)
+            found = (contrast and contrast.estimate() for contrast in contrasts)
+            return {"table": np.array([astuple(each) if each else [np.nan] * 4 for each in found])}
+
+        return caching.kept_arrays(self._run, f"{self._name}-{step}", estimate)["table"]
+
+    def _usual_among(self, places: range) -> Usual:
+        for step in {place // _STEP for place in places} - self._tables.keys():
+            self._tables[step] = self._estimates(step)
+        rows = (self._tables[place // _STEP][place % _STEP] for place in places)
+        return Usual.of([Estimate(*row.tolist()) for row in rows if not np.isnan(row[0])])
 
     def verdict(self, contrast: Contrast | None, count: int) -> Verdict:
         """For the contrast of a word that has `count` uses in the comparison."""
         if not (contrast and (estimate := contrast.estimate())):
             return Verdict(None, Usual())
         if (places := self._places_like(count)) not in self._usual:
-            for place in set(places) - self._estimates.keys():
-                control = self.contrast(self._uses[place])
-                self._estimates[place] = control.estimate() if control else None
-            self._usual[places] = Usual.of(list(filter(None, map(self._estimates.get, places))))
+            self._usual[places] = self._usual_among(places)
         return Verdict(estimate, self._usual[places])

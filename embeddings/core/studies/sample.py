@@ -39,6 +39,7 @@ class Sample:
     vectors: np.ndarray
     units: np.ndarray
     facts: WordStudy
+    run: Run
 
     @classmethod
     def of(
@@ -76,7 +77,7 @@ class Sample:
             without_context=len(drawn) - len(uses),
             fit=space.fit,
         )
-        return cls(space, comparison, everywhere, uses, vectors, numbers, facts)
+        return cls(space, comparison, everywhere, uses, vectors, numbers, facts, run)
 
     @classmethod
     def by(
@@ -105,7 +106,7 @@ class Sample:
 
     @cached_property
     def controls(self) -> Controls:
-        return Controls(self.space, self.comparison)
+        return Controls(self.space, self.comparison, self.run)
 
     @cached_property
     def count(self) -> int:

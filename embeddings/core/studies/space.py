@@ -63,34 +63,37 @@ class Space:
         places[self.ids] = np.arange(len(self.ids))
         return places
 
-    def contexts(self, uses: Uses, by_distance: bool = False) -> sparse.csr_array:
-        """A matrix that averages `rows` over each use's window. The row of a use is empty if no
-        word around it has a vector. With `by_distance`, a word at distance d counts 1/d."""
+    def _mean_contexts(
+        self, uses: Uses, rows: np.ndarray, by_distance: bool = False
+    ) -> tuple[Uses, np.ndarray]:
+        """The uses that have a word with a vector in their window, and the weighted means of those
+        words' `rows`. With `by_distance`, a word at distance d counts 1/d."""
         corpus, steps = self.corpus, np.arange(self.window)
-        after = (uses.positions + uses.lengths)[:, None] + steps
-        around = np.hstack([uses.positions[:, None] - 1 - steps, after])
-        starts, ends = (corpus.boundaries[uses.documents + n][:, None] for n in (0, 1))
-        places = self._place_of_id[corpus.ids[around.clip(0, corpus.tokens - 1)]]
+        # The first axis is the place in the window, which makes the sums over it quick.
+        before, after = uses.positions - 1, uses.positions + uses.lengths
+        around = np.vstack([before - steps[:, None], after + steps[:, None]])
+        starts, ends = corpus.boundaries[uses.documents], corpus.boundaries[uses.documents + 1]
+        places = self._place_of_id.take(corpus.ids.take(around, mode="clip"))
         counted = (around >= starts) & (around < ends) & (places >= 0)
-        sizes = counted.sum(axis=1)
-        shares = self.weights[places[counted]] / np.repeat(sizes, sizes).astype(np.float32)
+        places *= counted
+        sizes = counted.sum(axis=0, dtype=np.float32)
+        shares = self.weights.take(places) * counted / sizes.clip(1)
         if by_distance:
-            shares /= np.tile(steps + 1, 2)[np.nonzero(counted)[1]]
-        cells = shares, places[counted], np.append(0, np.cumsum(sizes))
-        return sparse.csr_array(cells, (len(uses), len(self.ids)))
+            shares /= np.tile(steps + 1, 2).astype(np.float32)[:, None]
+        firsts = np.arange(0, around.size + 1, len(around), np.int32)
+        contexts = shares.T.ravel(), places.T.ravel(), firsts
+        means = sparse.csr_array(contexts, (len(uses), len(rows))) @ rows
+        return (uses, means) if sizes.all() else (uses[sizes > 0], means[sizes > 0])
 
     def embedded(self, uses: Uses) -> tuple[Uses, np.ndarray]:
         """The uses that have a context, and their vectors."""
-        contexts = self.contexts(uses)
-        has_context = np.diff(contexts.indptr) > 0
-        return uses[has_context], (contexts @ self.rows)[has_context] @ self.matrix + self.offset
+        uses, means = self._mean_contexts(uses, self.rows)
+        return uses, means @ self.matrix + self.offset
 
     def for_tests(self, uses: Uses) -> tuple[Uses, np.ndarray]:
         """The uses that have a context, and the vectors that tests compare. Near words count for
         more, which makes tests more sensitive."""
-        contexts = self.contexts(uses, by_distance=True)
-        has_context = np.diff(contexts.indptr) > 0
-        return uses[has_context], (contexts @ self.tested_rows)[has_context]
+        return self._mean_contexts(uses, self.tested_rows, by_distance=True)
 
     def target(self, found: lookup.Found) -> np.ndarray:
         """A word's own vector in this space, at length 1."""
