@@ -125,6 +125,8 @@ class _Search:
     def __init__(self, subject: Subject, params: SearchParams, run: Run) -> None:
         self.vectors, self.model, self.run = subject.vectors, params.model, run
         self.documents = texts.Texts(subject, run)
+        # These are read first, so that a run that may only read the cache finds out at once.
+        self.document_rows = self.documents.rows
         weights, self.terms = zip(*_terms(subject, params.query), strict=True)
         self.weights, self.is_sum = np.array(weights, np.float32), len(weights) > 1
         self.table = averaging.bags_of(self.vectors, self.terms)[0]
@@ -156,9 +158,7 @@ class _Search:
     def of_documents(self) -> Scores:
         documents = self.documents
         by_words = ranking.bm25(documents.counts, documents.stops - documents.starts, self.asked)
-        return self._scores(
-            documents.embedded(), by_words, self.encoded.rows if self.model else None
-        )
+        return self._scores(self.document_rows, by_words, self.encoded.rows if self.model else None)
 
     def of_sentences(self, sentences: list[str]) -> Scores:
         """By words, a sentence scores the rarity in the corpus of the query's words that it has."""
@@ -348,6 +348,7 @@ ANALYSIS = Analysis(
     reads_corpus=True,
     check=check,
     seconds=seconds,
+    seconds_if_cached=lambda subject, params: texts.seconds_if_cached(subject, params.model),
     finish=finish,
     finish_params=("ranking",),
     needs=("dense",),

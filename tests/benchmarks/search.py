@@ -20,9 +20,12 @@ def precisions(subject, queries, wanted, labels):
     for every query, so this uses its parts, and checks on the first query that they agree."""
     documents = texts.Texts(subject, Run())
     table, counts = averaging.bags_of(subject.vectors, queries)
-    by_sif = averaging.without(documents.common, table.means(counts, weighted=True))
+    every_word = documents.table_of(np.arange(documents.counts.shape[1]))
+    weighted = every_word.means(documents.counts, weighted=True)
+    common = averaging.common_direction(weighted)
+    by_sif = averaging.without(common, table.means(counts, weighted=True))
     by_meaning = embedding.of_texts(subject.vectors, queries).rows
-    rows, sif_rows = documents.embedded(), documents.sif()
+    rows, sif_rows = documents.rows, averaging.without(common, weighted)
     idf = texts.inverse_frequencies(documents.counts)
     tf_idf_rows, found = texts.tf_idf(documents.counts, idf), []
     for number, query in enumerate(queries):

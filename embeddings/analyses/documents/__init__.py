@@ -27,5 +27,5 @@ ANALYSIS = Analysis(
     quotes=True,
     cached_by=("model",),
     resumed_by=("clusters", "model", "where", "edits", "by_hand"),
-    version=4,
+    version=5,
 )

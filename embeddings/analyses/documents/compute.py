@@ -1,5 +1,6 @@
 """Gives every document a theme, and describes the themes."""
 
+import json
 from collections.abc import Callable
 
 import numpy as np
@@ -16,7 +17,7 @@ from embeddings.analyses.documents.result import (
 )
 from embeddings.analyses.shared.texts import ModelReading
 from embeddings.analyses.studies import group_means
-from embeddings.core import limits, pretrained
+from embeddings.core import caching, limits, pretrained
 from embeddings.core.documents import clusters, texts, themes
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.scaling import unit
@@ -63,7 +64,8 @@ def check(subject: Subject, params: DocumentsParams) -> None:
 
 def seconds(subject: Subject, params: DocumentsParams) -> float:
     documents = subject.corpus.documents if subject.corpus else 0
-    return 3 + texts.seconds(subject, params.model) + params.documents / 400 + documents * 1e-5
+    layout = 4e-7 * min(params.documents, documents) ** 2
+    return 2 + texts.seconds(subject, params.model) + layout + documents * 1e-5
 
 
 def _cells_of(cells: clusters.Cells, rows: Rows, known: np.ndarray, run: Run) -> np.ndarray:
@@ -74,6 +76,33 @@ def _cells_of(cells: clusters.Cells, rows: Rows, known: np.ndarray, run: Run) ->
         found.append(each)
         run.report(len(found) / len(batches))
     return np.concatenate(found)
+
+
+def _cells(
+    result: DocumentsResult,
+    params: DocumentsParams,
+    documents: texts.Texts,
+    rows: Rows,
+    known: np.ndarray,
+) -> tuple[clusters.Cells, np.ndarray]:
+    """The cells and each passage's, or -1. They are cached, since no edit of the themes changes
+    them. This also tells the result whether there are themes, and how many."""
+    sample = rows(texts.sample_of(known, clusters.SAMPLE))
+
+    def make() -> caching.Arrays:
+        documents.run.begin("Finding themes")
+        cells = clusters.Cells.of(sample, params.clusters)
+        coherence, has_themes = (None, True) if params.model else themes.coherence(documents, known)
+        suggested = cells.suggested(limits.THEMES) if has_themes else 1
+        cell_of = np.full(len(documents), -1)
+        cell_of[known] = _cells_of(cells, rows, known, documents.run)
+        facts = np.array([json.dumps([coherence, has_themes, suggested])])
+        return vars(cells) | {"cell_of": cell_of, "facts": facts}
+
+    kept = dict(documents.kept("cells", make, sample, known, params.clusters, params.model))
+    result.coherence, result.has_themes, result.suggested = json.loads(kept.pop("facts")[0])
+    cell_of = kept.pop("cell_of")
+    return clusters.Cells(**kept), cell_of
 
 
 def _move(found: themes.Themes, codes: np.ndarray, documents: texts.Texts, column: Column) -> int:
@@ -179,7 +208,7 @@ def compute(subject: Subject, params: DocumentsParams, run: Run) -> DocumentsRes
     documents, corpus = texts.Texts(subject, run), texts.corpus_of(subject)
     is_selected = design.selected(corpus, params.where)
     selected = np.flatnonzero(is_selected[documents.documents])
-    rows: Rows = documents.embedded
+    rows: Rows = documents.rows.__getitem__
     known, reading = selected[documents.has_vector[selected]], None
     if params.model:
         encoded = documents.encoded_by(pretrained.source_of(params.model, subject.models.sentence))
@@ -193,14 +222,7 @@ def compute(subject: Subject, params: DocumentsParams, run: Run) -> DocumentsRes
     if not len(known):
         return result
 
-    run.begin("Finding themes")
-    cells = clusters.Cells.of(rows(texts.sample_of(known, clusters.SAMPLE)), params.clusters)
-    if not params.model:
-        result.coherence, result.has_themes = themes.coherence(documents, known)
-    result.suggested = cells.suggested(limits.THEMES) if result.has_themes else 1
-    cell_of = np.full(len(documents), -1)
-    cell_of[known] = _cells_of(cells, rows, known, run)
-
+    cells, cell_of = _cells(result, params, documents, rows, known)
     run.begin("Describing the themes")
     count = params.clusters or result.suggested
     found = themes.Themes(cells, count, themes.Describer(documents), cell_of)

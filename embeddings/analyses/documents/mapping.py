@@ -1,6 +1,8 @@
 """Places the passages on a plane, and gives each its value in a column."""
 
+import json
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from embeddings.analyses.documents.result import (
     MappedDocument,
 )
 from embeddings.blocks.charts import DISTINCT_COLOURS
-from embeddings.core import limits
+from embeddings.core import caching, limits
 from embeddings.core.documents import texts
 from embeddings.core.geometry import layouts
 from embeddings.core.questions.subject import Subject
@@ -44,19 +46,31 @@ def draw(
     drawn = texts.sample_of(known, limits.DRAWN_DOCUMENTS)
     chosen = texts.sample_of(drawn, params.documents)
     embedded = rows(chosen)
-    run.begin("Projecting")
-    places, result.explained = layouts.pca(embedded, 2)
-    place = layouts.on_same_axes
-    if params.method == "tsne" and len(chosen) >= layouts.FEWEST_FOR_GRAPH:
-        places = layouts.tsne(embedded, places, min(_PERPLEXITY, (len(chosen) - 1) / 3), run)
-        result.method, place = "tsne", layouts.beside_nearest
+    is_tsne = params.method == "tsne" and len(chosen) >= layouts.FEWEST_FOR_GRAPH
+
+    def make() -> caching.Arrays:
+        run.begin("Projecting")
+        places, explained = layouts.pca(embedded, 2)
+        if is_tsne:
+            places = layouts.tsne(embedded, places, min(_PERPLEXITY, (len(chosen) - 1) / 3), run)
+        place = partial(
+            layouts.beside_nearest if is_tsne else layouts.on_same_axes, embedded, places
+        )
+        placed = np.vstack([*run.in_order(lambda each: place(rows(each)), texts.in_batches(drawn))])
+        placed[np.searchsorted(drawn, chosen)] = places
+        # Finding where a passage's text begins takes a while too.
+        points = json.dumps([described(documents, n) for n in chosen.tolist()]).encode()
+        return {"placed": placed, "explained": np.array([explained]), "points": np.array([points])}
+
+    kept = documents.kept("map", make, embedded, drawn, is_tsne, SHOWN_CHARACTERS)
+    placed, result.explained = kept["placed"], float(kept["explained"][0])
+    if is_tsne:
+        result.method = "tsne"
+    places = placed[np.searchsorted(drawn, chosen)].astype(float).round(4).tolist()
     result.points = [
-        MappedDocument.of(**described(documents, n), cluster=clusters[n], x=x, y=y)
-        for n, (x, y) in zip(chosen.tolist(), places.astype(float).round(4).tolist(), strict=True)
+        MappedDocument.of(**point, cluster=clusters[n], x=x, y=y)
+        for n, point, (x, y) in zip(chosen, json.loads(kept["points"][0]), places, strict=True)
     ]
-    batches = texts.in_batches(drawn)
-    placed = np.vstack([*run.in_order(lambda each: place(embedded, places, rows(each)), batches)])
-    placed[np.searchsorted(drawn, chosen)] = places
     starts, lengths = documents.starts[drawn], (documents.stops - documents.starts)[drawn]
     fields = *placed.T, starts, lengths, documents.documents[drawn], clusters[drawn]
     result.drawn = len(drawn)

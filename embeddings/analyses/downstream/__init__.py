@@ -21,5 +21,5 @@ ANALYSIS = Analysis(
     finish=compute.finish,
     finish_params=("confusion",),
     needs=("dense",),
-    version=3,
+    version=4,
 )

@@ -1,7 +1,7 @@
 """Splits the labelled documents, and trains and tests a classifier on each kind of features."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -139,36 +139,36 @@ def _predict(
     table: averaging.Table, train: sparse.csr_array, y: np.ndarray, test: sparse.csr_array, run: Run
 ) -> dict[str, np.ndarray]:
     """The labels that each kind of features gives to the word counts in `test`."""
+    # Only TF-IDF has the words without a vector. Fine-tuning would learn theirs from scratch.
+    known = np.flatnonzero(table.known)
+    shares, held_shares = (_shares(counts[:, known]) for counts in (train, test))
 
     def classified(rows: Rows, held_rows: Rows) -> np.ndarray:
         model = classifiers.fit(rows, classifiers.one_hot(y, y.max() + 1))
         return np.asarray(model.scores(held_rows).argmax(axis=1))
 
-    def on_frozen(table: averaging.Table) -> np.ndarray:
-        means = table.means(train)
+    def on_frozen(rows: np.ndarray) -> np.ndarray:
+        means = shares @ rows
         centre, spread = means.mean(axis=0), means.std(axis=0).clip(1e-9)
-        x, held_x = (unit_rows((part - centre) / spread) for part in (means, table.means(test)))
+        x, held_x = (unit_rows((part - centre) / spread) for part in (means, held_shares @ rows))
         return classified(x, held_x)
 
-    def shares(counts: sparse.csr_array) -> sparse.csr_array:
-        # Words without a vector are left out here too. Otherwise fine-tuning would learn vectors
-        # for them from scratch.
-        known = counts.multiply(table.known).tocsr()
-        known.eliminate_zeros()
-        return known.multiply(1 / known.sum(axis=1).clip(1)[:, None]).tocsr().astype(np.float32)
-
-    predictions = {}
+    predictions, rows = {}, table.rows[known]
     run.begin("Classifying with frozen vectors")
-    predictions["frozen"] = on_frozen(table)
+    predictions["frozen"] = on_frozen(rows)
     run.begin("Classifying with random vectors")
-    noise = np.random.default_rng(0).standard_normal(table.rows.shape, np.float32)
-    predictions["random"] = on_frozen(replace(table, rows=noise * table.known[:, None]))
+    noise = np.random.default_rng(0).standard_normal(rows.shape, np.float32)
+    predictions["random"] = on_frozen(noise)
     run.begin("Classifying with TF-IDF")
     idf = texts.inverse_frequencies(train)
     predictions["tfidf"] = classified(texts.tf_idf(train, idf), texts.tf_idf(test, idf))
     run.begin("Fine-tuning")
-    predictions["tuned"] = fine_tuning.fine_tune(table.rows, shares(train), y, shares(test), run)
+    predictions["tuned"] = fine_tuning.fine_tune(rows, shares, y, held_shares, run)
     return predictions
+
+
+def _shares(counts: sparse.csr_array) -> sparse.csr_array:
+    return sparse.diags_array(1 / counts.sum(axis=1).clip(1)) @ counts
 
 
 def compute(subject: Subject, params: DownstreamParams, run: Run) -> DownstreamResult:
@@ -178,9 +178,8 @@ def compute(subject: Subject, params: DownstreamParams, run: Run) -> DownstreamR
     names = sorted(set(split.labels.values()))
     y = np.full(len(documents), -1)
     y[list(split.labels)] = [names.index(label) for label in split.labels.values()]
-    used = np.unique(documents.counts[list(split.labels)].indices)
-    counts, table = documents.counts[:, used], documents.table
-    table = averaging.Table([], table.rows[used], table.weights[used])
+    used = np.flatnonzero(documents.counts[list(split.labels)].sum(axis=0))
+    counts, table = documents.counts[:, used], documents.table_of(used)
     if not table.known.any():
         raise InputError("None of this corpus's words has a vector here; choose another.", "corpus")
     rounds = [
@@ -226,5 +225,6 @@ def seconds(subject: Subject, params: DownstreamParams) -> float:
     if corpus.has_quick_metadata and not params.test_file:
         unit_count = len(np.unique(units.of_label(corpus, column).numbers))
         rounds = _rounds(unit_count, folds.FOLDS) if unit_count < corpus.documents else 1
-    each = 2e-4 + 3e-6 * len(corpus.facets.get(column, ()))
-    return 2 + texts.seconds(subject, "") + rounds * documents * each
+    labels, length = len(corpus.facets.get(column, ())), corpus.tokens / corpus.documents
+    each = 2e-5 + 1e-6 * labels + length * (1e-6 + 3e-8 * labels)
+    return 1 + texts.seconds(subject, "") + rounds * documents * each

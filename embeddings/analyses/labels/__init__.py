@@ -19,6 +19,7 @@ ANALYSIS = Analysis(
     check=compute.check,
     seconds=compute.seconds,
     finish=compute.finish,
+    version=2,
     form_at_side=True,
     needs=("dense",),
     unavailable=without_passages,

@@ -50,7 +50,7 @@ def seconds(subject: Subject, params: LabelsParams) -> float:
         return 0.0
     if params.is_blank and corpus.has_quick_metadata and not Given.of(corpus, params).names:
         return 0.0
-    return 2 + texts.seconds(subject, "") + min(corpus.documents, _IN_GRAPH) * 4e-4
+    return 1 + texts.seconds(subject, "") + min(corpus.documents, _IN_GRAPH) * 1.3e-4
 
 
 def finish(subject: Subject, params: LabelsParams, result: LabelsResult) -> LabelsResult:
@@ -107,7 +107,7 @@ class _Predictions:
         self.of_given[numbers] = chances[np.arange(len(numbers)), self.labels[numbers]]
 
     def predict(self, numbers: np.ndarray) -> None:
-        rows = self.documents.embedded(numbers)
+        rows = self.documents.rows[numbers]
         self.put(numbers, classifiers.chances(self.predictor.scores(rows)))
         self.fits[numbers] = self.predictor.nearness(rows) - (self.predictor.cutoff or 0)
 
@@ -178,8 +178,8 @@ def compute(subject: Subject, params: LabelsParams, run: Run) -> LabelsResult:
     run.begin("Learning the labels")
     fold_of = np.full(len(numbers), -1)
     fold_of[: len(labelled)] = folds.dealt(labels[labelled], units.numbers[labelled])
-    rows = documents.embedded(numbers)
-    learner = Learner(rows, labels[numbers], fold_of, seeds, len(given.names), run.report)
+    rows, graph = documents.rows[numbers], documents.graph(numbers)
+    learner = Learner(rows, graph, labels[numbers], fold_of, seeds, len(given.names), run.report)
     turns = np.random.default_rng(1).random(corpus.documents)
     is_reserved = turns < _RESERVED_SHARE
     result = LabelsResult(

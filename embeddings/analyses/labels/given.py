@@ -116,7 +116,7 @@ class Given:
         of_theme = np.where((self.labels < 0) & documents.has_vector, self.codes("themes"), -1)
         for theme in np.unique(of_theme[of_theme >= 0]).tolist():
             members = passages.spread(np.flatnonzero(of_theme == theme), _THEME_EXAMPLES)
-            rows.append(documents.embedded(members))
+            rows.append(documents.rows[members])
             labels += [theme] * len(members)
             weights += [min(1, _THEME_WEIGHT / len(members))] * len(members)
         return Seeds(np.vstack(rows), np.array(labels, int), np.array(weights, np.float32))

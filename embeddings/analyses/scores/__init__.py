@@ -1,6 +1,6 @@
 """Where does each document lie on a concept's axis, and do people agree?"""
 
-from embeddings.analyses.scores.compute import check, compute
+from embeddings.analyses.scores.compute import check, compute, seconds_if_cached
 from embeddings.analyses.scores.present import present
 from embeddings.analyses.scores.result import ScoresParams, ScoresResult
 from embeddings.analyses.shared.analysis import Analysis
@@ -24,6 +24,7 @@ ANALYSIS = Analysis(
     seconds=lambda subject, params: (
         texts.seconds(subject, params.model) if params.concept.has_seeds else 0.0
     ),
+    seconds_if_cached=seconds_if_cached,
     quotes=True,
     cached_by=("model",),
 )

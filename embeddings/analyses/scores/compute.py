@@ -53,6 +53,11 @@ def check(subject: Subject, params: ScoresParams) -> None:
         design.Units.of(corpus.metadata_to_count_by, params.unit, [params.ratings])
 
 
+def seconds_if_cached(subject: Subject, params: ScoresParams) -> float:
+    """Fitting to ratings takes as long each time, and so is left to a job."""
+    return math.inf if params.ratings else 3 * texts.seconds_if_cached(subject, params.model)
+
+
 def _checked(scoring: Scoring, params: ScoresParams) -> tuple[ratings.Checked, np.ndarray]:
     """Also returns the numbers of the rated documents."""
     if not params.ratings:

@@ -10,6 +10,7 @@ from embeddings.core.concepts import axes
 from embeddings.core.concepts.axes import Axis, Seeds
 from embeddings.core.concepts.definition import Concept
 from embeddings.core.concepts.poles import Poles
+from embeddings.core.documents import embedding
 from embeddings.core.documents.texts import Texts
 from embeddings.core.questions.records import Missing
 from embeddings.core.words import lookup
@@ -108,14 +109,14 @@ class ByWordVectors(Scoring):
         self.seed_words = high, low
 
     def passages(self, numbers: np.ndarray | slice) -> np.ndarray:
-        return self.texts.embedded(numbers)
+        return np.asarray(self.texts.rows[numbers])
 
     def words(self, ids: np.ndarray) -> np.ndarray:
-        return np.asarray(self.texts.embedder.parts[ids])
+        return embedding.parts_of(self.texts.subject.vectors, self.texts.table_of(ids))
 
     @cached_property
     def known_tokens(self) -> np.ndarray:
-        return np.asarray(self.texts.counts @ self.texts.table.known.astype(np.float32))
+        return self.texts.known_tokens
 
 
 class ByModel(Scoring):

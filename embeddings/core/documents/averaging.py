@@ -2,7 +2,8 @@
 2017)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +12,7 @@ from scipy.sparse.linalg import svds
 from embeddings.core.documents import tokenizing
 from embeddings.core.errors import InputError
 from embeddings.core.linear_algebra.scaling import SIF_A, unit
+from embeddings.core.text.tokenizers import Normalizer
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup
 
@@ -32,14 +34,19 @@ class Table:
     rows: np.ndarray
     weights: np.ndarray
     # Each word's row in the vectors, or -1 if it is not in their vocabulary.
-    places: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    places: np.ndarray
 
     @classmethod
-    def of(cls, vectors: Vectors, words: Sequence[str]) -> "Table":
-        index = vectors.index
-        spelt = [word if word in index else lookup.spelling(vectors, word) for word in words]
+    def of(cls, vectors: Vectors, words: Sequence[str], made_by: Normalizer | None) -> "Table":
+        """`made_by` gave the words their spelling. If the vectors' own text was read another way,
+        the words are spelt again as that was."""
+        index, spelt = vectors.index, words
+        if made_by is None or made_by != vectors.normalizer:
+            spelt = [word if word in index else lookup.spelling(vectors, word) for word in words]
         places = np.array([index.get(word, -1) for word in spelt], np.int64)
-        rows = np.where(places[:, None] >= 0, vectors.rows[places], np.float32(0))
+        # Most words of a large corpus have no vector, and zeros take no memory until written to.
+        rows = np.zeros((len(words), vectors.dim), np.float32)
+        rows[places >= 0] = vectors.rows[places[places >= 0]]
         lacking = np.flatnonzero(places < 0).tolist()
         unseen = [n for n in lacking if spelt[n] not in vectors.stop_words]
         if vectors.spells and unseen:
@@ -49,9 +56,13 @@ class Table:
         weights = np.where(places >= 0, SIF_A / (SIF_A + frequencies(vectors)[places]), 1)
         return cls(words, rows, weights.astype(np.float32), places)
 
-    @property
+    @cached_property
     def known(self) -> np.ndarray:
         return np.asarray(self.rows.any(axis=1))
+
+    def only(self, numbers: np.ndarray) -> "Table":
+        words = [self.words[n] for n in numbers.tolist()]
+        return Table(words, self.rows[numbers], self.weights[numbers], self.places[numbers])
 
     def unseen(self, vectors: Vectors) -> list[str]:
         """The words whose vectors were built from their spelling."""
@@ -68,7 +79,7 @@ class Table:
 
 def bags_of(vectors: Vectors, texts: Sequence[str]) -> tuple[Table, sparse.csr_array]:
     tokens = tokenizing.tokenize(vectors, texts)
-    return Table.of(vectors, tokens.words), tokens.counts()
+    return Table.of(vectors, tokens.words, vectors.normalizer), tokens.counts()
 
 
 def check_room_for_sif(vectors: Vectors) -> None:

@@ -44,7 +44,7 @@ def _weighting_of(vectors: Vectors) -> _Weighting:
     return _weightings[vectors]
 
 
-def _parts_of(vectors: Vectors, table: averaging.Table) -> np.ndarray:
+def parts_of(vectors: Vectors, table: averaging.Table) -> np.ndarray:
     """What one use of each of the table's words adds to a text's vector."""
     if vectors.distilled:
         # These rows were fitted to be added as they are.
@@ -63,22 +63,25 @@ class Embedder:
         self, vectors: Vectors, table: averaging.Table, columns: np.ndarray | None = None
     ) -> None:
         self._distilled = vectors.distilled
-        self._columns = np.arange(len(table.words) + 1) if columns is None else columns
-        self._places = np.append(table.places, -1)
-        # What one use of each word adds, and then zeros for an id that has no vector.
-        self.parts = np.vstack([_parts_of(vectors, table), np.zeros(vectors.dim, np.float32)])
+        # The words that have no vector share one last row of zeros.
+        is_used = table.known | (table.places >= 0)
+        used = table.only(np.flatnonzero(is_used))
+        self._parts = np.vstack([parts_of(vectors, used), np.zeros(vectors.dim, np.float32)])
+        self._places = np.append(used.places, -1)
+        own = np.append(np.where(is_used, is_used.cumsum() - 1, len(used.words)), len(used.words))
+        self._columns = own if columns is None else own[columns]
 
     def rows(self, ids: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
         """A unit vector for each stretch, or zeros if no word of it has a vector."""
-        rows = np.empty((len(starts), self.parts.shape[1]), np.float32)
+        rows = np.empty((len(starts), self._parts.shape[1]), np.float32)
         for at in range(0, len(starts), _TEXTS_AT_ONCE):
             block = slice(at, at + _TEXTS_AT_ONCE)
             words, *pairs = self._counts(ids, starts[block], stops[block])
             if self._distilled:
-                sums = words @ self.parts
+                sums = words @ self._parts
                 sums += pairs[0] @ self._distilled.pair_rows
             else:
-                sums = words.sqrt() @ self.parts
+                sums = words.sqrt() @ self._parts
             lengths = np.sqrt(np.einsum("ij,ij->i", sums, sums))[:, None]
             np.multiply(sums, (lengths > 1e-9) / lengths.clip(1e-9), out=rows[block])
         return rows
@@ -95,7 +98,7 @@ class Embedder:
             own = bounds.clip(first, end) - first
             positions = np.arange(first, end) + np.repeat(starts - bounds[:-1], np.diff(own))
             columns = self._columns.take(ids[positions], mode="clip")
-            counts = [tokenizing.counts_of(columns, own, len(self.parts))]
+            counts = [tokenizing.counts_of(columns, own, len(self._parts))]
             if self._distilled:
                 counts.append(pair_counts(self._distilled.pairs, self._places[columns], own))
             totals = [a + b for a, b in zip(totals, counts, strict=True)] if totals else counts
@@ -113,7 +116,7 @@ class Embedded:
 def of_texts(vectors: Vectors, texts: Sequence[str]) -> Embedded:
     vectors.require(["dense"])
     tokens = tokenizing.tokenize(vectors, texts)
-    table, bounds = averaging.Table.of(vectors, tokens.words), tokens.bounds
+    table, bounds = averaging.Table.of(vectors, tokens.words, vectors.normalizer), tokens.bounds
     known_before = np.append(0, table.known[tokens.ids].cumsum())
     return Embedded(
         Embedder(vectors, table).rows(tokens.ids, bounds[:-1], bounds[1:]),

@@ -12,7 +12,6 @@ import numpy as np
 from scipy import sparse
 
 from embeddings.core.documents.clusters import means_by
-from embeddings.core.geometry import neighborhoods
 from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.questions.predictor import Predictor
 from embeddings.core.statistics import classifiers
@@ -51,6 +50,7 @@ class Learner:
     def __init__(
         self,
         rows: np.ndarray,
+        graph: sparse.csr_array,
         labels: np.ndarray,
         folds: np.ndarray,
         seeds: Seeds,
@@ -60,7 +60,6 @@ class Learner:
         self.rows, self.labels, self.seeds, self.classes = rows, labels, seeds, classes
         self.labelled = np.flatnonzero(labels >= 0)
         self.folds, self.given = folds[self.labelled], labels[self.labelled]
-        graph = neighborhoods.graph(neighborhoods.reduced(rows))
         self.to_neighbors = sparse.diags_array(_FROM_NEIGHBORS / graph.sum(axis=1)) @ graph
         kinds = np.zeros((len(_USUAL_BLEND), len(self.labelled), classes), np.float32)
         cosines = np.zeros(len(self.labelled))

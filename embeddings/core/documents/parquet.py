@@ -98,7 +98,8 @@ def batches(
         cells["tokens"] = np.diff(edges)
         if vectors:
             present, counts = _counted(corpus, edges)
-            table = averaging.Table.of(vectors, [corpus.words[id] for id in present.tolist()])
+            words = [corpus.words[id] for id in present.tolist()]
+            table = averaging.Table.of(vectors, words, corpus.normalizer)
             places = np.zeros(len(corpus.counts), np.int64)
             places[present] = np.arange(len(present))
             rows = embedding.Embedder(vectors, table, places).rows(

@@ -33,4 +33,4 @@ def of_corpus(predictor: Predictor, subject: Subject, run: Run) -> list[Predicti
     """Each document is taken whole."""
     documents = texts.Texts(subject, run, longest=0)
     batches = texts.in_batches(documents.documents)
-    return [each for batch in batches for each in predictor.predict(documents.embedded(batch))]
+    return [each for batch in batches for each in predictor.predict(documents.rows[batch])]

@@ -1,6 +1,8 @@
 """A corpus's documents as vectors: by TF-IDF, from word vectors, or from a transformer."""
 
+import math
 from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +13,7 @@ from scipy import sparse
 from embeddings.core import caching, limits, pretrained, wording
 from embeddings.core.documents import averaging, embedding
 from embeddings.core.errors import InputError, NotShared
+from embeddings.core.geometry import neighborhoods
 from embeddings.core.methods.counting import term_document
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
@@ -30,6 +33,8 @@ _BATCH = 8192
 _TRANSFORMER_TOKENS_A_SECOND = 2500
 # Raise this when the same model would give other vectors, so that cached ones are not used.
 _ENCODING_VERSION = 2
+# Raise this when anything else that is cached for a corpus's passages would come out differently.
+_VERSION = 1
 
 
 def corpus_of(subject: Subject) -> Corpus:
@@ -84,6 +89,14 @@ def seconds(subject: Subject, model: str) -> float:
     return counting + bool(model) * (15 + corpus.tokens / _TRANSFORMER_TOKENS_A_SECOND)
 
 
+def seconds_if_cached(subject: Subject, model: str) -> float:
+    """To go once through the passages' counts and vectors. A transformer is too slow to load."""
+    if model or (corpus := subject.corpus) is None:
+        return math.inf
+    passages = corpus.documents + corpus.tokens / LONGEST
+    return 0.05 + 1e-8 * corpus.tokens + passages * (1e-6 + 2e-9 * subject.vectors.dim)
+
+
 def sample_of(numbers: np.ndarray, most: int) -> np.ndarray:
     """At random, but always the same, and in order. Even steps could fall in with a pattern of the
     rows, such as a question and its answer by turns."""
@@ -106,48 +119,89 @@ def inverse_frequencies(counts: sparse.csr_array) -> np.ndarray:
     return (np.log((1 + counts.shape[0]) / (1 + documents)) + 1).astype(np.float32)
 
 
+def _arrays_of(matrix: sparse.csr_array) -> caching.Arrays:
+    return {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr}
+
+
 class Texts:
+    """The passages' word counts and vectors are worked out once, and then read from the cache."""
+
     def __init__(self, subject: Subject, run: Run, longest: int = LONGEST) -> None:
-        self.subject, self.run = subject, run
+        self.subject, self.run, self._longest = subject, run, longest
         self.corpus = corpus = corpus_of(subject)
         self.starts = term_document.column_starts(corpus, longest)
         self.stops = np.append(self.starts[1:], corpus.tokens)
         self.documents = np.searchsorted(corpus.boundaries, self.starts, side="right") - 1
-        words = min(len(corpus.counts), _MOST_WORDS)
-        self.counts = term_document.count(corpus, words, longest, run).T.tocsr()
+        self.counts = self._counted(min(len(corpus.counts), _MOST_WORDS))
 
     def __len__(self) -> int:
         return len(self.starts)
 
+    def _counted(self, words: int) -> sparse.csr_array:
+        def make() -> caching.Arrays:
+            counts = term_document.count(self.corpus, words, self._longest, self.run)
+            return _arrays_of(counts.T.tocsr())
+
+        name = f"terms-{caching.digest(_VERSION, self.corpus.checksum, self._longest, words)}"
+        cells = caching.kept_arrays(self.run, name, make)
+        return sparse.csr_array(tuple(cells.values()), shape=(len(self), words))
+
     @cached_property
-    def table(self) -> averaging.Table:
-        return averaging.Table.of(self.subject.vectors, self.corpus.words[: self.counts.shape[1]])
+    def _digest(self) -> str:
+        seen = self.corpus.digest, self.corpus.normalizer, self.subject.vectors.digest
+        return caching.digest(_VERSION, *seen, self._longest, self.counts.shape)
+
+    def kept(self, what: str, make: Callable[[], caching.Arrays], *given: object) -> caching.Arrays:
+        """Arrays that depend only on these passages, the word vectors and what is `given`."""
+        return caching.kept_arrays(self.run, f"{what}-{caching.digest(self._digest, *given)}", make)
+
+    def table_of(self, ids: np.ndarray) -> averaging.Table:
+        words = [self.corpus.words[id] for id in ids.tolist()]
+        return averaging.Table.of(self.subject.vectors, words, self.corpus.normalizer)
+
+    @cached_property
+    def _embedded(self) -> tuple[np.ndarray, np.ndarray]:
+        def write(folder: Path) -> None:
+            table = self.table_of(np.arange(self.counts.shape[1]))
+            np.save(folder / "known.npy", self.counts @ table.known.astype(np.float32))
+            embedder, batches = embedding.Embedder(vectors, table), in_batches(np.arange(len(self)))
+            self.run.begin("Making the documents' vectors")
+            with (folder / "rows.f32").open("wb") as file:
+                for done, batch in enumerate(batches, 1):
+                    rows = embedder.rows(self.corpus.ids, self.starts[batch], self.stops[batch])
+                    file.write(rows.data)
+                    self.run.report(done / len(batches))
+
+        def read(folder: Path) -> tuple[np.ndarray, np.ndarray]:
+            rows = folders.map_raw(folder / "rows.f32", "=f4").reshape(len(self), vectors.dim)
+            return rows, folders.map_npy(folder / "known.npy")
+
+        vectors = self.subject.vectors
+        return caching.kept(self.run, f"passages-{self._digest}", write, read)
+
+    @property
+    def rows(self) -> np.ndarray:
+        """Each passage's unit vector, or zeros. They are mapped from a file, and so read-only."""
+        return self._embedded[0]
+
+    @property
+    def known_tokens(self) -> np.ndarray:
+        """For each passage, how many of its tokens have a vector."""
+        return self._embedded[1]
 
     @cached_property
     def has_vector(self) -> np.ndarray:
-        return np.asarray(self.counts @ self.table.known.astype(np.float32) > 0)
+        return self.known_tokens > 0
 
-    @cached_property
-    def _weighted(self) -> np.ndarray:
-        return self.table.means(self.counts, weighted=True)
+    def graph(self, numbers: np.ndarray) -> sparse.csr_array:
+        """Links each of these passages to its nearest among them. Any order finds it cached."""
+        ordered, places = np.unique(numbers, return_inverse=True)
 
-    @cached_property
-    def common(self) -> np.ndarray:
-        if len(self) < 40:
-            return averaging.expected_direction(self.subject.vectors)
-        return averaging.common_direction(self._weighted)
+        def make() -> caching.Arrays:
+            return _arrays_of(neighborhoods.graph(neighborhoods.reduced(self.rows[ordered])))
 
-    def sif(self) -> np.ndarray:
-        return averaging.without(self.common, self._weighted)
-
-    @cached_property
-    def embedder(self) -> embedding.Embedder:
-        return embedding.Embedder(self.subject.vectors, self.table)
-
-    def embedded(self, numbers: np.ndarray | slice | None = None) -> np.ndarray:
-        """Of all the passages, or of those with these numbers."""
-        chosen = slice(None) if numbers is None else numbers
-        return self.embedder.rows(self.corpus.ids, self.starts[chosen], self.stops[chosen])
+        cells = tuple(self.kept("graph", make, ordered).values())
+        return sparse.csr_array(cells, shape=(len(ordered), len(ordered)))[places][:, places]
 
     def counts_of(self, query: str) -> np.ndarray:
         """The row that `counts` would have for this text."""

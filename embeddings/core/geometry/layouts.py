@@ -67,7 +67,7 @@ def nearest(units: Rows, k: int, groups: np.ndarray | None = None) -> tuple[np.n
     """Each row's exact `k` nearest rows outside its own group, and their cosine distances."""
     found, distances = [], []
     for at in range(0, units.shape[0], _BLOCK):
-        block = 1 - dense(units[at : at + _BLOCK] @ units.T)
+        block = dense(-units[at : at + _BLOCK] @ units.T)
         if groups is None:
             np.fill_diagonal(block[:, at:], np.inf)
         else:
@@ -75,7 +75,7 @@ def nearest(units: Rows, k: int, groups: np.ndarray | None = None) -> tuple[np.n
         close = _smallest(block, k)
         close = np.take_along_axis(close, np.take_along_axis(block, close, 1).argsort(1), 1)
         found.append(close)
-        distances.append(np.take_along_axis(block, close, 1).clip(0))
+        distances.append((1 + np.take_along_axis(block, close, 1)).clip(0))
     return np.concatenate(found), np.concatenate(distances)
 
 

@@ -9,23 +9,21 @@ from embeddings.core.statistics import classifiers
 _EPOCHS, _PATIENCE = 30, 3
 # An epoch has at least this many steps, so with few texts it makes several passes.
 _STEPS, _SMALLEST_BATCH, _LARGEST_BATCH = 30, 64, 512
-_RATE, _VECTOR_RATE = 1e-2, 3e-2
+_RATE, _VECTOR_RATE = 1e-2, 5e-2
 _VALIDATION_SHARE = 0.1
 
 
 class _Adam:
-    """Moves only the rows that a step has a gradient for."""
+    def __init__(self, *shape: int) -> None:
+        self.values, self.means, self.squares = np.zeros((3, *shape), np.float32)
+        self.steps = 0
 
-    def __init__(self, values: np.ndarray, rate: float) -> None:
-        self.values, self.rate, self.steps = values.astype(np.float32), rate, 0
-        self.means, self.squares = np.zeros((2, *values.shape), np.float32)
-
-    def step(self, gradient: np.ndarray, rows: np.ndarray | slice = slice(None)) -> None:
+    def step(self, gradient: np.ndarray) -> None:
         self.steps += 1
-        self.means[rows] = means = 0.9 * self.means[rows] + 0.1 * gradient
-        self.squares[rows] = squares = 0.999 * self.squares[rows] + 0.001 * gradient**2
-        rate = self.rate * (1 - 0.999**self.steps) ** 0.5 / (1 - 0.9**self.steps)
-        self.values[rows] -= rate * means / (np.sqrt(squares) + 1e-8)
+        self.means = 0.9 * self.means + 0.1 * gradient
+        self.squares = 0.999 * self.squares + 0.001 * gradient**2
+        rate = _RATE * (1 - 0.999**self.steps) ** 0.5 / (1 - 0.9**self.steps)
+        self.values -= rate * self.means / (np.sqrt(self.squares) + 1e-8)
 
 
 def fine_tune(
@@ -39,26 +37,36 @@ def fine_tune(
 
     A text's vector is the mean of `rows`, weighted by its row of `shares`. Early stopping uses a
     part of the training texts, so the held-out texts have no influence on the model.
+
+    The classifier learns by Adam. A word's step is only divided by the root mean square of its
+    gradients so far, since Adam's two averages of every number would take most of the time.
     """
     rng, classes = np.random.default_rng(0), labels.max() + 1
     checking, training = np.split(
         rng.permutation(len(labels)), [max(1, int(_VALIDATION_SHARE * len(labels)))]
     )
-    table = _Adam(rows / np.sqrt(np.mean((shares @ rows) ** 2)).clip(1e-9), _VECTOR_RATE)
-    weights = _Adam(np.zeros((classes, rows.shape[1])), _RATE)
-    biases = _Adam(np.zeros(classes), _RATE)
-    model = classifiers.Linear(weights.values, biases.values)
+    table = (rows / np.sqrt(np.mean((shares @ rows) ** 2)).clip(1e-9)).astype(np.float32)
+    squares = np.zeros(len(table), np.float32)
+    weights, biases = _Adam(classes, rows.shape[1]), _Adam(classes)
 
     def predict(texts: sparse.csr_array) -> np.ndarray:
-        return np.asarray(model.scores(texts @ table.values).argmax(axis=1))
+        return np.asarray((texts @ (table @ weights.values.T) + biases.values).argmax(axis=1))
 
     def learn(batch: np.ndarray) -> None:
-        words = np.unique((texts := shares[batch]).indices)
-        means = texts @ table.values
-        errors = classifiers.chances(model.scores(means))
+        texts = shares[batch]
+        words = np.flatnonzero(np.bincount(texts.indices))
+        texts, own, linear = texts[:, words], table.take(words, 0), weights.values
+        errors = classifiers.chances(texts @ (own @ linear.T) + biases.values)
         errors = (errors - classifiers.one_hot(labels[batch], classes)) / len(batch)
-        table.step(texts[:, words].T @ (errors @ weights.values), words)
-        weights.step(errors.T @ means)
+        # A vector's gradient is its row of these times `linear`.
+        by_word = texts.T @ errors
+        squares[words] += np.einsum("ij,ij->i", by_word @ (linear @ linear.T), by_word)
+        mean_squares = squares[words] / ((weights.steps + 1) * rows.shape[1])
+        rates = _VECTOR_RATE / (np.sqrt(mean_squares) + 1e-10)
+        moved = (-rates[:, None] * by_word) @ linear
+        moved += own
+        table[words] = moved
+        weights.step(by_word.T @ own)
         biases.step(errors.sum(axis=0))
 
     size = int(np.clip(len(training) // _STEPS, _SMALLEST_BATCH, _LARGEST_BATCH))

@@ -1,7 +1,9 @@
 """The stop words of each language, and the words that a reading drops."""
 
+import runpy
 from collections.abc import Iterable
 from functools import cache
+from importlib import metadata
 from itertools import product
 
 from embeddings.core.text import folding
@@ -9,6 +11,7 @@ from embeddings.core.text.tokenizers import Normalizer
 
 # Stopwords ISO has one list for Bokmål and Nynorsk, and other codes for these languages.
 _LISTED_UNDER = {"nb": "no", "nn": "no", "fil": "tl"}
+_SCIKIT_LEARN_FILE = "sklearn/feature_extraction/_stop_words.py"
 
 
 @cache
@@ -16,15 +19,19 @@ def stop_words(language: str) -> frozenset[str]:
     if language == "en":
         # Stopwords ISO's English list has 1,300 words, among them "world", "help" and "problem",
         # so we use scikit-learn's shorter one.
-        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
         endings = ("", "n't", "'s", "'m", "'re", "'ve", "'ll", "'d")
-        words = [*ENGLISH_STOP_WORDS, "does", "did"]
+        words = [*_of_scikit_learn(), "does", "did"]
         return frozenset(word + ending for word in words for ending in endings) | {"can't", "won't"}
     import stopwordsiso
 
     listed = stopwordsiso.stopwords(_LISTED_UNDER.get(language, language))
     return frozenset(form for word in listed for form in _spellings(word, language))
+
+
+def _of_scikit_learn() -> frozenset[str]:
+    """Only the file with the list is run, since importing the package takes over a second."""
+    file = metadata.distribution("scikit-learn").locate_file(_SCIKIT_LEARN_FILE)
+    return frozenset(runpy.run_path(str(file))["ENGLISH_STOP_WORDS"])
 
 
 def _spellings(word: str, language: str) -> Iterable[str]:
