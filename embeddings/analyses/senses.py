@@ -1,8 +1,6 @@
 """Which senses are mixed in one vector? A word as a weighted sum of a few atoms that the whole
 vocabulary shares (Arora et al. 2018)."""
 
-from weakref import WeakKeyDictionary
-
 import numpy as np
 from pydantic.json_schema import SkipJsonSchema
 
@@ -72,12 +70,6 @@ class SensesResult(Result):
     learned: SkipJsonSchema[tuple[list[float], list[list[float]]] | None] = optional()
 
 
-# The portal stores results. This is for a program that asks about one word after another.
-_last_learned: WeakKeyDictionary[Vectors, tuple[tuple[int, int], SensesResult]] = (
-    WeakKeyDictionary()
-)
-
-
 def _sizes(vectors: Vectors, params: SensesParams) -> tuple[int, int, int]:
     known = int(np.count_nonzero(vectors.lengths[:_MOST_WORDS]))
     atoms = params.atoms or max(params.senses, known // _WORDS_AN_ATOM)
@@ -104,14 +96,10 @@ def compute(subject: Subject, params: SensesParams, run: Run) -> SensesResult:
     run.begin("Learning atoms")
     vectors = subject.vectors
     _, size, count = _sizes(vectors, params)
-    if (last := _last_learned.get(vectors)) and last[0] == (size, count):
-        return last[1]
     units = vectors.units(np.flatnonzero(vectors.lengths[:_MOST_WORDS]))
     mean = units.mean(axis=0)
     atoms = sparse_coding.learn(_centred(units, mean), size, count, run)
-    learned = mean.tolist(), atoms.astype(float).round(4).tolist()
-    _last_learned[vectors] = (size, count), (result := SensesResult(learned=learned))
-    return result
+    return SensesResult(learned=(mean.tolist(), atoms.astype(float).round(4).tolist()))
 
 
 def finish(subject: Subject, params: SensesParams, stored: SensesResult) -> SensesResult:
@@ -139,7 +127,7 @@ def finish(subject: Subject, params: SensesParams, stored: SensesResult) -> Sens
 
 def seconds(subject: Subject, params: SensesParams) -> float:
     known, atoms, count = _sizes(subject.vectors, params)
-    return 2 + 20 * known * count * (subject.vectors.dim + 60) * (atoms + 600) * 2.5e-11
+    return 1.1 + known * count * (subject.vectors.dim + 60) * (atoms + 200) * 1e-10
 
 
 def present(result: SensesResult, params: SensesParams, view: View) -> list[Block]:
@@ -195,5 +183,5 @@ ANALYSIS = Analysis(
     seconds=seconds,
     finish=finish,
     finish_params=("word",),
-    version=2,
+    version=3,
 )

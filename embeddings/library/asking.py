@@ -1,8 +1,10 @@
 """`firth.ask`: any of the portal's analyses, on objects instead of ids."""
 
 import os
+import pickle
 import tempfile
 import warnings
+import weakref
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -11,12 +13,13 @@ from typing import Any
 import numpy as np
 
 from embeddings.analyses.registry import ANALYSES
-from embeddings.analyses.shared.analysis import AnyAnalysis
+from embeddings.analyses.shared.analysis import QUICK_SECONDS, AnyAnalysis
 from embeddings.analyses.stability import RunsParams
 from embeddings.core import pretrained
 from embeddings.core.errors import InputError
 from embeddings.core.params import Params
 from embeddings.core.questions import benchmarks
+from embeddings.core.questions.records import Result
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.senses.reading import AUTO, OWN
@@ -31,6 +34,10 @@ from embeddings.library.training import cache_of, resamples_of
 from embeddings.library.vectors import Vectors, as_vectors
 
 _NO_CORPUS = "This analysis reads the text too; give it as `corpus`."
+# For each set of vectors and each analysis, the last slow question and what was computed for it.
+_last_computed: weakref.WeakKeyDictionary[object, dict[str, tuple[object, bytes]]] = (
+    weakref.WeakKeyDictionary()
+)
 
 
 def ask(
@@ -86,7 +93,7 @@ def ask(
             subject = _with_resamples(subject, vectors, text, RunsParams.parse(runs).runs, run)
         run.cache = cache_of(text) if text else None
         try:
-            result = asked.answer(subject, question, run)
+            result = _answer(asked, subject, question, run)
         except InputError as error:
             if error.field == "corpus" and text is None:
                 raise InputError(_NO_CORPUS, "corpus") from None
@@ -94,6 +101,25 @@ def ask(
     if needs_text and text is None and not resamples and not getattr(question, "sentences", ""):
         warnings.warn("Without `corpus`, the answer has no contexts or passages.", stacklevel=2)
     return Answer(asked, question, result, subject)
+
+
+def _answer(analysis: AnyAnalysis, subject: Subject, question: Params, run: Run) -> Result:
+    """Like the portal, this uses a slow result again if only its last step is asked differently."""
+    is_quick = analysis.estimate(subject, question) <= QUICK_SECONDS
+    # A model's folder or a transform's array may have been changed since the last question.
+    may_have_changed = dict(question).get("model") or subject.transform is not None
+    if is_quick or may_have_changed:
+        computed = analysis.compute(subject, question, run)
+    else:
+        kept, last = analysis.kept_params(question), _last_computed.setdefault(subject.vectors, {})
+        inputs = filter(None, [subject.corpus, *(other.vectors for other in subject.others)])
+        key = kept.model_dump(), subject.benchmark, list(map(weakref.ref, inputs))
+        if analysis.name not in last or last[analysis.name][0] != key:
+            last[analysis.name] = key, pickle.dumps(analysis.compute(subject, kept, run))
+        # The last step changes the result that it is given, so each answer gets a copy.
+        computed = pickle.loads(last[analysis.name][1])
+    result: Result = analysis.finished(subject, question, computed)
+    return result
 
 
 def _check_something_is_asked(

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -47,6 +48,26 @@ def test_every_analysis_answers_on_fresh_loaded_and_foreign_vectors(
         assert (
             ANALYSES[name].title in firth.ask(name, foreign, corpus=table, **params)._repr_html_()
         )
+
+
+def test_a_slow_result_is_used_again_only_for_the_same_inputs(loaded, foreign, table, monkeypatch):
+    computed, corpus = [], firth.read(table)
+
+    def compute(subject, params, run):
+        computed.append(params)
+        return downstream.compute(subject, params, run)
+
+    downstream = ANALYSES["downstream"]
+    monkeypatch.setitem(ANALYSES, "downstream", replace(downstream, compute=compute))
+    for features in ("random", "tfidf"):
+        found = firth.ask("downstream", loaded, corpus, confusion=features).data
+        (score,) = (each for each in found["scores"] if each["features"] == features)
+        assert np.trace(found["matrix"]) / found["held_out"] == pytest.approx(score["accuracy"])
+    assert len(computed) == 1
+    firth.ask("downstream", foreign, corpus)
+    firth.ask("downstream", loaded, corpus, label=found["label"])
+    firth.ask("downstream", loaded, firth.read(table), label=found["label"])
+    assert len(computed) == 4
 
 
 @pytest.mark.parametrize("name", ANALYSES)

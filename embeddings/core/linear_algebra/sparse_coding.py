@@ -7,23 +7,27 @@ and would take minutes.
 import numpy as np
 from scipy import sparse
 
+from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.run import Run
 
-_CLUSTERING_ROUNDS, _ROUNDS = 10, 15
-_BLOCK = 2048
+_CLUSTERING_ROUNDS, _ROUNDS = 3, 5
+# An atom moves this many times as far as is best for the present codes, since those will follow.
+_OVERSHOOT = 1.5
+_BLOCK = 512
 
 
 def pursue(rows: np.ndarray, atoms: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Orthogonal matching pursuit: `count` atoms for each row, and their weights."""
     chosen, rest = np.empty((len(rows), 0), np.int64), rows
     for step in range(1, count + 1):
-        fits = abs(rest @ atoms.T)
+        fits = rest @ atoms.T
+        np.abs(fits, out=fits)
         np.put_along_axis(fits, chosen, -1, axis=1)
         chosen = np.column_stack([chosen, fits.argmax(axis=1)])
         bases = atoms[chosen]
         gram = bases @ bases.transpose(0, 2, 1) + 1e-5 * np.eye(step, dtype=np.float32)
         weights = np.linalg.solve(gram, bases @ rows[:, :, None])[:, :, 0]
-        rest = rows - np.einsum("ns,nsd->nd", weights, bases)
+        rest = rows - (weights[:, None] @ bases)[:, 0]
     return chosen, weights
 
 
@@ -43,7 +47,7 @@ def _centroids(rows: np.ndarray, size: int) -> np.ndarray:
 
 
 def learn(rows: np.ndarray, size: int, count: int, run: Run) -> np.ndarray:
-    """Learn atoms by approximate k-SVD (Rubinstein, Zibulevsky and Elad 2008).
+    """Learn atoms by turns: code the rows, then move each atom toward what its users still lack.
 
     The atoms start as k-means centroids. Atoms that start as single words never move away from
     those words, and random ones end in a worse fit.
@@ -54,15 +58,7 @@ def learn(rows: np.ndarray, size: int, count: int, run: Run) -> np.ndarray:
         blocks = [pursue(block, atoms, count) for block in _blocks(rows)]
         chosen, weights = map(np.concatenate, zip(*blocks, strict=True))
         starts = np.arange(0, chosen.size + 1, count)
-        codes = sparse.csr_array(
-            (weights.ravel(), chosen.ravel(), starts), (len(rows), size)
-        ).tocsc()
-        rest = rows - codes @ atoms
-        for atom in range(size):
-            cells = slice(codes.indptr[atom], codes.indptr[atom + 1])
-            users, weight = codes.indices[cells], codes.data[cells]
-            without = rest[users] + np.outer(weight, atoms[atom])
-            if length := np.linalg.norm(direction := weight @ without):
-                atoms[atom] = direction / length
-                rest[users] = without - np.outer(without @ atoms[atom], atoms[atom])
+        codes = sparse.csr_array((weights.ravel(), chosen.ravel(), starts), (len(rows), size))
+        uses = codes.power(2).sum(axis=0).clip(1e-9)[:, None]
+        atoms = unit(atoms + _OVERSHOOT * (codes.T @ (rows - codes @ atoms)) / uses)
     return atoms
