@@ -85,7 +85,7 @@ def check(subject: Subject, params: EvaluateParams) -> None:
 
 def seconds(subject: Subject, params: EvaluateParams) -> float:
     questions = len(subject.benchmark.items) if subject.benchmark else 20_000
-    return 2 + 4e-9 * questions * min(params.candidates, len(subject.vectors.words))
+    return 1.1 + 2e-9 * questions * min(params.candidates, len(subject.vectors.words))
 
 
 def shown_score(row: scoring.BenchmarkScore | scoring.Correlation) -> Text:

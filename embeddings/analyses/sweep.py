@@ -27,7 +27,7 @@ from embeddings.core.words import lookup
 
 # With fewer pairs of the built-in benchmarks, the automatic choice is the held-out text.
 _ENOUGH_PAIRS = 300
-_DRAWS = 2000
+_DRAWS, _DRAWS_AT_ONCE = 2000, 50
 
 
 class SweepParams(Params):
@@ -125,10 +125,12 @@ def _by_ratings(subject: Subject) -> tuple[np.ndarray, int]:
             found = (lookup.find_word(vectors, word) for item in pairs for word in item[:2])
             units = dense(vectors.units([each.index or 0 for each in found if each]))
             cosines.append(np.einsum("ij,ij->i", units[::2], units[1::2]))
-        table = np.array(cosines)
         distinct = scoring.RatedPairs(item[:2] for item in pairs)
-        draws = [np.arange(len(pairs)), *(distinct.draw(rng, 1)[0] for _ in range(_DRAWS))]
-        totals.append([scoring.spearman(ratings[draw], table[:, draw]) for draw in draws])
+        draws = (distinct.draw(rng, 1)[0] for _ in range(_DRAWS))
+        samples = np.array([np.arange(len(pairs)), *draws])
+        parts = np.array_split(samples, _DRAWS // _DRAWS_AT_ONCE)
+        by_set = [[scoring.spearman(ratings, own, part) for part in parts] for own in cosines]
+        totals.append(np.transpose([np.concatenate(own) for own in by_set]))
     return np.nan_to_num(np.mean(totals, axis=0)), count
 
 
@@ -199,7 +201,7 @@ def seconds(subject: Subject, params: SweepParams) -> float:
     if not subject.others:
         return 0.0
     if _uses_ratings(subject, params):
-        return 2 + 0.5 * len(subject.others)
+        return 1.1 + 0.1 * len(subject.others)
     return 2 + sum(1 + each.training.seconds for each in (subject, *subject.others))
 
 

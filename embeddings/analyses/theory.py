@@ -1,7 +1,8 @@
 """Did training reach the optimum that theory predicts? Skip-gram's dot products against shifted
 PMI (Levy and Goldberg 2014), and GloVe's fit against the log counts."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from pydantic import ConfigDict, Field
@@ -20,13 +21,14 @@ from embeddings.core.questions.records import Record, Result
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics.scoring import FEWEST_ITEMS
+from embeddings.core.system import folders
 
 # Each band runs from one of these counts up to the next.
 _BANDS = (0, 1, 2, 3, 5, 10, 30)
 _MOST_POINTS = 3_000
 _MOST_IN_A_BAND = 200_000
 _SUBSAMPLING_DRAWS = 3
-_BLOCK = 2**14
+_CELLS_AT_ONCE, _PRODUCTS_AT_ONCE = 2**19, 2**10
 # For each kind of run: what is predicted, what is learned, and whose prediction it is.
 _TERMS = {
     "skipgram": ("PMI − log k", "Learned dot product", "Levy and Goldberg 2014b"),
@@ -139,69 +141,104 @@ def seconds(subject: Subject, params: TheoryParams) -> float:
         return 0.0
     run_params = _run_params(subject)
     draws = _SUBSAMPLING_DRAWS if run_params.subsample else 1
-    return 3 + draws * subject.corpus.tokens * (5e-8 + 2e-8 * run_params.window)
+    return 1.5 + draws * subject.corpus.tokens * (3e-8 + 1e-8 * run_params.window)
 
 
-def _pair_counts(subject: Subject, run: Run) -> sparse.csr_array:
-    """The pairs of one epoch. Skip-gram subsamples anew in each, so a few draws are averaged."""
+def _pair_counts(subject: Subject, run: Run) -> Iterator[tuple[int, sparse.csr_array]]:
+    """The pairs of one epoch, in blocks of rows, each with the number of its first. Skip-gram
+    subsamples anew in each epoch, so a few draws are averaged."""
     from embeddings.core.methods.counting import cooccurrence
 
-    corpus, params = subject.require_corpus(), _run_params(subject)
-    if not params.subsample or _kind(subject) == "glove":
-        return cooccurrence.count(corpus, params, run)
-    seeds = range(
-        params.seed, params.seed + min(_SUBSAMPLING_DRAWS, subject.training.params["epochs"])
-    )
-    uncached = replace(run, cache=None)
-    draws = (
-        cooccurrence.count(corpus, params.model_copy(update={"seed": s}), uncached) for s in seeds
-    )
-    return sum(draws, start=next(draws)) / np.float32(len(seeds))
+    corpus, params, count = subject.require_corpus(), _run_params(subject), 1
+    if params.subsample and _kind(subject) != "glove":
+        count = min(_SUBSAMPLING_DRAWS, subject.training.params["epochs"])
+    draws = [
+        cooccurrence.count(corpus, params.model_copy(update={"seed": params.seed + n}), run)
+        for n in range(count)
+    ]
+    run.begin("Comparing")
+    starts = draws[0].indptr
+    firsts = np.searchsorted(starts, range(0, starts[-1], _CELLS_AT_ONCE))
+    for first, end in pairwise(np.unique([*firsts, len(starts) - 1]).tolist()):
+        own, *others = (draw[first:end] for draw in draws)
+        yield first, sum(others, start=own) / np.float32(count)
+        for draw in draws:
+            folders.release_pages(draw.data)
+            folders.release_pages(draw.indices)
+        run.report(starts[end] / starts[-1])
+
+
+class _Sample:
+    """A random sample of the pairs that are seen from `low` up to `high` times. Each pair draws a
+    lot, and those with the lowest are kept."""
+
+    def __init__(self, low: int, high: float) -> None:
+        self.low, self.high, self.pairs = low, high, 0
+        self._rng, self._highest_lot = np.random.default_rng(low), 1.0
+        self._kept = np.empty(0, [("lot", "f4"), ("w", "i4"), ("c", "i4"), ("seen", "f4")])
+
+    def add(self, words: np.ndarray, block: sparse.csr_array, rounded: np.ndarray) -> None:
+        """`words` and `rounded` have an entry for each of the block's cells."""
+        cells = np.flatnonzero((rounded >= self.low) & (rounded < self.high))
+        self.pairs += len(cells)
+        lots = self._rng.random(len(cells), np.float32)
+        cells, lots = cells[lots < self._highest_lot], lots[lots < self._highest_lot]
+        columns = [lots, words[cells], block.indices[cells], block.data[cells]]
+        self._kept = np.append(self._kept, np.rec.fromarrays(columns, self._kept.dtype))
+        if len(self._kept) > _MOST_IN_A_BAND:
+            self._highest_lot = np.partition(self._kept["lot"], _MOST_IN_A_BAND)[_MOST_IN_A_BAND]
+            self._kept = self._kept.compress(self._kept["lot"] < self._highest_lot)
+
+    def columns(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The words, the contexts and the counts."""
+        return self._kept["w"], self._kept["c"], self._kept["seen"].astype(float)
 
 
 def compute(subject: Subject, params: TheoryParams, run: Run) -> TheoryResult:
     vectors, values, kind = subject.vectors, subject.training.params, _kind(subject)
-    counts = _pair_counts(subject, run)
-    run.begin("Comparing")
-    totals, rng = counts.sum(axis=1, dtype=np.float64), np.random.default_rng(0)
+    by_band = [_Sample(low, high) for low, high in zip(_BANDS, (*_BANDS[1:], np.inf), strict=True)]
+    plotted, totals, most_seen = _Sample(params.least, np.inf), np.zeros(len(vectors.words)), 0
+    for first, block in _pair_counts(subject, run):
+        rows = np.arange(first, first + block.shape[0])
+        totals[rows], words = block.sum(axis=1, dtype=float), rows.repeat(np.diff(block.indptr))
+        # Rounded, since a weighted or averaged count is a fraction.
+        rounded = np.floor(block.data + np.float32(0.5))
+        most_seen = max(most_seen, int(rounded.max(initial=0)))
+        for sample in (*by_band, plotted):
+            sample.add(words, block, rounded)
     context = vectors.context
     assert context is not None
+    centres = vectors.rows - context if values["add_context"] else vectors.rows
 
-    def measure(chosen: np.ndarray) -> tuple[Agreement, list[np.ndarray]]:
-        cells = np.flatnonzero(chosen)
-        pairs = len(cells)
-        cells = rng.choice(cells, min(len(cells), _MOST_IN_A_BAND), replace=False)
-        w, c = np.searchsorted(counts.indptr, cells, side="right") - 1, counts.indices[cells]
-        seen, learned = counts.data[cells].astype(float), np.empty(len(cells))
-        for at in range(0, len(cells), _BLOCK):
-            i, j = w[at : at + _BLOCK], c[at : at + _BLOCK]
-            centres = vectors.rows[i] - values["add_context"] * context[i]
-            learned[at : at + _BLOCK] = np.einsum("ij,ij->i", centres, context[j])
+    def measure(sample: _Sample) -> tuple[Agreement, list[np.ndarray]]:
+        w, c, seen = sample.columns()
+        learned = np.empty(len(w))
+        for at in range(0, len(w), _PRODUCTS_AT_ONCE):
+            part = slice(at, at + _PRODUCTS_AT_ONCE)
+            learned[part] = np.vecdot(centres.take(w[part], 0), context.take(c[part], 0))
         if vectors.biases is not None:
             learned += vectors.biases[w, 0] + vectors.biases[c, 1]
             predicted = np.log(seen)
         else:
             assert vectors.noise is not None
             predicted = np.log(seen / totals[w] / vectors.noise[c] / values["negatives"])
-        # Each pair is counted from both of its words, with the same count.
-        distinct = len(np.unique(np.minimum(w, c) * len(vectors.words) + np.maximum(w, c)))
-        return _agreement(predicted, learned, pairs, distinct), [w, c, seen, predicted, learned]
+        # Each pair is counted from both of its words, with the same count. So twice as many cells
+        # as a correlation needs pairs are always enough.
+        distinct = len(set(map(frozenset, np.c_[w, c][: 2 * FEWEST_ITEMS].tolist())))
+        agreement = _agreement(predicted, learned, sample.pairs, distinct)
+        return agreement, [w, c, seen, predicted, learned]
 
     bands = []
-    # Rounded, since a weighted or averaged count is a fraction.
-    rounded = np.floor(counts.data + np.float32(0.5))
-    for low, high in zip(_BANDS, (*_BANDS[1:], np.inf), strict=True):
-        row, _ = measure((rounded >= low) & (rounded < high))
-        if row.pairs:
-            ends = {"from": low, "to": None if high == np.inf else high - 1}
-            bands.append(FrequencyBand.of(**ends, **row.model_dump()))
-        run.report(_BANDS.index(low) / len(_BANDS))
-    summary, columns = measure(rounded >= params.least)
-    points = zip(*(column[:_MOST_POINTS].tolist() for column in columns), strict=True)
+    for sample in (each for each in by_band if each.pairs):
+        ends = {"from": sample.low, "to": None if sample.high == np.inf else sample.high - 1}
+        bands.append(FrequencyBand.of(**ends, **measure(sample)[0].model_dump()))
+    summary, columns = measure(plotted)
+    drawn = np.random.default_rng(0).permutation(len(columns[0]))[:_MOST_POINTS]
+    points = zip(*(column[drawn].tolist() for column in columns), strict=True)
     return TheoryResult(
         kind=kind,
         least=params.least,
-        most_seen=int(rounded.max()),
+        most_seen=most_seen,
         negatives=values.get("negatives"),
         **summary.model_dump(),
         bands=bands,
@@ -348,5 +385,5 @@ ANALYSIS = Analysis(
     unavailable=unavailable,
     seconds=seconds,
     reads_corpus=True,
-    version=2,
+    version=3,
 )

@@ -22,7 +22,7 @@ ANALYSIS = Analysis(
     present=present.present,
     needs=("dense",),
     check=lambda subject, params: Plan.of(subject.vectors, params),
-    seconds=lambda subject, params: 3 + 2e-8 * subject.vectors.rows.size,
+    seconds=lambda subject, params: 2 + 2e-8 * subject.vectors.rows.size,
     version=3,
     judges_the_text=BIAS_OF_THE_START,
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -140,13 +141,16 @@ def _by_clustering(units: np.ndarray, sides: np.ndarray) -> float:
 
 
 def _by_classifier(units: np.ndarray, sides: np.ndarray, trained: int) -> float:
+    from sklearn.metrics.pairwise import rbf_kernel
     from sklearn.model_selection import train_test_split
     from sklearn.svm import SVC
 
     x, held_x, y, held_y = train_test_split(
-        units, sides, train_size=trained, stratify=sides, random_state=0
+        units.astype(float), sides, train_size=trained, stratify=sides, random_state=0
     )
-    return float(SVC().fit(x, y).score(held_x, held_y))
+    # This is SVC's default kernel, which it would work out one pair at a time.
+    kernel = partial(rbf_kernel, gamma=1 / (x.shape[1] * x.var() or 1))
+    return float(SVC(kernel=kernel).fit(x, y).score(held_x, held_y))
 
 
 def compute(subject: Subject, params: DebiasParams, run: Run) -> DebiasResult:

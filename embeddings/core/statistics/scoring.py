@@ -105,13 +105,22 @@ def named(absent: list[str]) -> Row:
     return {"absent": absent[:_NAMED_WORDS], "absent_count": len(absent)}
 
 
-def spearman(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Spearman's correlation along the last axis. It is NaN where one side is constant."""
-    from scipy.stats import rankdata
+def _ranks(values: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """The ranks within each sample, where ties get their mean. The values are sorted only once, and
+    a sample is ranked by counting how often it has each."""
+    codes = np.unique(values, return_inverse=True)[1][samples]
+    codes += len(values) * np.arange(len(samples))[:, None]
+    counts = np.bincount(codes.ravel(), minlength=len(samples) * len(values))
+    counts = counts.reshape(len(samples), -1)
+    return np.asarray((counts.cumsum(axis=1) - (counts - 1) / 2).take(codes))
 
-    a, b = (rankdata(side, axis=-1) - (side.shape[-1] + 1) / 2 for side in (x, y))
+
+def spearman(x: np.ndarray, y: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """Spearman's correlation in each sample, which is a row of places in `x` and `y`. It is NaN
+    where one side is constant."""
+    a, b = (_ranks(side, samples) - (samples.shape[1] + 1) / 2 for side in (x, y))
     with np.errstate(invalid="ignore"):
-        return np.asarray((a * b).sum(-1) / np.sqrt((a * a).sum(-1) * (b * b).sum(-1)))
+        return np.asarray(np.vecdot(a, b) / np.sqrt(np.vecdot(a, a) * np.vecdot(b, b)))
 
 
 class RatedPairs:
@@ -142,19 +151,18 @@ def correlate(pairs: list[ScoredPair], total: int) -> Correlation:
     (x, y), distinct = _columns(pairs), RatedPairs((pair.a, pair.b) for pair in pairs)
     found = Correlation(score=None, low=None, high=None, covered=len(x), total=total)
     is_enough = enough(len(x), total) and len(distinct) >= FEWEST_ITEMS
-    if is_enough and np.isfinite(score := spearman(x, y)):
+    if is_enough and np.isfinite(score := spearman(x, y, np.arange(len(x))[None])[0]):
         rng = np.random.default_rng(0)
         draws = (distinct.draw(rng, RESAMPLES // 20) for _ in range(20))
-        ends = np.nanquantile([spearman(x[draw], y[draw]) for draw in draws], [0.025, 0.975])
+        ends = np.nanquantile([spearman(x, y, draw) for draw in draws], [0.025, 0.975])
         found.score, (found.low, found.high) = float(score), ends.tolist()
     return found
 
 
 def worst_misses(pairs: list[ScoredPair]) -> list[MisplacedPair]:
     """The pairs whose rank by rating and rank by cosine differ most."""
-    from scipy.stats import rankdata
-
-    rated, found = rankdata(_columns(pairs), axis=1) / len(pairs)
+    whole = np.arange(len(pairs))[None]
+    rated, found = (_ranks(side, whole)[0] / len(pairs) for side in _columns(pairs))
     return [
         MisplacedPair(**dict(pairs[n]), too="close" if found[n] > rated[n] else "far")
         for n in lookup.largest(abs(found - rated), _MISSES)
