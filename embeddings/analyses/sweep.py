@@ -126,9 +126,8 @@ def _by_ratings(subject: Subject) -> tuple[np.ndarray, int]:
             units = dense(vectors.units([each.index or 0 for each in found if each]))
             cosines.append(np.einsum("ij,ij->i", units[::2], units[1::2]))
         distinct = scoring.RatedPairs(item[:2] for item in pairs)
-        draws = (distinct.draw(rng, 1)[0] for _ in range(_DRAWS))
-        samples = np.array([np.arange(len(pairs)), *draws])
-        parts = np.array_split(samples, _DRAWS // _DRAWS_AT_ONCE)
+        samples = np.vstack([distinct.draw(rng, 1) for _ in range(_DRAWS)])
+        parts = [np.arange(len(pairs))[None], *np.array_split(samples, _DRAWS // _DRAWS_AT_ONCE)]
         by_set = [[scoring.spearman(ratings, own, part) for part in parts] for own in cosines]
         totals.append(np.transpose([np.concatenate(own) for own in by_set]))
     return np.nan_to_num(np.mean(totals, axis=0)), count

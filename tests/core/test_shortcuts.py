@@ -10,6 +10,8 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from embeddings.analyses import theory
 from embeddings.analyses.registry import ANALYSES
 from embeddings.core.formats import word2vec
+from embeddings.core.questions.benchmarks import WORD_PAIRS, Benchmark
+from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
 from embeddings.core.statistics import scoring
 from embeddings.core.text.stop_lists import stop_words
@@ -62,6 +64,17 @@ def test_spearman_of_samples_with_ties_is_scipys():
     x, y, samples = rng.integers(5, size=30), rng.normal(size=30), rng.integers(30, size=(4, 20))
     expected = [spearmanr(x[each], y[each]).statistic for each in samples]
     assert scoring.spearman(x, y, samples) == pytest.approx(expected)
+
+
+def test_a_sweep_scores_a_benchmark_that_repeats_a_pair():
+    rng, words = np.random.default_rng(0), [f"w{n}" for n in range(31)]
+    sets = [Subject(Vectors(words, rng.standard_normal((31, 4), np.float32))) for _ in "ab"]
+    rows = [(n, n + 1) for n in (*range(30), 0)]
+    items = [[words[a], words[b], rng.random()] for a, b in rows]
+    subject = replace(sets[0], others=(sets[1],), benchmark=Benchmark("b", WORD_PAIRS, items))
+    for each, run in zip(sets, ask(subject, "sweep")["runs"], strict=True):
+        cosines = [each.vectors.cosines(each.vectors.row(a))[b] for a, b in rows]
+        assert run["score"] == pytest.approx(spearmanr([i[2] for i in items], cosines).statistic)
 
 
 def test_the_english_stop_words_include_scikit_learns():
