@@ -2,6 +2,7 @@
 PMI (Levy and Goldberg 2014), and GloVe's fit against the log counts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -152,8 +153,10 @@ def _pair_counts(subject: Subject, run: Run) -> Iterator[tuple[int, sparse.csr_a
     corpus, params, count = subject.require_corpus(), _run_params(subject), 1
     if params.subsample and _kind(subject) != "glove":
         count = min(_SUBSAMPLING_DRAWS, subject.training.params["epochs"])
+    # Several draws are large enough to push slower work out of the cache.
+    counting = run if count == 1 else replace(run, cache=None)
     draws = [
-        cooccurrence.count(corpus, params.model_copy(update={"seed": params.seed + n}), run)
+        cooccurrence.count(corpus, params.model_copy(update={"seed": params.seed + n}), counting)
         for n in range(count)
     ]
     run.begin("Comparing")
@@ -175,7 +178,8 @@ class _Sample:
     def __init__(self, low: int, high: float) -> None:
         self.low, self.high, self.pairs = low, high, 0
         self._rng, self._highest_lot = np.random.default_rng(low), 1.0
-        self._kept = np.empty(0, [("lot", "f4"), ("w", "i4"), ("c", "i4"), ("seen", "f4")])
+        # The kept pairs' lots, words, contexts and counts.
+        self._kept = [np.empty(0, kind) for kind in ("f4", "i4", "i4", "f4")]
 
     def add(self, words: np.ndarray, block: sparse.csr_array, rounded: np.ndarray) -> None:
         """`words` and `rounded` have an entry for each of the block's cells."""
@@ -183,15 +187,22 @@ class _Sample:
         self.pairs += len(cells)
         lots = self._rng.random(len(cells), np.float32)
         cells, lots = cells[lots < self._highest_lot], lots[lots < self._highest_lot]
-        columns = [lots, words[cells], block.indices[cells], block.data[cells]]
-        self._kept = np.append(self._kept, np.rec.fromarrays(columns, self._kept.dtype))
-        if len(self._kept) > _MOST_IN_A_BAND:
-            self._highest_lot = np.partition(self._kept["lot"], _MOST_IN_A_BAND)[_MOST_IN_A_BAND]
-            self._kept = self._kept.compress(self._kept["lot"] < self._highest_lot)
+        new = lots, words[cells], block.indices[cells], block.data[cells]
+        self._kept = list(map(np.append, self._kept, new))
+        # Thinning takes a while, so it waits until there is a fair number to drop.
+        if len(self._kept[0]) > 1.5 * _MOST_IN_A_BAND:
+            self._thin()
+
+    def _thin(self) -> None:
+        if len(lots := self._kept[0]) > _MOST_IN_A_BAND:
+            self._highest_lot = np.partition(lots, _MOST_IN_A_BAND)[_MOST_IN_A_BAND]
+            self._kept = [each.compress(lots < self._highest_lot) for each in self._kept]
 
     def columns(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The words, the contexts and the counts."""
-        return self._kept["w"], self._kept["c"], self._kept["seen"].astype(float)
+        self._thin()
+        _, words, contexts, seen = self._kept
+        return words, contexts, seen.astype(float)
 
 
 def compute(subject: Subject, params: TheoryParams, run: Run) -> TheoryResult:
@@ -199,7 +210,7 @@ def compute(subject: Subject, params: TheoryParams, run: Run) -> TheoryResult:
     by_band = [_Sample(low, high) for low, high in zip(_BANDS, (*_BANDS[1:], np.inf), strict=True)]
     plotted, totals, most_seen = _Sample(params.least, np.inf), np.zeros(len(vectors.words)), 0
     for first, block in _pair_counts(subject, run):
-        rows = np.arange(first, first + block.shape[0])
+        rows = np.arange(first, first + block.shape[0], dtype=np.int32)
         totals[rows], words = block.sum(axis=1, dtype=float), rows.repeat(np.diff(block.indptr))
         # Rounded, since a weighted or averaged count is a fraction.
         rounded = np.floor(block.data + np.float32(0.5))
