@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from embeddings.core.errors import Diverged
+from embeddings.core.methods import METHODS
 from embeddings.core.methods.counting import cooccurrence
 from embeddings.core.methods.counting.params import Counted
 from embeddings.core.methods.losses import LossTally
@@ -71,3 +72,12 @@ def test_a_run_that_ends_worse_than_untrained_has_diverged():
     tally.add(130.0, 10, 1.0)
     with pytest.raises(Diverged):
         tally.end_epoch()
+
+
+def test_a_run_of_one_epoch_takes_larger_steps_unless_it_is_told_its_rate(topics):
+    def rate(method, **given):
+        return METHODS[method].resolve(topics, given).rate
+
+    assert (rate("skipgram"), rate("skipgram", epochs=1)) == (0.025, 0.05)
+    assert (rate("cbow", epochs=3), rate("cbow", epochs="2")) == (0.05, 0.1)
+    assert rate("skipgram", epochs=1, rate=0.01) == 0.01

@@ -10,6 +10,7 @@ from embeddings.core.text.corpus import Corpus
 
 class CbowParams(Word2VecParams):
     cbow: ClassVar[bool] = True
+    brief_rate: ClassVar[float] = 0.1
     moderate_length: ClassVar[float] = 12.0
     moderate_weight: ClassVar[float] = 50
 

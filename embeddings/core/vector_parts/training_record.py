@@ -10,10 +10,13 @@ from embeddings.core.text.report import FileReport
 
 # This stands in a record in place of a value that was withheld from its reader.
 NOT_SHARED = "(not shared)"
-# Raise this when the compiled engine gives other bytes for the same word2vec run. Records have it
-# as the fact `loop_version`, and those of the first loop lack it.
-WORD2VEC_LOOP = 2
 _WORD2VEC_FAMILY = ("skipgram", "cbow", "fasttext")
+
+
+def word2vec_loop(tokens_in_all_epochs: int) -> int:
+    """Raise this for the runs to which the compiled engine gives other bytes than before. Records
+    have it as the fact `loop_version`, and those of the first loop lack it."""
+    return 2 if tokens_in_all_epochs < 150_000_000 else 3
 
 
 @dataclass(frozen=True)
@@ -132,8 +135,10 @@ class TrainingRecord(Mapping[str, Any]):
         if known.get("text_options"):
             known["text_options"] = from_stored(known["text_options"])
         is_word2vec = known.get("method") in _WORD2VEC_FAMILY and known.get("engine") == "compiled"
-        if is_word2vec and facts.get("loop_version") != WORD2VEC_LOOP:
-            known["repeatable"] = False
+        if is_word2vec:
+            length = known.get("tokens", 0) * known.get("params", {}).get("epochs", 1)
+            if facts.get("loop_version") != word2vec_loop(length):
+                known["repeatable"] = False
         return cls(**known, facts=facts)
 
     def as_dict(self) -> dict[str, Any]:

@@ -18,12 +18,12 @@ from embeddings.core.methods.word2vec.shared_tables import SubwordTable
 from embeddings.core.run import Run
 from embeddings.core.system import folders
 from embeddings.core.text.corpus import Corpus
-from embeddings.core.vector_parts.training_record import WORD2VEC_LOOP
+from embeddings.core.vector_parts.training_record import word2vec_loop
 from embeddings.core.vectors import Vectors
 
 # In longer rounds, a shard meets each row that it copies more often, which is faster. But it also
 # goes longer without seeing what the others learned.
-_SHARD_CHUNKS, _ROUND_CHUNKS = 32, 128
+_SHARD_CHUNKS = 32
 _FEWEST_ROUNDS = 100
 # Progress is reported at least this often.
 _REPORT_CHUNKS = 100
@@ -34,7 +34,7 @@ _RELEASE_ABOVE_BYTES = 2**27
 
 def train(corpus: Corpus, params: Word2VecParams, run: Run) -> Vectors:
     run.begin("Preparing")
-    _record_loop(run)
+    _record_loop(run, word2vec_loop(corpus.tokens * params.epochs))
     bags, dim = Bags.of(corpus, params), params.dim
     rng = np.random.default_rng(params.seed)
     inputs, outputs = rows.new_table(bags.rows, dim), rows.new_table(len(bags.words), dim)
@@ -48,12 +48,12 @@ def train(corpus: Corpus, params: Word2VecParams, run: Run) -> Vectors:
     return bags.vectors(corpus, params, inputs, outputs[:, :dim], start)
 
 
-def _record_loop(run: Run) -> None:
-    run.facts["loop_version"] = WORD2VEC_LOOP
+def _record_loop(run: Run, loop: int) -> None:
+    run.facts["loop_version"] = loop
     if saved := checkpoints.saved_state(run):
         # A run that an older loop began goes on, but nothing can repeat it.
         facts = saved["facts"]
-        run.facts["repeatable"] = facts.get("loop_version") == WORD2VEC_LOOP and facts["repeatable"]
+        run.facts["repeatable"] = facts.get("loop_version") == loop and facts["repeatable"]
 
 
 def _train_tables(
@@ -67,7 +67,7 @@ def _train_tables(
 ) -> None:
     starts, shards = np.arange(0, corpus.tokens, CHUNK_TOKENS), params.shards(corpus)
     shard_chunks = len(starts) * params.epochs // (shards * _FEWEST_ROUNDS)
-    shard_chunks = max(1, min(shard_chunks, _SHARD_CHUNKS, _ROUND_CHUNKS // shards))
+    shard_chunks = max(1, min(shard_chunks, _SHARD_CHUNKS))
     stream, objective = open_stream(corpus, params), objective_of(corpus, params)
     with crew_of(min(run.threads, shards)) as crew:
         has_ngrams = len(bags.members) > 0

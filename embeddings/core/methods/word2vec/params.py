@@ -19,8 +19,8 @@ from embeddings.core.text.corpus import Corpus
 _ONE_THREAD_TOKENS = 5_000_000
 # The shards for a run over up to so many tokens, in all its epochs. More shards can use more
 # threads, but learn less from the same text, unless the run is long.
-_SHARDS = [(500_000, 1), (20_000_000, 2), (150_000_000, 4)]
-_MOST_SHARDS = 8
+_SHARDS = [(500_000, 1), (20_000_000, 2), (150_000_000, 4), (300_000_000, 8), (600_000_000, 16)]
+_MOST_SHARDS = 32
 # A text of a few pages is not worth dividing, however many epochs it gets.
 _FEWEST_SHARD_TOKENS = 8000
 MOST_NGRAM_ROWS = 2_000_000
@@ -35,6 +35,8 @@ def _fewest_epochs(corpus: Corpus) -> int:
 
 class Word2VecParams(WarmStarted, AddsContext, Iterative, Dense, Windowed):
     cbow: ClassVar[bool] = False
+    # The default rate for a run of one or two epochs.
+    brief_rate: ClassVar[float] = 0.05
     # The default epochs for a corpus of up to so many tokens.
     epochs_by_size: ClassVar[list[tuple[float, int]]] = [(1.5e6, 20), (3e6, 15), (8e6, 10)]
 
@@ -159,7 +161,11 @@ class Word2VecParams(WarmStarted, AddsContext, Iterative, Dense, Windowed):
     @classmethod
     def defaults_beside(cls, corpus: Corpus, given: Mapping[str, Any]) -> dict[str, Any]:
         on_torch = given.get("engine") == "torch" or given.get("objective") == "softmax"
-        return {"threads": 1} if on_torch and corpus.tokens < _ONE_THREAD_TOKENS else {}
+        if on_torch:
+            return {"threads": 1} if corpus.tokens < _ONE_THREAD_TOKENS else {}
+        # In so few epochs, the usual steps stop far short of where the vectors are going.
+        is_brief = str(given.get("epochs")) in ("1", "2") and not given.get("start_from")
+        return {"rate": cls.brief_rate} if is_brief else {}
 
     @classmethod
     def defaults_after_start(cls, corpus: Corpus) -> dict[str, Any]:
