@@ -8,7 +8,7 @@ TORCH ?= auto
 JOBS ?= 2
 BIN := $(VENV)/bin
 
-.PHONY: run quick test coverage lint accept bench pictures pins wheel
+.PHONY: run quick test coverage lint accept bench bench-everything pictures pins wheel
 
 run: $(VENV)/.installed
 	@exec $(BIN)/python manage.py serve --host $(HOST) --port $(PORT)
@@ -36,6 +36,9 @@ accept: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m pip install --quiet --group bench --constraint constraints.txt
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+bench-everything: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.benchmarks.everything $(ARGS)
 
 pictures: $(VENV)/.installed-dev
 	FIRTH_TEST_PICTURES=docs/images $(BIN)/python -m pytest -m accept tests/browser/test_tutorials.py $(ARGS)

@@ -134,6 +134,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "embeddings.views.common.middleware.ahead_of_jobs",
     "embeddings.views.common.middleware.private_headers",
     "embeddings.api.errors.one_shape",
     "embeddings.views.common.middleware.uploads_to_scratch",

@@ -42,8 +42,7 @@ def pytest_itemcollected(item):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """Tests of real portals go first, because the longest files should not be the last to start,
-    and because a portal's workers have a low priority and would starve beside numerical tests."""
+    """Tests of real portals go first, so that the longest files are not the last to start."""
     first = ["faults/test_workers", "faults/", "browser/test_three", "browser/", "benchmarks/"]
     items.sort(key=lambda item: [part in item.nodeid for part in [*first, ""]].index(True))
 

@@ -53,6 +53,9 @@ def kill_family(parent):
 
 
 class Portal:
+    # Linux may share the processor equally between sessions, which keeps other tests off its share.
+    has_own_session = True
+
     def __init__(self, folder, command=(sys.executable, str(data.ROOT / "manage.py")), **env):
         self.folder, self.command, self.log = folder / "data", command, folder / "serve.log"
         self.env = {**os.environ, "FIRTH_DATA_DIR": str(self.folder), **env}
@@ -69,8 +72,7 @@ class Portal:
                 cwd=self.log.parent,
                 stdout=log,
                 stderr=log,
-                # As in real use, its workers then give way to its web server, not to the tests.
-                start_new_session=True,
+                start_new_session=self.has_own_session,
             )
 
         def address():

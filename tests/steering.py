@@ -4,7 +4,6 @@ A test that races with a job passes or fails with the load on the machine. Under
 
 - Training pauses at the point that the test writes into a file.
 - A worker is taken for dead only when the test makes its last heartbeat look old.
-- Workers keep their normal priority, so that other tests cannot starve them.
 """
 
 import os
@@ -55,11 +54,7 @@ def main():
     django.setup()
     # Only the sweeper gets the long limit. The setting itself also says how often chores run.
     patient = SimpleNamespace(JOB_STALE_SECONDS=3600)
-    with (
-        mock.patch("embeddings.jobs.sweeper.settings", patient),
-        mock.patch("os.nice"),
-        mock.patch("os.sched_setscheduler", create=True),
-    ):
+    with mock.patch("embeddings.jobs.sweeper.settings", patient):
         cli.main()
 
 

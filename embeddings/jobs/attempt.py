@@ -15,6 +15,7 @@ from django.db.models.functions import Now
 from embeddings import storage
 from embeddings.core.errors import Stopped
 from embeddings.core.run import Run
+from embeddings.jobs.giving_way import Pauses
 from embeddings.models import Usage
 from embeddings.models.job import Job, JobQuerySet
 from embeddings.models.owned import owner_locked
@@ -32,6 +33,7 @@ class Attempt:
     def __init__(self, job: Job, should_stop: Callable[[], bool] = lambda: False) -> None:
         self.job, self.should_stop = job, should_stop
         self._reported_at, self._reported_stage = 0.0, ""
+        self._pauses = Pauses()
 
     @property
     def row(self) -> JobQuerySet:
@@ -48,6 +50,8 @@ class Attempt:
     def report(self, run: Run) -> None:
         if self.should_stop():
             raise Stopped
+        if not self.job.is_quick:
+            self._pauses.give_way()
         now = time.monotonic()
         if run.stage == self._reported_stage and now - self._reported_at < _REPORT_EVERY_SECONDS:
             return

@@ -53,8 +53,6 @@ class Service:
             stdin=subprocess.DEVNULL,
             pass_fds=self.keeps_files,
             # In a group of its own, a service gets no Ctrl-C, so the supervisor can stop it once.
-            # A session of its own would do that too. But Linux commonly shares the processor
-            # equally between sessions, and heeds priorities only within one.
             process_group=0,
             preexec_fn=self._prepare_child,
         )
@@ -64,13 +62,6 @@ class Service:
         # A terminal may stop a process that uses it from another group. We block the signals for
         # that, because Celery's pool processes reset every signal that is only ignored.
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTTOU, signal.SIGTTIN})
-        # The web server gets the highest CPU priority, then short jobs, then training.
-        os.nice({"": 0, "short": 5}.get(self.lane, 15))
-        if sys.platform == "linux" and self.lane not in ("", "short"):
-            # Linux gives a new request to a core that has only such work, as if it were free. With
-            # a low priority alone, two requests can share one core while training has the other.
-            with contextlib.suppress(OSError):
-                os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
     @property
     def is_alive(self) -> bool:

@@ -22,6 +22,7 @@ from tests.benchmarks import (
     maps,
     quality,
     queries,
+    responsiveness,
     search,
     senses,
     themes,
@@ -266,6 +267,9 @@ class Suite:
     def load(self):
         return load.run(self.folder / "load", (data.FOLDER / "tinyshakespeare.txt").read_text())
 
+    def responsiveness(self):
+        return responsiveness.run(self.folder / "responsiveness")
+
     def scale(self):
         results = {}
         for times in (1, 10):
@@ -316,6 +320,7 @@ def main():
         "senses",
         "studies",
         "load",
+        "responsiveness",
         "scale",
     ]
     parser = argparse.ArgumentParser(prog="make bench ARGS=")

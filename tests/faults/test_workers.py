@@ -221,11 +221,10 @@ def test_an_account_is_deleted_while_its_jobs_finish(portal, visitor):
 
 
 @ON_SERVERS_IN_ACCEPT
-def test_workers_share_the_web_servers_session(portal):
-    """Linux may heed their low priority only against processes of the same session."""
+def test_services_have_groups_of_their_own_and_the_usual_priority(portal):
     services = [portal.child("gunicorn"), portal.worker("short"), portal.worker("long")]
-    assert {os.getsid(each.pid) for each in services} == {os.getsid(portal.process.pid)}
     assert all(os.getpgid(each.pid) == each.pid for each in services)
+    assert {each.nice() for each in services} == {os.nice(0)}
 
 
 @ON_SERVERS_IN_ACCEPT

@@ -80,7 +80,7 @@ class Space:
         shares = self.weights.take(places) * counted / sizes.clip(1)
         if by_distance:
             shares /= np.tile(steps + 1, 2).astype(np.float32)[:, None]
-        firsts = np.arange(0, around.size + 1, len(around), np.int32)
+        firsts = np.arange(0, around.size + 1, len(around), dtype=np.int32)
         contexts = shares.T.ravel(), places.T.ravel(), firsts
         means = sparse.csr_array(contexts, (len(uses), len(rows))) @ rows
         return (uses, means) if sizes.all() else (uses[sizes > 0], means[sizes > 0])

@@ -1,6 +1,7 @@
 """Middleware for security headers, uploads, error pages and htmx redirects."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
@@ -15,6 +16,7 @@ from embeddings.accounts import limits
 from embeddings.accounts.rates import TooOften
 from embeddings.core import wording
 from embeddings.core.errors import InputError
+from embeddings.jobs.giving_way import serving
 from embeddings.views.common.receiving import ToScratchHandler
 from embeddings.views.common.responses import htmx
 
@@ -47,6 +49,15 @@ def private_headers(get_response: Handler) -> Handler:
         patch_cache_control(response, private=True, no_store=True)
         patch_vary_headers(response, ["HX-Target"])
         return response
+
+    return middleware
+
+
+def ahead_of_jobs(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        # An upload mostly waits for the network.
+        with nullcontext() if request.content_type == "multipart/form-data" else serving():
+            return get_response(request)
 
     return middleware
 

@@ -111,5 +111,6 @@ class Member:
 
 @contextmanager
 def member_of_a_new_portal(folder, input):
-    with Portal(folder).running(print_log=False) as portal:
+    (portal := Portal(folder)).has_own_session = False
+    with portal.running(print_log=False):
         yield Member(portal, input)

@@ -1,0 +1,61 @@
+"""Lets slow jobs pause while the web server is making a page.
+
+A low priority would do that too, but a job would then also give way to every other program on the
+machine, and all but stop when one is busy. So each request holds a shared lock on a file, and a job
+that finds the file locked waits a moment.
+"""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from embeddings import storage
+
+# A job pauses for at most this many times as long as it has worked, so it always gets on.
+_PAUSE_TO_WORK = 3
+_MOST_SAVED_SECONDS, _LOOK_EVERY_SECONDS = 1.0, 0.002
+
+
+@contextmanager
+def _locked(how: int) -> Iterator[None]:
+    handle = os.open(storage.path("serving"), os.O_RDWR | os.O_CREAT)
+    try:
+        fcntl.flock(handle, how)
+        yield
+    finally:
+        os.close(handle)
+
+
+@contextmanager
+def serving() -> Iterator[None]:
+    with ExitStack() as stack:
+        # A page must not fail for lack of this, as it would on a full disk.
+        with suppress(OSError):
+            stack.enter_context(_locked(fcntl.LOCK_SH))
+        yield
+
+
+def _is_serving() -> bool:
+    try:
+        with _locked(fcntl.LOCK_EX | fcntl.LOCK_NB):
+            return False
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+
+
+class Pauses:
+    """One job's pauses."""
+
+    def __init__(self) -> None:
+        self._saved_seconds, self._working_since = 0.0, time.monotonic()
+
+    def give_way(self) -> None:
+        now = time.monotonic()
+        earned = _PAUSE_TO_WORK * (now - self._working_since)
+        deadline = now + min(self._saved_seconds + earned, _MOST_SAVED_SECONDS)
+        while time.monotonic() < deadline and _is_serving():
+            time.sleep(_LOOK_EVERY_SECONDS)
+        self._working_since = time.monotonic()
+        self._saved_seconds = deadline - self._working_since

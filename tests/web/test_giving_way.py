@@ -1,0 +1,37 @@
+"""A slow job pauses while a page is being made, but never for good. The clock here is made up."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from embeddings.jobs import giving_way
+from embeddings.views.common import middleware
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+    clock.monotonic = lambda: clock.now
+    clock.sleep = lambda seconds: setattr(clock, "now", clock.now + seconds)
+    monkeypatch.setattr(giving_way, "time", clock)
+    return clock
+
+
+def seconds_for_one_of_work(clock):
+    pauses, began = giving_way.Pauses(), clock.now
+    for _ in range(100):
+        clock.sleep(0.01)
+        pauses.give_way()
+    return clock.now - began
+
+
+def test_a_job_keeps_a_quarter_of_the_time_during_a_request_and_all_of_it_otherwise(clock, rf):
+    during = middleware.ahead_of_jobs(lambda request: seconds_for_one_of_work(clock))
+    assert during(rf.get("/")) == pytest.approx(4, abs=0.01)
+    assert during(rf.post("/", {"files": "an upload"})) == pytest.approx(1)
+    assert seconds_for_one_of_work(clock) == pytest.approx(1)
+
+
+def test_a_page_is_served_although_the_lock_cannot_be_made(client, settings, tmp_path):
+    (tmp_path / "serving").mkdir()
+    assert client.get("/sign-in/").status_code == 200
