@@ -84,6 +84,7 @@ def _web_service(listener: socket.socket) -> Service:
         "web server",
         [
             *("gunicorn", "project.wsgi", "--preload", f"--bind=fd://{listener.fileno()}"),
+            "--config=python:project.web_process",
             # We use threads, because gunicorn kills a sync worker if an upload takes over 30
             # seconds. The threads of one process take turns at Python, so even on two cores pages
             # wait less with four processes than with two.
