@@ -16,7 +16,7 @@ from embeddings.analyses.contextual.present import BANK
 from embeddings.analyses.registry import ANALYSES
 from embeddings.core.archives.unpacking import Source
 from embeddings.core.errors import InputError
-from embeddings.core.pretrained import Models, encoders, loading
+from embeddings.core.pretrained import Models, encoders, loading, whole_texts
 from embeddings.core.questions import benchmarks
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
@@ -153,14 +153,14 @@ def test_a_folder_loads_but_not_its_pickle_or_its_code(downloaded, tmp_path):
         with pytest.raises(InputError, match="could not be loaded"):
             encoders.in_context(str(tmp_path / name), [("a b", 0, 1)], Run())
         with pytest.raises(InputError, match="could not be loaded"):
-            encoders.of_texts(str(tmp_path / name), ["a b"], Run())
+            whole_texts.encode(str(tmp_path / name), ["a b"], Run())
     assert not (tmp_path / "ran").exists()
 
 
 def test_a_model_stored_in_half_precision_is_run_in_full(downloaded, tmp_path):
     folder = shutil.copytree(downloaded[MINI], tmp_path / "half")
     AutoModel.from_pretrained(downloaded[MINI]).half().save_pretrained(folder)
-    half, full = (encoders.of_texts(source, ["a b"], Run()) for source in (str(folder), MINI))
+    half, full = (whole_texts.encode(source, ["a b"], Run()).rows for source in (str(folder), MINI))
     assert half.dtype == np.float32
     np.testing.assert_allclose(half, full, atol=1e-3)
     assert encoders.in_context(str(folder), [("a b", 0, 1)], Run())[1].dtype == np.float32

@@ -107,7 +107,7 @@ def test_a_folder_without_its_tokenizer_is_refused(copy, source):
         for path in folder.glob(pattern):
             path.unlink()
     with pytest.raises(InputError, match="lacks its tokenizer"):
-        encoders.of_texts(str(folder), ["a b"], Run())
+        whole_texts.encode(str(folder), ["a b"], Run())
     with pytest.raises(InputError, match="lacks its tokenizer"):
         encoders.in_context(str(folder), [("a b", 0, 1)], Run())
 

@@ -1,4 +1,4 @@
-"""Vectors from a transformer: of one word in its passage at every layer, or of whole texts."""
+"""A transformer's vectors for one word in its passage, at every layer."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 
 from embeddings.core.errors import InputError
-from embeddings.core.pretrained import batches, whole_texts
+from embeddings.core.pretrained import batches
 from embeddings.core.pretrained.loading import check_tokenizer, load
 from embeddings.core.run import Run
 from embeddings.core.text.tokenizers import UNSPACED
@@ -89,11 +89,6 @@ def around(text: str, start: int, stop: int, words: int) -> tuple[str, int, int]
 def _marked(text: str, start: int, stop: int) -> tuple[str, int, int]:
     before, word = text[:start] + _MARKS[0], text[start:stop]
     return before + word + _MARKS[1] + text[stop:], len(before), len(before + word)
-
-
-def depth_of(source: str, run: Run) -> int:
-    """The number of the model's last layer."""
-    return int(load(source, _read_contextual, run)[1].config.num_hidden_layers)
 
 
 class _DeepEnough(Exception):
@@ -186,8 +181,3 @@ def in_context(
     names = [f"Layer {number}" if number else "With positions" for number in wanted]
     pieces = [tokenizer.convert_ids_to_tokens([ids[n] for n in own]) for ids, own in windows]
     return ["Static input", *names] if layers is None else names, vectors.swapaxes(0, 1), pieces
-
-
-def of_texts(source: str, texts: Sequence[str], run: Run, stage: str = "Encoding") -> np.ndarray:
-    """Encode each text as a unit vector, to be compared with the others."""
-    return whole_texts.encode(source, texts, run, stage=stage).rows
