@@ -183,5 +183,5 @@ ANALYSIS = Analysis(
     seconds=seconds,
     finish=finish,
     finish_params=("word",),
-    version=3,
+    version=2,
 )

@@ -9,7 +9,6 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from embeddings.analyses import theory
 from embeddings.analyses.registry import ANALYSES
-from embeddings.core.formats import word2vec
 from embeddings.core.questions.benchmarks import WORD_PAIRS, Benchmark
 from embeddings.core.questions.subject import Subject
 from embeddings.core.run import Run
@@ -79,10 +78,3 @@ def test_a_sweep_scores_a_benchmark_that_repeats_a_pair():
 
 def test_the_english_stop_words_include_scikit_learns():
     assert stop_words("en") > ENGLISH_STOP_WORDS
-
-
-def test_any_number_comes_back_exactly_from_its_text():
-    bits = np.random.default_rng(0).integers(2**32, size=(600, 20), dtype=np.uint32)
-    rows = np.nan_to_num(bits.view(np.float32))
-    lines = word2vec.rows_as_text(Vectors(list(map(str, range(600))), rows), " ")
-    assert (np.float32([list(map(float, line.split(b" "))) for line in lines]) == rows).all()

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from embeddings.core.formats import respelling
-from embeddings.core.formats.word2vec import rows_as_text
+from embeddings.core.formats.word2vec import row_formatter
 from embeddings.core.formats.zipping import zipped
 from embeddings.core.vectors import Vectors
 
 
 def write_rows(vectors: Vectors) -> Iterator[bytes]:
-    return (row + b"\n" for row in rows_as_text(vectors, "\t"))
+    format_row = row_formatter(vectors.dim, b"\t")
+    return (format_row(row) + b"\n" for row in vectors.rows)
 
 
 def write_words(vectors: Vectors) -> Iterator[bytes]:

@@ -1,6 +1,5 @@
 """The word2vec text and binary formats, and GloVe's text, which lacks the line with the shape."""
 
-import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -22,32 +21,24 @@ _NUMBER = re.compile(rb"(?i)[-+]?(\d++[.,]?\d*+(e[-+]?\d+)?|[.,]\d+(e[-+]?\d+)?|
 _CELL = re.compile(rb"\s\S{0,4}\d[.,]\d++\S{0,4}\Z")
 
 
-def _blocks(vectors: Vectors, encoded_rows: Iterator[bytes]) -> Iterator[bytes]:
+def _blocks(vectors: Vectors, encode_row: Callable[[np.ndarray], bytes]) -> Iterator[bytes]:
     words = respelling.respell(vectors.words, respelling.without_spaces)
-    lines = (b"%b %b\n" % (w.encode(), row) for w, row in zip(words, encoded_rows, strict=True))
-    return iter(lambda: b"".join(islice(lines, _BLOCK_ROWS)), b"")
+    for start in range(0, len(words), _BLOCK_ROWS):
+        block = slice(start, start + _BLOCK_ROWS)
+        yield b"".join(
+            b"%b %b\n" % (word.encode(), encode_row(row))
+            for word, row in zip(words[block], vectors.rows[block], strict=True)
+        )
 
 
-def rows_as_text(vectors: Vectors, separator: str) -> Iterator[bytes]:
-    """Each number has the fewest digits that bring it back exactly."""
-    import pyarrow as pa
-    from pyarrow import csv
-
-    options = csv.WriteOptions(include_header=False, delimiter=separator)
-    for start in range(0, len(vectors.words), _BLOCK_ROWS):
-        columns = np.array(vectors.rows[start : start + _BLOCK_ROWS].T, np.float32, order="C")
-        # Arrow's own conversion from numpy would import pandas.
-        arrays = [
-            pa.Array.from_buffers(pa.float32(), len(each), [None, pa.py_buffer(each)])
-            for each in columns
-        ]
-        table = pa.RecordBatch.from_arrays(arrays, [""] * len(arrays))
-        csv.write_csv(table, text := io.BytesIO(), options)
-        yield from text.getvalue().splitlines()
+def row_formatter(dim: int, separator: bytes) -> Callable[[np.ndarray], bytes]:
+    # Nine digits bring every float32 back exactly.
+    template = separator.join([b"%.9g"] * dim)
+    return lambda row: template % tuple(row.tolist())
 
 
 def write_glove(vectors: Vectors) -> Iterator[bytes]:
-    return _blocks(vectors, rows_as_text(vectors, " "))
+    return _blocks(vectors, row_formatter(vectors.dim, b" "))
 
 
 def write_text(vectors: Vectors) -> Iterator[bytes]:
@@ -57,7 +48,7 @@ def write_text(vectors: Vectors) -> Iterator[bytes]:
 
 def write_binary(vectors: Vectors) -> Iterator[bytes]:
     yield f"{len(vectors.words)} {vectors.dim}\n".encode()
-    yield from _blocks(vectors, (row.astype("<f4").tobytes() for row in vectors.rows))
+    yield from _blocks(vectors, lambda row: row.astype("<f4").tobytes())
 
 
 def _numbers_in(line: bytes) -> int:
