@@ -119,20 +119,23 @@ class Suite:
         return measure("ours", method=method, **given)
 
     def small_runs(self):
-        """A new process spends about a second starting numba, which a worker does only once."""
+        """A new process spends about a second starting numba, which a worker does only once. Each
+        program takes its own default rate. The first run with AVX2 alone only compiles."""
         lines, corpus, report = self.folder / "lines-3m.txt", self.folder / "corpus-3m", []
         with self.lines.open() as every:
             lines.write_text("".join(islice(every, 3000)))
         measure("our_reading", text=lines, out=corpus, documents="line", tokenizer="whitespace")
         for method in ("skipgram", "cbow"):
-            new = self._ours(method, corpus=corpus, rate=0.025, scored=True)
-            later = self._ours(method, corpus=corpus, rate=0.025, after=self.folder / "small")
+            new = self._ours(method, corpus=corpus, scored=True)
+            narrow = [self._ours(method, corpus=corpus, env=AVX2_ALONE) for _ in "12"][1]
+            later = self._ours(method, corpus=corpus, after=self.folder / "small")
             peer = measure("gensim", lines=lines, method=method, epochs=1, rate=0.025)
             row(f"Firth {method}, 3 M tokens, in a new process", new)
             row(f"Firth {method}, 3 M tokens, after another run", later)
             row(f"gensim {method}, 3 M tokens", peer)
             report.append(
-                f"{method} {peer['seconds'] / new['seconds']:.1f}× in a new process and "
+                f"{method} {peer['seconds'] / new['seconds']:.1f}× in a new process, "
+                f"{peer['seconds'] / narrow['seconds']:.1f}× with AVX2 alone, and "
                 f"{peer['seconds'] / later['seconds']:.1f}× after another run"
             )
         return "small runs: " + "; ".join(report)

@@ -68,5 +68,13 @@ def question(name, word, other):
     }
 
 
+def has_follow_up(case):
+    """Whether the second word makes it another question. The same one would only be looked up."""
+    if case.kind != "analysis":
+        return False
+    first, second = (question(case.name, word, "") for word in WORDS)
+    return first != second
+
+
 def is_asked_of_the_other_set(name):
     return name == "moved"

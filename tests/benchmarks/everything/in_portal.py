@@ -101,7 +101,7 @@ class Member:
         self.portal.rows("DELETE FROM embeddings_result")
         if case.kind == "reader":
             self.input.file_in(case.name)
-        figures, words = {}, cases.WORDS if case.kind == "analysis" else cases.WORDS[:1]
+        figures, words = {}, cases.WORDS if cases.has_follow_up(case) else cases.WORDS[:1]
         for title, word in zip(("seconds", "follow-up"), words, strict=False):
             self.deadline = (began := time.perf_counter()) + limit
             self.do(way, case, word)

@@ -48,6 +48,6 @@ if __name__ == "__main__":
         before = psutil.Process().memory_info().rss / 2**20
         figures["seconds"] = seconds_of(work, cases.WORDS[0])
         figures["megabytes"] = peak_megabytes() - before
-        if kind == "analysis" and way == "library":
+        if way == "library" and cases.has_follow_up(cases.Case(kind, name)):
             figures["follow-up"] = seconds_of(work, cases.WORDS[1])
     print(json.dumps(figures))
