@@ -42,6 +42,11 @@ def main() -> None:
     # Imports make many objects and no garbage. At Python's default of 700, looking through them
     # again and again takes a sixth of a short command's time.
     gc.set_threshold(50_000)
+    if sys.platform == "win32" and sys.argv[1] not in ON_FILES:
+        sys.exit(
+            "On Windows, run the portal under WSL or Docker. These commands work here: "
+            f"{', '.join(sorted(ON_FILES))}."
+        )
     from django.conf import settings
     from django.core.management import execute_from_command_line, load_command_class
 
@@ -51,11 +56,6 @@ def main() -> None:
     if sys.argv[1] in ON_FILES:
         settings.configure(USE_I18N=False)
         load_command_class("embeddings", sys.argv[1]).run_from_argv(sys.argv)
-    elif sys.platform == "win32":
-        sys.exit(
-            "On Windows, run the portal under WSL or Docker. These commands work here: "
-            f"{', '.join(sorted(ON_FILES))}."
-        )
     else:
         # Not setdefault: another project's settings in the environment must not win.
         os.environ["DJANGO_SETTINGS_MODULE"] = "project.settings"

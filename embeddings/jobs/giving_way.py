@@ -1,26 +1,29 @@
 """Lets slow jobs pause while the web server is making a page.
 
 A low priority would do that too, but a job would then also give way to every other program on the
-machine, and all but stop when one is busy. So each request holds a shared lock on a file, and a job
-that finds the file locked waits a moment.
+machine, and all but stop when one is busy. So each request holds a shared lock on the data folder,
+and a job that finds it locked waits a moment.
 """
 
 import fcntl
 import os
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from embeddings import storage
+from django.conf import settings
 
 # A job pauses for at most this many times as long as it has worked, so it always gets on.
 _PAUSE_TO_WORK = 3
 _MOST_SAVED_SECONDS, _LOOK_EVERY_SECONDS = 1.0, 0.002
 
+_this_thread = threading.local()
+
 
 @contextmanager
 def _locked(how: int) -> Iterator[None]:
-    handle = os.open(storage.path("serving"), os.O_RDWR | os.O_CREAT)
+    handle = os.open(settings.DATA_DIR, os.O_RDONLY)
     try:
         fcntl.flock(handle, how)
         yield
@@ -31,10 +34,16 @@ def _locked(how: int) -> Iterator[None]:
 @contextmanager
 def serving() -> Iterator[None]:
     with ExitStack() as stack:
-        # A page must not fail for lack of this, as it would on a full disk.
+        _this_thread.lock = stack
+        # A page must not fail for lack of this, as it would if the folder were gone.
         with suppress(OSError):
             stack.enter_context(_locked(fcntl.LOCK_SH))
         yield
+
+
+def let_jobs_go_on() -> None:
+    """Call this in a request that is about to wait for a job."""
+    getattr(_this_thread, "lock", ExitStack()).close()
 
 
 def _is_serving() -> bool:

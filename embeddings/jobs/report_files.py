@@ -32,8 +32,8 @@ WRITERS = {"html": _html, "docx": _docx}
 
 def write(attempt: Attempt, run: Run, out: Path) -> None:
     file = ReportFile.objects.filter(job=attempt.job)
-    # The row is gone if the report has been deleted meanwhile, or has changed.
-    for extension, document in file.values_list("extension", "document"):
-        file.update(content=WRITERS[extension](AS_JSON.validate_json(document)), document="")
+    # The row is gone if a finding, its corpus or the report has been deleted meanwhile.
+    asked = file.values_list("extension", "document").first()
+    content = WRITERS[asked[0]](AS_JSON.validate_json(asked[1])) if asked else b""
     with attempt.finishing(run):
-        pass
+        file.update(content=content, document="")

@@ -216,9 +216,10 @@ def debiasing(grant: Grant, params: debias.DebiasParams) -> Job:
     )
 
 
-def writing(owner: User, seconds: float) -> Job:
-    place = _place_for(min(seconds, SHORT_SECONDS))
-    return _queue("A report's file", owner=owner, kind=Job.Kind.WRITE_REPORT, **place)
+def writing(owner: User) -> Job:
+    """It counts as quick however long the report is, because a request is waiting for it."""
+    kind = Job.Kind.WRITE_REPORT
+    return _queue("A report's file", owner=owner, kind=kind, lane=Job.Lane.SHORT, is_quick=True)
 
 
 @transaction.atomic

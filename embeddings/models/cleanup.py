@@ -40,6 +40,11 @@ def _erase_quoted_passages(instance: Corpus, **_: Any) -> None:
     ReportFile.objects.filter(report__blocks__finding__corpus=instance).delete()
 
 
+@receiver(pre_delete, sender=Finding)
+def _erase_files_that_show_it(instance: Finding, **_: Any) -> None:
+    ReportFile.objects.filter(report__blocks=instance.pk).delete()
+
+
 @receiver(pre_delete, sender=Corpus)
 def _remember_who_could_read(instance: Corpus, **_: Any) -> None:
     led = Group.objects.all()

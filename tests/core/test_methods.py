@@ -87,6 +87,7 @@ def test_bad_parameters_are_named(name, topics, given):
     assert refusal.value.field in given
 
 
+@pytest.mark.slow
 def test_each_transferable_choice_changes_the_vectors(name, topics):
     choices = {
         "window_shape": "fixed" if name in ("skipgram", "cbow", "fasttext") else "shrinking",

@@ -92,6 +92,7 @@ def test_a_download_that_breaks_off_is_named_and_can_be_repeated(server, model):
 @pytest.mark.parametrize(
     "request_", ["GET /api/", "/tree/", f"GET /{hub.REPOSITORY}/resolve/{hub.COMMIT}/modules.json"]
 )
+@pytest.mark.slow
 def test_a_download_that_hangs_is_given_up(server, model, request_, monkeypatch):
     with hub.hanging(server, request_, monkeypatch), pytest.raises(InputError, match="downloaded"):
         encode()

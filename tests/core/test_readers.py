@@ -136,6 +136,7 @@ def test_the_language_is_told_and_its_words_are_found(read, language, word):
         ("nist_usability.docx", "en", "usability"),
     ],
 )
+@pytest.mark.slow
 def test_real_uploads(read, shared, name, language, word):
     corpus = read(shared(f"uploads/{name}"))
     assert (corpus.files[0].language, corpus.files[0].warnings) == (language, [])

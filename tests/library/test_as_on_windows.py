@@ -109,5 +109,6 @@ ANALYSES = sorted(set(ANALYSES) - {"moved", "timeline", "compare", "sweep"})
 
 
 def test_the_portal_points_to_wsl_and_docker(run):
-    program = "from project.cli import main; import sys; sys.platform = 'win32'; main()"
+    program = "from project.cli import main; import sys; sys.platform = 'win32'; "
+    program += "sys.argv += ['serve']; main()"
     assert "WSL or Docker" in run(program, status=1)

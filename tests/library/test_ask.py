@@ -30,6 +30,7 @@ def foreign(fresh):
 
 # These two need a warm start and dates, and have tests of their own.
 @pytest.mark.parametrize("name", [name for name in ANALYSES if name not in ("moved", "timeline")])
+@pytest.mark.slow
 def test_every_analysis_answers_on_fresh_loaded_and_foreign_vectors(
     name, fresh, loaded, foreign, table
 ):

@@ -1,7 +1,9 @@
 """Uses a portal over HTTP without a server, inside a process that `process.call` started."""
 
 import io
+from contextlib import suppress
 from html.parser import HTMLParser
+from importlib import import_module
 
 import django
 from django.test import Client
@@ -12,6 +14,9 @@ class Visitor(Client):
         django.setup()
         super().__init__(headers={"host": "localhost"})
         self.key = key
+        # A report's download waits for a worker. The releases that are recorded had no such wait.
+        with suppress(ImportError):
+            import_module("embeddings.services.reports.written")._pause = _run_short_jobs
 
     def sign_in(self, username, password):
         """Whether the password was accepted."""
@@ -51,6 +56,10 @@ def checked(response, status):
 
 def body(response):
     return b"".join(response.streaming_content) if response.streaming else response.content
+
+
+def _run_short_jobs():
+    import_module("embeddings.jobs.runner").work("short")
 
 
 def run_jobs():

@@ -228,8 +228,9 @@ def test_every_route(world, owner, stranger, settings):
         "member with the link": (stranger.user, world.link.token, {PUBLIC, MEMBERS, LINK}),
     }
     for role, (user, token, allowed) in roles.items():
+        client = Client()
         for route, (audience, verbs) in ROUTES.items():
-            client = Client()
+            client.cookies.clear()
             if user:
                 client.force_login(user)
             if audience == LINK:

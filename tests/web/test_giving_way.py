@@ -32,6 +32,14 @@ def test_a_job_keeps_a_quarter_of_the_time_during_a_request_and_all_of_it_otherw
     assert seconds_for_one_of_work(clock) == pytest.approx(1)
 
 
+def test_a_request_that_waits_for_a_job_holds_none_up(clock, rf):
+    def view(request):
+        giving_way.let_jobs_go_on()
+        return seconds_for_one_of_work(clock)
+
+    assert middleware.ahead_of_jobs(view)(rf.get("/")) == pytest.approx(1)
+
+
 def test_a_page_is_served_although_the_lock_cannot_be_made(client, settings, tmp_path):
-    (tmp_path / "serving").mkdir()
+    settings.DATA_DIR = tmp_path / "gone"
     assert client.get("/sign-in/").status_code == 200

@@ -233,6 +233,8 @@ def test_a_file_is_written_once_and_kept_until_it_would_differ(world, owner, wor
     owner.post(f"/corpora/{world.corpus.id}/delete/")
     assert not ReportFile.objects.exists()
     assert b"<mark>apple" not in owner.get(address).content
+    report.blocks.all().delete()
+    assert not ReportFile.objects.exists()
 
 
 def test_a_download_says_so_if_no_worker_writes_it(owner, report, monkeypatch):

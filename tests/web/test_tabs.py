@@ -25,6 +25,7 @@ def figures(response):
 
 
 @pytest.mark.parametrize("tab", ANALYSES)
+@pytest.mark.slow
 def test_each_tab_is_a_page_a_table_a_route_a_link_and_a_finding(world, owner, work, tab):
     owner.upload(data.speech_table() if tab == "timeline" else data.topic_table(300))
     work()

@@ -13,6 +13,7 @@ def queued(name):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.slow
 def test_every_method_trains_from_its_form_and_answers(owner, corpus, work, method):
     form = owner.get(f"/corpora/{corpus.id}/train/?method={method}").context["setup"].form
     job = owner.train(corpus, method, **{field.name: field.value() for field in form}).url

@@ -1,12 +1,8 @@
-"""Gives a reader a report as a file, and a teacher all that was handed in.
-
-The libraries that write these are imported when they are first needed, since most web processes
-never need them.
-"""
+"""Gives a reader a report as a file, and a teacher all that was handed in."""
 
 import base64
-from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from django.contrib.auth.models import User
 from django.http import Http404
@@ -29,7 +25,7 @@ TYPES = {
     "zip": "application/zip",
     "bib": "application/x-bibtex; charset=utf-8",
 }
-# The workers have the next files to write while one is being sent.
+# This keeps the workers busy, and a large class within its teacher's quota of waiting jobs.
 _ORDERED_AHEAD = 5
 
 
@@ -49,7 +45,7 @@ def download(reader: Reader, extension: str, with_text: bool = False) -> Iterabl
         return replication.package(reader, with_text)
     if extension == "bib":
         return [references.bibtex(document_for(reader).references).encode()]
-    return [written.collect(written.order(reader, extension))]
+    return [written.content_of(written.order(reader, extension))]
 
 
 def hand_ins(teacher: User, standings: list[Standing], extension: str) -> Iterator[bytes]:
@@ -57,23 +53,22 @@ def hand_ins(teacher: User, standings: list[Standing], extension: str) -> Iterat
     if extension not in ("docx", "html"):
         raise Http404
 
-    def members() -> Iterator[tuple[str, list[bytes]]]:
-        listed, names, ordered = [], set[str](), deque[tuple[str, Job]]()
-        for standing in standings:
-            username = standing.member.username
-            student = {"member": username, "report": "", "handed in": "", "file": ""}
-            for report in standing.latest:
-                stem = "-".join(slugify(each, True)[:60] for each in (username, report.name))
-                if (name := f"{stem}.{extension}") in names:
-                    name = f"{stem}-{len(names)}.{extension}"
-                names.add(name)
-                when = f"{timezone.localtime(report.handed_in):%Y-%m-%d %H:%M %Z}"
-                listed.append(student | {"report": report.name, "handed in": when, "file": name})
-                ordered.append((name, written.order(Reader(report, teacher), extension)))
-            listed += [student] * (not standing.hand_ins)
-            while len(ordered) > (0 if standing is standings[-1] else _ORDERED_AHEAD):
-                name, job = ordered.popleft()
-                yield name, [written.collect(job)]
-        yield "handed-in.csv", [to_csv(listed)]
-
-    return streamed(members())
+    listed, jobs = [], dict[str, Job]()
+    for standing in standings:
+        username = standing.member.username
+        student = {"member": username, "report": "", "handed in": "", "file": ""}
+        for report in standing.latest:
+            stem = "-".join(slugify(each, True)[:60] for each in (username, report.name))
+            if (name := f"{stem}.{extension}") in jobs:
+                name = f"{stem}-{len(jobs)}.{extension}"
+            when = f"{timezone.localtime(report.handed_in):%Y-%m-%d %H:%M %Z}"
+            listed.append(student | {"report": report.name, "handed in": when, "file": name})
+            jobs[name] = written.order(Reader(report, teacher), extension)
+            if len(jobs) > _ORDERED_AHEAD:
+                written.wait_for(list(jobs.values())[-1 - _ORDERED_AHEAD])
+        listed += [student] * (not standing.hand_ins)
+    # Once the zip has begun, an error could only cut it short.
+    for job in jobs.values():
+        written.wait_for(job)
+    files = ((name, [written.content_of(job)]) for name, job in jobs.items())
+    return streamed(chain(files, [("handed-in.csv", [to_csv(listed)])]))

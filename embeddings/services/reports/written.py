@@ -8,13 +8,13 @@ from django.db import transaction
 
 from embeddings.accounts.readers import Reader
 from embeddings.core.errors import InputError
-from embeddings.jobs import report_files, submit
+from embeddings.jobs import giving_way, report_files, submit
 from embeddings.models import Job, ReportFile
 from embeddings.services.reports.reading import document_for
 
 # A download is a plain link, so its request waits for the worker.
 _PATIENCE_SECONDS, _LOOK_EVERY_SECONDS = 60, 0.05
-_SECONDS_A_FINDING = 0.15
+_STOPPED = "The report changed while its file was being written, or its job was stopped; try again."
 
 
 def order(reader: Reader, extension: str) -> Job:
@@ -30,7 +30,7 @@ def order(reader: Reader, extension: str) -> Job:
         return job
     with transaction.atomic():
         files.filter(job__created__lt=reader.report.changed, job__finished__isnull=False).delete()
-        job = submit.writing(reader.member, _SECONDS_A_FINDING * len(document.findings))
+        job = submit.writing(reader.member)
         files.create(
             job=job, report=reader.report, extension=extension, document=described.decode(), key=key
         )
@@ -41,9 +41,9 @@ def _pause() -> None:
     time.sleep(_LOOK_EVERY_SECONDS)
 
 
-def collect(job: Job) -> bytes:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    row = Job.objects.filter(id=job.id)
+def wait_for(job: Job) -> None:
+    giving_way.let_jobs_go_on()
+    deadline, row = time.monotonic() + _PATIENCE_SECONDS, Job.objects.filter(id=job.id)
     while row.active().exists():
         if time.monotonic() > deadline:
             raise InputError(
@@ -51,7 +51,12 @@ def collect(job: Job) -> bytes:
                 "in a minute."
             )
         _pause()
+    if not row.filter(status=Job.Status.DONE).exists():
+        raise InputError(row.values_list("error", flat=True).first() or _STOPPED)
+
+
+def content_of(job: Job) -> bytes:
+    wait_for(job)
     if content := ReportFile.objects.filter(job=job).values_list("content", flat=True).first():
         return bytes(content)
-    error = row.values_list("error", flat=True).first()
-    raise InputError(error or "The report changed while its file was being written; try again.")
+    raise InputError(_STOPPED)
