@@ -79,7 +79,7 @@ def speeds(vectors, corpus, times):
         ),
         "groups": (lambda: asked(subject, "groups", word="liberty", by="party"), 2),
         "timeline": (lambda: asked(subject, "timeline", word="economy", period=10), 2),
-        "ranking": (lambda: asked(subject, "changes", by="party"), 60),
+        "ranking": (lambda: asked(subject, "changes", by="party"), 2),
     }
     figures = [timed(title, task, times * target) for title, (task, target) in work.items()]
     return f"studies, text × {times}: {'; '.join(figures)}"
