@@ -1,9 +1,10 @@
-"""A slow job pauses while a page is being made, but never for good. The clock here is made up."""
+"""A slow job pauses while pages crowd each other, but never for good. The clock here is made up."""
 
 from types import SimpleNamespace
 
 import pytest
 
+from embeddings import storage
 from embeddings.jobs import giving_way
 from embeddings.views.common import middleware
 
@@ -25,14 +26,25 @@ def seconds_for_one_of_work(clock):
     return clock.now - began
 
 
-def test_a_job_keeps_a_quarter_of_the_time_during_a_request_and_all_of_it_otherwise(clock, rf):
+@pytest.fixture
+def another_request():
+    storage.path("scratch").mkdir(exist_ok=True)
+    with giving_way.serving():
+        yield
+
+
+def test_a_job_goes_on_beside_one_request(clock, another_request):
+    assert seconds_for_one_of_work(clock) == pytest.approx(1)
+
+
+def test_a_job_keeps_a_quarter_of_the_time_beside_two_requests(clock, rf, another_request):
     during = middleware.ahead_of_jobs(lambda request: seconds_for_one_of_work(clock))
     assert during(rf.get("/")) == pytest.approx(4, abs=0.01)
     assert during(rf.post("/", {"files": "an upload"})) == pytest.approx(1)
     assert seconds_for_one_of_work(clock) == pytest.approx(1)
 
 
-def test_a_request_that_waits_for_a_job_holds_none_up(clock, rf):
+def test_a_request_that_waits_for_a_job_holds_none_up(clock, rf, another_request):
     def view(request):
         giving_way.let_jobs_go_on()
         return seconds_for_one_of_work(clock)
