@@ -7,6 +7,7 @@ import hashlib
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -49,7 +50,7 @@ def kept(run: Run, name: str, write: Callable[[Path], None], read: Callable[[Pat
         except (FileNotFoundError, NotADirectoryError):
             pass
         except (ValueError, EOFError):
-            # A power cut has left a file short.
+            # A file is damaged.
             folders.remove(run.cache / name)
     if run.only_reads_cache:
         raise NotKept
@@ -64,12 +65,15 @@ def kept(run: Run, name: str, write: Callable[[Path], None], read: Callable[[Pat
         if run.cache:
             # If another run got there first, or the cache is unusable, the folder stays here.
             with suppress(OSError):
+                # After a power cut, a file with holes in it would give wrong answers.
+                folders.sync(folder)
                 folder = folder.rename(run.cache / name)
         return read(folder)
 
 
 def kept_arrays(run: Run, name: str, make: Callable[[], Arrays]) -> Arrays:
     """Like `kept`, for arrays by name. They come back mapped from their files, and so read-only."""
+    make = cache(make)
 
     def write(folder: Path) -> None:
         folders.write_json(folder / "names.json", list(arrays := make()))
@@ -80,4 +84,8 @@ def kept_arrays(run: Run, name: str, make: Callable[[], Arrays]) -> Arrays:
         names = folders.read_json(folder / "names.json")
         return {key: folders.map_npy(folder / f"{key}.npy") for key in names}
 
-    return kept(run, name, write, read) if run.cache or run.only_reads_cache else make()
+    if run.cache or run.only_reads_cache:
+        # On a full disk, the arrays are used without being kept.
+        with suppress(OSError):
+            return kept(run, name, write, read)
+    return make()

@@ -17,6 +17,7 @@ from typing import IO, NamedTuple
 from django.conf import settings
 
 from embeddings.core.errors import InputError
+from embeddings.core.system import folders
 from embeddings.storage import bucket, checksums
 from embeddings.storage.local import keys_in, path, remove_local, scratch, size_of, trim
 
@@ -136,10 +137,8 @@ def being_published(scratch_name: str) -> list[str]:
 
 
 def put(folder: Path, key: str) -> None:
-    for file in folder.iterdir():
-        # The files must reach the disk before the database row that refers to them does.
-        with file.open("rb") as written:
-            os.fsync(written.fileno())
+    # The files must reach the disk before the database row that refers to them does.
+    folders.sync(folder)
     if bucket.is_used():
         bucket.upload(folder, key, last=checksums.NAME)
     _move(folder, key)

@@ -1,3 +1,6 @@
+import errno
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 
@@ -20,6 +23,13 @@ def test_a_cache_that_cannot_be_written_loses_nothing(tmp_path):
     (tmp_path / "file").touch()
     run = Run(cache=tmp_path / "file")
     assert caching.kept_arrays(run, "a", lambda: {"one": np.ones(1)})["one"] == 1
+
+
+def test_arrays_are_made_once_and_used_although_the_disk_is_full(tmp_path, monkeypatch):
+    monkeypatch.setattr(np, "save", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))
+    make = Mock(return_value={"one": np.ones(1)})
+    assert caching.kept_arrays(Run(cache=tmp_path), "a", make)["one"] == 1
+    assert (make.call_count, list(tmp_path.iterdir())) == (1, [])
 
 
 def test_work_that_fails_leaves_nothing_in_the_cache(tmp_path):

@@ -47,6 +47,14 @@ def read_manifest(folder: Path, kind: str, version: int) -> dict[str, Any]:
     return manifest
 
 
+def sync(folder: Path) -> None:
+    """Wait until the folder's files have reached the disk."""
+    for file in folder.iterdir():
+        # Windows syncs only a file that is open for writing.
+        with file.open("r+b") as written:
+            os.fsync(written.fileno())
+
+
 def map_npy(path: Path) -> np.ndarray:
     """Memory-map a .npy file as a plain read-only array, which processes can share."""
     return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
