@@ -37,17 +37,18 @@ def remove_local(key: str) -> None:
 
 
 def trim(keys: Iterable[str], most_bytes: int, spare_since: float = float("inf")) -> None:
-    """Remove the least recently used folders until the rest fit in `most_bytes`, except those used
-    since `spare_since`. A process that has a removed file mapped can still read it."""
+    """Keep the most recently used folders that fit in `most_bytes`, and those used since
+    `spare_since`. Remove the rest. A process that has a removed file mapped can still read it."""
     entries = []
     for key in keys:
         with suppress(FileNotFoundError):
             entries.append((path(key).stat().st_mtime, size_of(path(key)), key))
     total = 0
     for used, size, key in sorted(entries, reverse=True):
-        total += size
-        if total > most_bytes and used < spare_since:
+        if total + size > most_bytes and used < spare_since:
             remove_local(key)
+        else:
+            total += size
 
 
 @contextmanager

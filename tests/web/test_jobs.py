@@ -16,7 +16,7 @@ from embeddings.jobs import attempt, janitor, notifications, runner, submit, swe
 from embeddings.jobs.attempt import Attempt
 from embeddings.jobs.claim import claim
 from embeddings.models import Job, VectorSet
-from embeddings.storage import bucket
+from embeddings.storage import bucket, local
 
 
 @pytest.fixture
@@ -184,6 +184,16 @@ def test_the_janitor_removes_only_old_orphans(world, stored, settings):
     settings.CACHE_BYTES = 0
     janitor.tidy()
     assert stored() == [path for path in kept if "cache" not in path.parts] != kept
+
+
+def test_a_result_too_large_for_the_cache_does_not_push_the_others_out():
+    sizes = {"cache/a/oldest": 40, "cache/a/old": 40, "cache/b/new": 40, "cache/b/huge": 200}
+    for used, (key, size) in enumerate(sizes.items()):
+        storage.path(key).mkdir(parents=True)
+        storage.path(f"{key}/file").write_bytes(bytes(size))
+        os.utime(storage.path(key), (used, used))
+    local.trim(sizes, 100)
+    assert [key for key in sizes if storage.path(key).exists()] == ["cache/a/old", "cache/b/new"]
 
 
 def test_the_janitor_removes_only_expired_sessions(owner):
