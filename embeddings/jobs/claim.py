@@ -52,15 +52,16 @@ def held_by_quota(job: Job) -> str:
     return f"Waiting for an earlier job to end (the quota is {most} at once)"
 
 
-def _has_their_share(job: Job) -> bool:
-    """Whether the job must wait for another of its owner's. In the short lane, nobody may have all
-    the room for slow jobs, so someone else can always start one."""
+def has_their_share(member_id: int, job: Job) -> bool:
+    """Whether the job, as this member's, must wait for another of theirs. In the short lane, nobody
+    may have all the room for jobs that can take long, so someone else can always start one."""
     if job.lane != Job.Lane.SHORT:
-        return Usage(job.owner_id).at_running_limit
+        return Usage(member_id).at_running_limit
     room = settings.WORKERS[Job.Lane.SHORT]
-    alike = Job.objects.filter(owner=job.owner_id, lane=job.lane, is_quick=job.is_quick)
+    alike = Job.objects.filter(owner=member_id, lane=job.lane, is_quick=job.is_quick)
     running = alike.filter(status=Job.Status.RUNNING).count()
-    return bool(running >= max(1, room if job.is_quick else room - 1))
+    can_take_long = not job.is_quick or job.kind == Job.Kind.WRITE_REPORT
+    return bool(running >= max(1, room - 1 if can_take_long else room))
 
 
 def claim(lane: str, is_quick: bool | None = None) -> Job | None:
@@ -69,7 +70,7 @@ def claim(lane: str, is_quick: bool | None = None) -> Job | None:
     at_their_limit: list[int] = []
     while job := jobs.exclude(owner__in=at_their_limit).first():
         with owner_locked(job.owner_id):
-            if _has_their_share(job):
+            if has_their_share(job.owner_id, job):
                 at_their_limit.append(job.owner_id)
                 continue
             if _take(job):

@@ -26,6 +26,7 @@ from embeddings.core.text.options import TextOptions
 from embeddings.core.text.samples import Sample
 from embeddings.core.vectors import Vectors
 from embeddings.jobs import notifications, priors, shelf
+from embeddings.jobs.claim import has_their_share
 from embeddings.jobs.slices import Slice
 from embeddings.models import Corpus, Job, Result, Upload, Usage, VectorSet
 from embeddings.models.owned import NAME_LENGTH
@@ -248,9 +249,5 @@ def analyzing(
 def take_over_if_stuck(job: Job, member: User) -> None:
     """Members who ask the same question share one job. If its owner is at their limit of running
     jobs and this member is not, the job becomes this member's so that it can start."""
-    if (
-        job.lane != Job.Lane.SHORT
-        and Usage(job.owner_id).at_running_limit
-        and not Usage(member.id).at_running_limit
-    ):
+    if has_their_share(job.owner_id, job) and not has_their_share(member.id, job):
         Job.objects.filter(id=job.id, status=Job.Status.QUEUED).update(owner=member)

@@ -292,6 +292,23 @@ def test_one_members_quota_does_not_hold_up_anothers_question(world, owner, stra
     assert claim.claim("long")
 
 
+def test_one_members_slow_questions_do_not_hold_up_anothers(world, owner, stranger, monkeypatch):
+    monkeypatch.setattr(submit, "_QUICK_JOB_SECONDS", 0)
+    owner.post(f"{world.url}/publish/", {"published": ""})
+    for view in ("projection/?method=tsne", "evaluate/"):
+        stranger.get(f"{world.url}/{view}")
+    assert claim.claim("short")
+    assert not claim.claim("short")
+    owner.get(f"{world.url}/evaluate/")
+    assert claim.claim("short").owner == owner.user
+
+
+def test_one_members_report_files_leave_room_for_others(owner, stranger):
+    first, _ = submit.writing(owner.user), submit.writing(owner.user)
+    assert [claim.claim("short"), claim.claim("short")] == [first, None]
+    assert submit.writing(stranger.user) == claim.claim("short")
+
+
 def test_refused_new_passwords_are_not_counted_as_wrong_ones(monkeypatch):
     monkeypatch.setattr(limits, "WRONG_PASSWORDS", 1)
     sign_up("/sign-up/", "ada", client := Client())
