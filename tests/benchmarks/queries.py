@@ -61,13 +61,15 @@ def run(folder, size=400_000, dim=300, candidates=30_000):
     made.save(folder)
     peer, vectors = KeyedVectors(dim), opened(folder)
     peer.add_vectors(made.words, made.rows)
-    ours, theirs = [], []
-    for word in made.words[:: size // 101]:
-        found, seconds = timed(partial(neighbors_of, vectors, word))
-        expected, peer_seconds = timed(partial(peer.most_similar, word, topn=15))
-        assert [row.word for row in found.neighbors] == [word for word, _ in expected]
-        ours.append(seconds)
-        theirs.append(peer_seconds)
+    # Each takes its turn whole. BLAS's threads spin after a product, and would take a core from
+    # a query that came straight after.
+    words = made.words[:: size // 101]
+    found, ours = zip(*(timed(partial(neighbors_of, vectors, word)) for word in words), strict=True)
+    expected, theirs = zip(
+        *(timed(partial(peer.most_similar, word, topn=15)) for word in words), strict=True
+    )
+    for answer, pairs in zip(found, expected, strict=True):
+        assert [row.word for row in answer.neighbors] == [word for word, _ in pairs]
     query, peer_query = (1000 * statistics.median(times[2:]) for times in (ours, theirs))
     mapped, own = vectors.rows.nbytes / 2**20, megabytes_to_open_and_query(folder)
 

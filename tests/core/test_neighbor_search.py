@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 
 from embeddings.core import limits
 from embeddings.core import vectors as vectors_module
+from embeddings.core.linear_algebra import compact_rows
 from embeddings.core.linear_algebra.compact_rows import CompactRows
 from embeddings.core.vectors import Vectors
 from embeddings.core.words import lookup
@@ -59,6 +60,14 @@ def test_no_cosine_is_above_its_ceiling(kind, dim):
 
 def test_no_sum_overflows_at_the_most_dimensions_that_can_be_imported():
     test_no_cosine_is_above_its_ceiling("signs", limits.IMPORTED_DIMENSIONS)
+
+
+def test_ceilings_are_the_same_when_threads_share_the_rows(monkeypatch):
+    vectors = completed(made())
+    unit = vectors.units([7])[0]
+    whole = vectors.compact.ceilings(unit)
+    monkeypatch.setattr(compact_rows, "_TASK_ROWS", 37)
+    np.testing.assert_array_equal(vectors.compact.ceilings(unit), whole)
 
 
 def test_a_ceiling_holds_for_a_query_along_the_rounding_error():

@@ -20,6 +20,8 @@ _NAME = "compact-rows-2"
 _LARGEST_CODE = 127
 # Blocks of this many numbers stay in the processor's cache through all the passes over them.
 _BLOCK_NUMBERS = 2**17
+# A thread takes this many rows at a time.
+_TASK_ROWS = 2**16
 
 
 def _rounded(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -60,9 +62,16 @@ class CompactRows:
         import numkong
 
         copy, (weights, step, left) = self._copy, _rounded(unit)
-        products = np.asarray(numkong.cdist(weights[None], copy["codes"], metric="dot"), np.float32)
-        errors = copy["errors"] * (1 + left) + (left + self._allowance)
-        return np.asarray(products.reshape(-1) * (step * copy["scales"]) + errors)
+
+        def of_rows_from(start: int) -> np.ndarray:
+            span = slice(start, start + _TASK_ROWS)
+            dots = numkong.cdist(weights[None], copy["codes"][span], metric="dot")
+            products = np.asarray(dots, np.float32).reshape(-1)
+            errors = copy["errors"][span] * (1 + left) + (left + self._allowance)
+            return np.asarray(products * (step * copy["scales"][span]) + errors)
+
+        starts = range(0, len(self._rows), _TASK_ROWS)
+        return np.concatenate(list(Run().in_order(of_rows_from, starts)))
 
     @cached_property
     def _copy(self) -> caching.Arrays:
