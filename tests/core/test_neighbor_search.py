@@ -139,7 +139,7 @@ def test_processes_share_the_copy_and_the_stored_folder_stays_as_it_was(
 ):
     before = sorted((tmp_path / "set").iterdir())
     expected = ask(completed(stored()), "neighbors", word="w1")
-    monkeypatch.setattr(CompactRows, "_make", None)
+    monkeypatch.setattr(CompactRows, "_make", lambda rows: pytest.fail("It was made again."))
     assert ask(completed(stored()), "neighbors", word="w1") == expected
     assert sorted((tmp_path / "set").iterdir()) == before
 
