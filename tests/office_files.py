@@ -48,7 +48,7 @@ def doc(*pieces, footnotes="", headers="", flags=0x200, version=0xC1):
     main, places, ends, offsets = bytearray(1024), [], [1024], b""
     page = bytearray(512)
     for number, (text, properties) in enumerate(reversed(pieces)):
-        wide = max(text) > "ÿ"
+        wide = any(each > "ÿ" or "\x80" <= each < "\xa0" for each in text)
         places.insert(0, struct.pack("<HIH", 0, len(main) if wide else 2**30 + 2 * len(main), 0))
         main += text.encode("utf-16-le" if wide else "cp1252")
         ends.append(len(main))
