@@ -67,5 +67,5 @@ def test_elmo_beats_a_unigram_model_on_shakespeare(shakespeare):
 @pytest.mark.parametrize("model", settings.MODELS.contextual)
 def test_bank_parts_in_each_default_model(topics, model):
     subject = Subject(train(topics, "counts")[0], models=settings.MODELS)
-    found = ask(subject, "contextual", word="bank", sentences=BANK, model=model)
+    found = ask(subject, "contextual", word="bank", sentences=BANK, model=model, clusters=2)
     assert [p["cluster"] for p in found["passages"]] in ([1] * 4 + [2] * 4, [2] * 4 + [1] * 4)

@@ -107,7 +107,7 @@ def _sorted(
     ]
     result.layers = layers.of(read.reading, numbers[:count])
     result.model, result.pieces = _model(subject, params), read.reading.pieces
-    result.clustered_at = read.reading.layers[-1]
+    result.clustered_at = read.reading.layers[read.reading.sense_layer]
     return result, numbers
 
 

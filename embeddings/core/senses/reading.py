@@ -29,6 +29,8 @@ USES_A_SECOND = 50
 _USES_IN_A_PART = 1000
 # Raise this when the same use would get other vectors, so that cached ones are not used.
 _VERSION = 1
+# With this mean cosine between its uses, a layer tells little about their senses.
+_ONE_WAY_COSINE = 0.95
 
 
 def offered(subject: Subject) -> dict[str, str]:
@@ -86,8 +88,15 @@ class Reading:
         return range(1 + self.layers.count("With positions"), len(self.layers))
 
     @property
+    def sense_layer(self) -> int:
+        """The last layer, unless all the uses point nearly one way there, as they do in GPT-2.
+        Then it is the layer four fifths of the way up."""
+        mean, layers = self.layer(-1).mean(axis=0), self.telling_layers
+        return layers[-1 if mean @ mean < _ONE_WAY_COSINE else round(0.8 * len(layers)) - 1]
+
+    @property
     def for_senses(self) -> np.ndarray:
-        return self.layer(-1)
+        return self.layer(self.sense_layer)
 
 
 class Reader:
