@@ -16,7 +16,6 @@ from embeddings.core.linear_algebra.scaling import unit
 from embeddings.core.questions import privacy
 from embeddings.core.run import Run
 from embeddings.core.senses import history, induction, reading
-from embeddings.core.senses.reading import Part, Reading
 from tests import planted_senses
 from tests.data import TOPICS
 
@@ -241,5 +240,5 @@ def test_senses_are_not_sought_in_a_layer_whose_uses_all_point_one_way(shared, e
     layers = ["Static", "With positions", *(f"Layer {number}" for number in range(1, 13))]
     vectors = np.random.default_rng(0).normal(size=(14, 30, 16))
     vectors[-1] += shared
-    part = Part(layers, vectors, [None] * 30, [])
-    assert layers[Reading([(part, row) for row in range(30)]).sense_layer] == expected
+    part = reading.Part(layers, vectors, [None] * 30, [])
+    assert layers[reading.Reading([(part, row) for row in range(30)]).sense_layer] == expected

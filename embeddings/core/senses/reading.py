@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from statistics import mode
 from uuid import uuid4
@@ -87,7 +88,7 @@ class Reading:
         """Those that have read the passage."""
         return range(1 + self.layers.count("With positions"), len(self.layers))
 
-    @property
+    @cached_property
     def sense_layer(self) -> int:
         """The last layer, unless all the uses point nearly one way there, as they do in GPT-2.
         Then it is the layer four fifths of the way up."""
